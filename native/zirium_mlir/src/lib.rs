@@ -1,0 +1,1 @@
+//! MLIR without the BEAM.

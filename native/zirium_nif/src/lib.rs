@@ -1,0 +1,1 @@
+//! The BEAM's edge: terms, handles, the worker pool and the callback bridge.

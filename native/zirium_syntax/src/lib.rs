@@ -1,0 +1,1 @@
+//! MLIR text without MLIR: lexer, lossless tree, registries and formats.
