@@ -1,0 +1,39 @@
+# The native compiler runs before anything in lib/ exists, so it is loaded from here.
+Code.require_file("mix/prerequisites.exs", __DIR__)
+Code.require_file("mix/compile_native.exs", __DIR__)
+
+defmodule Zirium.MixProject do
+  use Mix.Project
+
+  def project do
+    [
+      app: :zirium,
+      version: "0.1.0",
+      elixir: "~> 1.14",
+      description: "Define, parse, lower and run MLIR dialects from Elixir",
+      compilers: [:zirium_native | Mix.compilers()],
+      elixirc_paths: elixirc_paths(Mix.env()),
+      test_ignore_filters: [&String.starts_with?(&1, ["test/support/", "test/fixtures/"])],
+      deps: [],
+      package: package()
+    ]
+  end
+
+  def application do
+    [extra_applications: [:logger]]
+  end
+
+  defp elixirc_paths(:test), do: ["lib", "test/support"]
+  defp elixirc_paths(_env), do: ["lib"]
+
+  defp package do
+    [
+      licenses: ["Apache-2.0"],
+      files: ~w(
+        .formatter.exs LICENSE README.md mix.exs docs lib mix
+        native/Cargo.toml native/Cargo.lock
+        native/zirium_mlir native/zirium_nif native/zirium_syntax
+      )
+    ]
+  end
+end

@@ -1,0 +1,109 @@
+defmodule Mix.Tasks.Compile.ZiriumNative do
+  @moduledoc false
+  # Builds priv/native/libzirium_nif.so with cargo, when the sources or the toolchain changed.
+
+  use Mix.Task.Compiler
+
+  alias Zirium.Prerequisites
+
+  @library "libzirium_nif.so"
+  @not_sources ~w(target fuzz tests)
+
+  @impl true
+  def run(arguments) do
+    case Prerequisites.find() do
+      {:ok, found} ->
+        status = build(File.cwd!(), found, force: "--force-native" in arguments)
+        # A fresh checkout had no priv/ for Mix to link.
+        Mix.Project.build_structure()
+        {status, []}
+
+      {:error, message} ->
+        Mix.raise(message)
+    end
+  end
+
+  @impl true
+  def clean, do: File.rm_rf!(output_dir(File.cwd!()))
+
+  @doc "Brings `priv/native` under `root` up to date."
+  @spec build(Path.t(), Prerequisites.t(), force: boolean()) :: :ok | :noop
+  def build(root, found, options \\ []) do
+    native = Path.join(root, "native")
+    output = output_dir(root)
+    File.mkdir_p!(output)
+    record_toolchain(found, Path.join(output, "toolchain"))
+
+    library = Path.join(output, @library)
+    stamp = Path.join(output, "fingerprint")
+    fingerprint = fingerprint(native, found)
+
+    if options[:force] || not File.exists?(library) || File.read(stamp) != {:ok, fingerprint} do
+      built = cargo_build(native, found)
+      replace(library, &File.cp!(built, &1))
+      replace(stamp, &File.write!(&1, fingerprint))
+      :ok
+    else
+      :noop
+    end
+  end
+
+  defp output_dir(root), do: Path.join(root, "priv/native")
+
+  # Zirium.Toolchain compiles this in, so an unchanged file must keep its time.
+  defp record_toolchain(found, path) do
+    text =
+      for key <- [:version, :bin_dir, :lib_dir, :include_dir, :cxx], into: "" do
+        "#{key}=#{found[key]}\n"
+      end
+
+    if File.read(path) != {:ok, text}, do: replace(path, &File.write!(&1, text))
+  end
+
+  defp fingerprint(native, found) do
+    toolchain = [found.version, found.cargo_version, System.get_env("RUSTFLAGS", "")]
+    variables = for {name, value} <- Prerequisites.cargo_env(found), do: [name, "=", value]
+
+    files =
+      for file <- sources(native) do
+        [Path.relative_to(file, native), :erlang.md5(File.read!(file))]
+      end
+
+    (toolchain ++ variables ++ files) |> Enum.intersperse(0) |> :erlang.md5() |> Base.encode16()
+  end
+
+  defp sources(path) do
+    if File.dir?(path) do
+      for name <- Enum.sort(File.ls!(path)),
+          name not in @not_sources and not String.starts_with?(name, "."),
+          source <- sources(Path.join(path, name)),
+          do: source
+    else
+      [path]
+    end
+  end
+
+  defp cargo_build(native, found) do
+    Mix.shell().info("Compiling Zirium's native library against MLIR #{found.version}")
+    target = Path.expand(System.get_env("CARGO_TARGET_DIR", "target"), native)
+    # A shared target folder holds one library, perhaps another checkout's: have it linked anew.
+    File.touch(Path.join(native, "zirium_nif/src/lib.rs"))
+
+    {_output, status} =
+      System.cmd(found.cargo, ~w(build --release --locked -p zirium_nif --target-dir) ++ [target],
+        cd: native,
+        env: Prerequisites.cargo_env(found),
+        into: IO.stream(:stderr, :line)
+      )
+
+    if status != 0, do: Mix.raise("cargo could not build Zirium's native library (see above)")
+    Path.join([target, "release", @library])
+  end
+
+  # A running VM has the old library mapped, and writing into it would crash that VM.
+  defp replace(path, write) do
+    unfinished = "#{path}.#{System.pid()}.part"
+    write.(unfinished)
+    File.rename!(unfinished, path)
+  end
+end

@@ -1,0 +1,56 @@
+defmodule Zirium.DocsTest do
+  use ExUnit.Case
+
+  @moduletag timeout: 300_000
+
+  for page <- Path.wildcard("README.md") ++ Path.wildcard("docs/**/*.md") do
+    @tag page: Path.basename(page, ".md")
+    test "the examples of #{page} run" do
+      Zirium.DocPage.run(unquote(page))
+    end
+  end
+
+  describe "a page" do
+    @describetag :tmp_dir
+
+    defp run_page(%{tmp_dir: dir}, text) do
+      File.write!(Path.join(dir, "page.md"), text)
+      Zirium.DocPage.run(Path.join(dir, "page.md"))
+    end
+
+    test "carries variables and aliases on, and skips what is marked", context do
+      page = """
+      ```elixir
+      alias String, as: Text
+      word = "a"
+      ```
+      <!-- not run -->
+      ```elixir
+      raise "skipped"
+      ```
+      ```sh
+      exit 1
+      ```
+      ```elixir
+      word = Text.upcase(word)
+      #=> "A"
+      IO.puts(word)
+      ```
+      ```output
+      A
+      ```
+      """
+
+      assert run_page(context, page) == [word: "A"]
+    end
+
+    test "fails when it shows a wrong result or output", context do
+      for page <- [
+            "```elixir\n1 + 1\n#=> 3\n```\n",
+            "```elixir\nIO.puts(1)\n```\n```output\n2\n```\n"
+          ] do
+        assert_raise ExUnit.AssertionError, ~r/page.md:\d/, fn -> run_page(context, page) end
+      end
+    end
+  end
+end
