@@ -48,6 +48,19 @@ defmodule Zirium.Prerequisites do
     ]
   end
 
+  @doc "Prints `cargo_env/2` for the scripts, which run cargo themselves."
+  @spec print_cargo_env() :: :ok
+  def print_cargo_env do
+    case find() do
+      {:ok, found} ->
+        Enum.each(cargo_env(found), fn {name, value} -> IO.puts("#{name}=#{value}") end)
+
+      {:error, message} ->
+        IO.puts(:stderr, message)
+        System.halt(1)
+    end
+  end
+
   defp find_mlir(env, places) do
     with {:ok, llvm} <- find_llvm(env, places),
          {:ok, cxx} <- find_compiler(llvm, env) do
