@@ -1,0 +1,86 @@
+defmodule Beaver.MLIR.ODS do
+  @moduledoc """
+  What the definitions of ops say about their operands.
+  """
+
+  alias Zirium.Upstream.Ops
+
+  @typep signature :: %{
+           :operands => [{String.t(), :single | :optional | :variadic}],
+           :segmented? => boolean(),
+           optional(atom()) => term()
+         }
+
+  @doc false
+  # Puts named operands in their declared order. A name is spelt as declared, or snake-cased.
+  # The sizes are nil for an op that has no `operandSegmentSizes`.
+  @spec arrange_operands(String.t(), [{atom() | String.t(), value | [value]}], signature() | nil) ::
+          {[value], [non_neg_integer()] | nil}
+        when value: term()
+  def arrange_operands(op_name, named, signature \\ nil) do
+    %{operands: operands, segmented?: segmented?} = signature || signature!(op_name)
+
+    given = Enum.group_by(named, &declared_name!(op_name, operands, elem(&1, 0)), &elem(&1, 1))
+
+    groups =
+      for {name, cardinality} <- operands do
+        values = given |> Map.get(name, []) |> List.flatten()
+        check_count!(op_name, name, cardinality, length(values))
+        values
+      end
+
+    {Enum.concat(groups), if(segmented?, do: Enum.map(groups, &length/1))}
+  end
+
+  @doc false
+  # The segment sizes of `count` unnamed operands, where only one reading is possible.
+  @spec infer_segment_sizes(String.t(), non_neg_integer(), signature() | nil) ::
+          [non_neg_integer()] | nil
+  def infer_segment_sizes(op_name, count, signature \\ nil) do
+    %{operands: operands, segmented?: segmented?} = signature || signature!(op_name)
+    open = Enum.count(operands, &(elem(&1, 1) != :single))
+    spare = count - (length(operands) - open)
+
+    cond do
+      not segmented? ->
+        nil
+
+      spare == 0 or (spare > 0 and open == 1) ->
+        for {_name, cardinality} <- operands, do: if(cardinality == :single, do: 1, else: spare)
+
+      true ->
+        raise ArgumentError,
+              "cannot tell how #{count} operands divide among those of #{op_name}; " <>
+                "pass them by name: #{names(operands)}"
+    end
+  end
+
+  defp signature!(op_name) do
+    Ops.get(op_name) ||
+      raise ArgumentError, "the operand names of #{op_name} are unknown; pass them in order"
+  end
+
+  defp declared_name!(op_name, operands, key) do
+    wanted = to_string(key)
+
+    {name, _cardinality} =
+      List.keyfind(operands, wanted, 0) ||
+        Enum.find(operands, fn {name, _} -> Macro.underscore(name) == wanted end) ||
+        raise ArgumentError, "#{op_name} has no operand #{wanted}; it has: #{names(operands)}"
+
+    name
+  end
+
+  defp names([]), do: "none"
+  defp names(operands), do: Enum.map_join(operands, ", ", &elem(&1, 0))
+
+  defp check_count!(op_name, name, :single, count) when count != 1 do
+    raise ArgumentError, "operand #{name} of #{op_name} takes one value, got #{count}"
+  end
+
+  defp check_count!(op_name, name, :optional, count) when count > 1 do
+    raise ArgumentError, "operand #{name} of #{op_name} takes at most one value, got #{count}"
+  end
+
+  defp check_count!(_op_name, _name, _cardinality, _count), do: :ok
+end
