@@ -1,1 +1,23 @@
 //! MLIR without the BEAM.
+//!
+//! Entities ([`Op`], [`Value`], [`Type`] and the rest) are plain copies of MLIR's pointers. Their
+//! methods check indices and other preconditions, but not that the entity is still alive or that
+//! one thread at a time uses its context: the handle table in `zirium_nif` sees to both.
+
+#[macro_use]
+pub mod ffi;
+
+mod error;
+pub mod ir;
+pub mod limits;
+mod setup;
+pub mod suggest;
+mod threads;
+
+pub use error::{Error, Result};
+pub use ffi::{
+    Attribute, Block, Context, Identifier, Location, NamedAttribute, Op, OpName, OpOperand,
+    OwnedContext, Region, Type, TypeId, Value,
+};
+pub use ir::{Diagnostic, Node, Severity};
+pub use setup::initialize;

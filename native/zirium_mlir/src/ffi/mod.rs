@@ -1,0 +1,17 @@
+//! The crate's `unsafe` code: every call into MLIR, and every call back, passes through here.
+#![allow(unsafe_code)]
+
+#[macro_use]
+mod declare;
+
+pub mod c_api;
+mod closure;
+mod entities;
+mod owned_context;
+pub mod shim;
+mod views;
+
+pub use closure::{Closure, panic_message, take_panic};
+pub use entities::*;
+pub use owned_context::OwnedContext;
+pub use views::{Sink, Slice};

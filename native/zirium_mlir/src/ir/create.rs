@@ -1,0 +1,159 @@
+//! The one place where ops are made.
+
+use crate::ffi::Slice;
+use crate::{
+    Block, Error, Location, NamedAttribute, Node, Op, OpName, Region, Result, Type, Value, ensure,
+};
+
+/// Everything that makes up a new op.
+#[derive(Clone, Copy)]
+pub struct OpState<'a> {
+    pub name: OpName,
+    pub location: Location,
+    pub operands: &'a [Value],
+    /// `None` infers them.
+    pub results: Option<&'a [Type]>,
+    pub attributes: &'a [NamedAttribute],
+    pub successors: &'a [Block],
+    /// The op takes their blocks, and leaves them empty.
+    pub regions: &'a [Region],
+}
+
+#[repr(C)]
+struct OpParts<'a> {
+    name: OpName,
+    location: Location,
+    operands: Slice<'a, Value>,
+    results: Slice<'a, Type>,
+    attributes: Slice<'a, NamedAttribute>,
+    successors: Slice<'a, Block>,
+    regions: usize,
+}
+
+#[repr(C)]
+struct Pair<T>(T, T);
+
+by_reference!(OpParts<'_>);
+
+shim! {
+    fn allocate(parts: &OpParts<'_>) -> Op = zirium_op_create;
+    fn infer_types(op: Op, types: &mut Vec<Type>) -> bool = zirium_op_infer_types;
+    fn clone(op: Op, values: &[Pair<Value>], blocks: &[Pair<Block>], with_regions: bool) -> Op
+        = zirium_op_clone;
+}
+
+impl<'a> OpState<'a> {
+    pub fn new(name: OpName, location: Location) -> Self {
+        Self {
+            name,
+            location,
+            operands: &[],
+            results: Some(&[]),
+            attributes: &[],
+            successors: &[],
+            regions: &[],
+        }
+    }
+
+    /// Makes a detached op, which the caller owns. On failure the regions keep their blocks.
+    pub fn create(&self) -> Result<Op> {
+        self.check_attribute_names()?;
+        let op = match self.results {
+            Some(results) => self.assemble(results),
+            None => self.assemble(&self.infer_results()?),
+        };
+        let mut attributes = self.attributes.iter();
+        attributes
+            .try_for_each(|&attribute| op.check_stored(attribute))
+            .inspect_err(|_| self.take_apart(op))?;
+        Ok(op)
+    }
+
+    fn check_attribute_names(&self) -> Result<()> {
+        for (index, attribute) in self.attributes.iter().enumerate() {
+            let name = attribute.name;
+            ensure!(
+                !name.bytes().is_empty(),
+                "an attribute's name cannot be empty"
+            );
+            ensure!(
+                self.attributes[..index].iter().all(|it| it.name != name),
+                "attribute \"{}\" is given twice",
+                name.text()
+            );
+        }
+        Ok(())
+    }
+
+    fn assemble(&self, results: &[Type]) -> Op {
+        let op = allocate(&OpParts {
+            name: self.name,
+            location: self.location,
+            operands: self.operands.into(),
+            results: results.into(),
+            attributes: self.attributes.into(),
+            successors: self.successors.into(),
+            regions: self.regions.len(),
+        });
+        for (index, &source) in self.regions.iter().enumerate() {
+            op.region(index).inspect(|region| region.take_body(source));
+        }
+        op
+    }
+
+    fn take_apart(&self, op: Op) {
+        for (region, source) in op.regions().zip(self.regions) {
+            source.take_body(region);
+        }
+        Node::free_all(&[op.into()]);
+    }
+
+    fn infer_results(&self) -> Result<Vec<Type>> {
+        let name = self.name;
+        ensure!(
+            name.infers_result_types(),
+            "'{name}' cannot infer its result types: give them"
+        );
+        let probe = self.assemble(&[]);
+        let mut types = Vec::new();
+        let (inferred, diagnostics) = probe.context().capture(|| infer_types(probe, &mut types));
+        self.take_apart(probe);
+        if !inferred {
+            let summary = format!("cannot infer the result types of '{name}'");
+            return Err(Error::refused(summary, diagnostics));
+        }
+        Ok(types)
+    }
+}
+
+impl Op {
+    /// An empty `builtin.module`, which the caller owns.
+    pub fn create_module(location: Location) -> Op {
+        let name = location.context().registered_op("builtin.module");
+        let state = OpState::new(name.expect("builtin is always loaded"), location);
+        let body = Region::create();
+        body.push(Block::create(&[]));
+        let regions = &[body];
+        let module = OpState { regions, ..state }.assemble(&[]);
+        body.free();
+        module
+    }
+
+    /// A detached copy, which the caller owns. It uses the same values from above.
+    pub fn deep_copy(self) -> Op {
+        clone(self, &[], &[], true)
+    }
+
+    /// A detached copy that uses the second of each pair in place of the first.
+    pub fn copy_with(
+        self,
+        values: &[(Value, Value)],
+        blocks: &[(Block, Block)],
+        with_regions: bool,
+    ) -> Op {
+        fn pairs<T: Copy>(tuples: &[(T, T)]) -> Vec<Pair<T>> {
+            tuples.iter().map(|&(from, to)| Pair(from, to)).collect()
+        }
+        clone(self, &pairs(values), &pairs(blocks), with_regions)
+    }
+}

@@ -1,0 +1,22 @@
+//! Reading, creating, parsing, printing and verifying IR.
+
+mod attribute;
+mod block;
+mod context;
+mod create;
+mod diagnostic;
+mod location;
+mod node;
+mod operation;
+mod parse;
+mod print;
+mod region;
+mod types;
+mod value;
+mod verify;
+
+pub use create::OpState;
+pub use diagnostic::{Diagnostic, Severity};
+pub use node::{Crossing, Node};
+pub use print::PrintOptions;
+pub use value::Definition;

@@ -1,0 +1,212 @@
+//! Ops, blocks, regions and values, seen as one tree.
+
+use super::Definition;
+use crate::{Block, Op, Region, Value};
+use rustc_hash::FxHashSet;
+use std::fmt;
+use std::iter::successors;
+
+/// Anything that dies when it, or something around it, is erased.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Node {
+    Op(Op),
+    Block(Block),
+    Region(Region),
+    Value(Value),
+}
+
+/// A use whose two ends lie on different sides of a subtree's boundary.
+#[derive(Clone, Copy, Debug)]
+pub struct Crossing {
+    pub user: Op,
+    /// A value, or a successor block.
+    pub used: Node,
+}
+
+impl Node {
+    pub fn parent(self) -> Option<Node> {
+        match self {
+            Node::Op(op) => op.block().map(Node::Block),
+            Node::Block(block) => block.region().map(Node::Region),
+            Node::Region(region) => region.parent().map(Node::Op),
+            Node::Value(value) => Some(match value.definition() {
+                Definition::Result(op, _) => Node::Op(op),
+                Definition::Argument(block, _) => Node::Block(block),
+            }),
+        }
+    }
+
+    /// This node, then each that contains it.
+    pub fn ancestry(self) -> impl Iterator<Item = Node> {
+        successors(Some(self), |node| node.parent())
+    }
+
+    pub fn top(self) -> Node {
+        self.ancestry().last().unwrap_or(self)
+    }
+
+    /// True of a node and itself.
+    pub fn contains(self, other: Node) -> bool {
+        other.ancestry().any(|ancestor| ancestor == self)
+    }
+
+    /// True when work on the whole subtree is as small as work on one op.
+    pub fn is_leaf(self) -> bool {
+        match self {
+            Node::Op(op) => op.regions().all(|region| region.first_block().is_none()),
+            Node::Block(block) => block.first_op().is_none(),
+            Node::Region(region) => region.first_block().is_none(),
+            Node::Value(_) => true,
+        }
+    }
+
+    /// Visits this node and all beneath it, parents first. `visit` must not unlink them.
+    pub fn walk(self, visit: &mut impl FnMut(Node)) {
+        visit(self);
+        match self {
+            Node::Op(op) => {
+                op.results().for_each(|value| visit(Node::Value(value)));
+                op.regions().for_each(|it| Node::Region(it).walk(visit));
+            }
+            Node::Block(block) => {
+                block.arguments().for_each(|it| visit(Node::Value(it)));
+                block.ops().for_each(|op| Node::Op(op).walk(visit));
+            }
+            Node::Region(region) => region.blocks().for_each(|it| Node::Block(it).walk(visit)),
+            Node::Value(_) => {}
+        }
+    }
+
+    pub fn walk_ops(self, visit: &mut impl FnMut(Op)) {
+        match self {
+            Node::Op(op) => {
+                visit(op);
+                op.children().for_each(|it| Node::Op(it).walk_ops(visit));
+            }
+            Node::Block(block) => block.ops().for_each(|op| Node::Op(op).walk_ops(visit)),
+            Node::Region(region) => {
+                for block in region.blocks() {
+                    Node::Block(block).walk_ops(visit);
+                }
+            }
+            Node::Value(_) => {}
+        }
+    }
+
+    /// The uses, from outside this subtree, of the values and blocks in it.
+    pub fn uses_from_outside(self) -> Vec<Crossing> {
+        let inside = self.membership();
+        let mut crossings = Vec::new();
+        self.walk(&mut |used| {
+            let mut note = |user| {
+                if !inside(Node::Op(user)) {
+                    crossings.push(Crossing { user, used });
+                }
+            };
+            match used {
+                Node::Value(value) => value.users().for_each(&mut note),
+                Node::Block(block) => block.users().into_iter().for_each(&mut note),
+                Node::Op(_) | Node::Region(_) => {}
+            }
+        });
+        crossings
+    }
+
+    /// The uses, by ops in this subtree, of values and blocks outside it.
+    pub fn uses_of_outside(self) -> Vec<Crossing> {
+        let inside = self.membership();
+        let mut crossings = Vec::new();
+        self.walk_ops(&mut |user| {
+            let values = user.operands().map(Node::Value);
+            let used = values.chain(user.successors().map(Node::Block));
+            let outside = used.filter(|&used| !inside(used));
+            crossings.extend(outside.map(|used| Crossing { user, used }));
+        });
+        crossings
+    }
+
+    /// Like `contains`, at a cost that does not grow with the depth.
+    fn membership(self) -> impl Fn(Node) -> bool {
+        let mut blocks = FxHashSet::default();
+        self.walk(&mut |node| {
+            if let Node::Block(block) = node {
+                blocks.insert(block);
+            }
+        });
+        move |node| {
+            let found = node.ancestry().find_map(|node| match node {
+                _ if node == self => Some(true),
+                Node::Block(block) => Some(blocks.contains(&block)),
+                _ => None,
+            });
+            found.unwrap_or(false)
+        }
+    }
+
+    /// Frees detached trees, which may use each other but which nothing else may use.
+    pub fn free_all(roots: &[Node]) {
+        roots.iter().for_each(|root| root.drop_references());
+        for &root in roots {
+            match root {
+                Node::Op(op) => op.free(),
+                Node::Block(block) => block.free(),
+                Node::Region(region) => region.free(),
+                Node::Value(_) => {}
+            }
+        }
+    }
+
+    /// Empties every operand and successor in the subtree.
+    pub fn drop_references(self) {
+        match self {
+            Node::Op(op) => op.drop_references(),
+            Node::Block(block) => block.drop_references(),
+            Node::Region(region) => region.drop_references(),
+            Node::Value(_) => {}
+        }
+    }
+}
+
+impl Crossing {
+    /// Empties the use, which leaves the user unable to verify.
+    pub fn sever(self) {
+        let Crossing { user, used } = self;
+        for index in 0..user.operand_count() {
+            if user.operand(index).map(Node::Value) == Some(used) {
+                user.set_operand_at(index, None);
+            }
+        }
+        for index in 0..user.successor_count() {
+            if user.successor(index).map(Node::Block) == Some(used) {
+                user.set_successor_at(index, None);
+            }
+        }
+    }
+}
+
+/// Names the node in an error message.
+impl fmt::Display for Node {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Node::Op(op) => write!(formatter, "'{}'", op.name()),
+            Node::Block(_) => formatter.write_str("a block"),
+            Node::Region(_) => formatter.write_str("a region"),
+            Node::Value(value) => match value.defining_op() {
+                Some(op) => write!(formatter, "a result of '{}'", op.name()),
+                None => formatter.write_str("a block argument"),
+            },
+        }
+    }
+}
+
+macro_rules! nodes {
+    ($($kind:ident),+) => {$(
+        impl From<$kind> for Node {
+            fn from(entity: $kind) -> Node {
+                Node::$kind(entity)
+            }
+        }
+    )+};
+}
+
+nodes!(Op, Block, Region, Value);

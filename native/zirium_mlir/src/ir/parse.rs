@@ -1,0 +1,62 @@
+//! The one place where text and bytecode become IR.
+
+use crate::{Attribute, Block, Context, Error, Location, Node, Op, Result, Type, limits};
+
+const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+impl Context {
+    shim! {
+        fn parse_into(self, source: &[u8], name: &[u8], block: Block) -> bool = zirium_parse_into;
+        fn read_type(self, source: &[u8]) -> Option<Type> = zirium_parse_type;
+        fn read_attribute(self, source: &[u8]) -> Option<Attribute> = zirium_parse_attribute;
+    }
+
+    /// Reads text or bytecode into a module that the caller owns, and does not verify it.
+    /// `name` is the file name in its locations.
+    pub fn parse_module(self, source: &[u8], name: &[u8]) -> Result<Op> {
+        let source = checked_source(source)?;
+        let module = Op::create_module(Location::file(self, name, 0, 0));
+        let body = module.body().expect("a new module has a body");
+        let (parsed, diagnostics) = self.capture(|| self.parse_into(source, name, body));
+        if !parsed {
+            Node::free_all(&[module.into()]);
+            return Err(Error::refused("fail to parse module", diagnostics));
+        }
+        match body.first_op() {
+            Some(written) if written.is_module() && written.next().is_none() => {
+                written.unlink();
+                module.free();
+                Ok(written)
+            }
+            _ => Ok(module),
+        }
+    }
+
+    pub fn parse_type(self, text: &[u8]) -> Result<Type> {
+        let text = checked_source(text)?;
+        let (parsed, diagnostics) = self.capture(|| self.read_type(text));
+        parsed.ok_or_else(|| Error::refused("fail to parse type", diagnostics))
+    }
+
+    pub fn parse_attribute(self, text: &[u8]) -> Result<Attribute> {
+        let text = checked_source(text)?;
+        let (parsed, diagnostics) = self.capture(|| self.read_attribute(text));
+        parsed.ok_or_else(|| Error::refused("fail to parse attribute", diagnostics))
+    }
+}
+
+fn checked_source(source: &[u8]) -> Result<&[u8]> {
+    let limits = limits::get();
+    limits.check_size(source)?;
+    if source.starts_with(BYTECODE_MAGIC) {
+        return Ok(source);
+    }
+    crate::ensure!(
+        !source.starts_with(b"\xFF\xFE") && !source.starts_with(b"\xFE\xFF"),
+        "the input is UTF-16: save it as UTF-8"
+    );
+    let text = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
+    limits.check_nesting(text)?;
+    Ok(text)
+}

@@ -1,0 +1,94 @@
+//! IR as text and as bytecode.
+
+use crate::{Attribute, Block, Node, Op, Region, Type, Value};
+use std::fmt;
+
+#[derive(Clone, Copy, Default, Debug)]
+#[repr(C)]
+pub struct PrintOptions {
+    pub generic: bool,
+    pub debug_info: bool,
+    pub local_scope: bool,
+    pub skip_regions: bool,
+    /// Custom printers trust their ops, so MLIR verifies first unless this is set.
+    pub assume_verified: bool,
+}
+
+by_reference!(PrintOptions);
+
+shim! {
+    fn print_op(op: Op, options: &PrintOptions, text: &mut Vec<u8>) = zirium_op_print;
+    fn print_block(block: Block, top: Op, options: &PrintOptions, text: &mut Vec<u8>)
+        = zirium_block_print;
+    fn print_value(value: Value, options: &PrintOptions, text: &mut Vec<u8>) = zirium_value_print;
+    fn print_type(ty: Type, text: &mut Vec<u8>) = zirium_type_print;
+    fn print_attribute(attribute: Attribute, text: &mut Vec<u8>) = zirium_attribute_print;
+    fn write_bytecode(op: Op, version: i64, bytes: &mut Vec<u8>) -> bool = zirium_op_write_bytecode;
+}
+
+impl Node {
+    pub fn print(self, options: &PrintOptions) -> Vec<u8> {
+        let mut text = Vec::new();
+        match self {
+            Node::Op(op) => print_op(op, options, &mut text),
+            Node::Value(value) => print_value(value, options, &mut text),
+            Node::Block(block) => write_block(block, options, &mut text),
+            Node::Region(region) => write_region(region, options, &mut text),
+        }
+        text
+    }
+}
+
+fn write_block(block: Block, options: &PrintOptions, text: &mut Vec<u8>) {
+    let ops = Node::Block(block).ancestry().filter_map(|node| match node {
+        Node::Op(op) => Some(op),
+        _ => None,
+    });
+    if let Some(top) = ops.last() {
+        return print_block(block, top, options, text);
+    }
+    // MLIR names values only inside an op, so a block outside any is printed piece by piece.
+    let types: Vec<_> = block.arguments().map(|it| it.ty().to_string()).collect();
+    text.extend(format!("^detached({}):\n", types.join(", ")).bytes());
+    for op in block.ops() {
+        text.extend(b"  ");
+        print_op(op, options, text);
+        text.push(b'\n');
+    }
+}
+
+fn write_region(region: Region, options: &PrintOptions, text: &mut Vec<u8>) {
+    text.extend(b"{\n");
+    for block in region.blocks() {
+        write_block(block, options, text);
+    }
+    text.push(b'}');
+}
+
+impl Op {
+    /// `None` when MLIR cannot write that version. The op must verify.
+    pub fn to_bytecode(self, version: Option<u32>) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let version = version.map_or(-1, i64::from);
+        let (written, _) = self
+            .context()
+            .capture(|| write_bytecode(self, version, &mut bytes));
+        written.then_some(bytes)
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = Vec::new();
+        print_type(*self, &mut text);
+        formatter.write_str(&String::from_utf8_lossy(&text))
+    }
+}
+
+impl fmt::Display for Attribute {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = Vec::new();
+        print_attribute(*self, &mut text);
+        formatter.write_str(&String::from_utf8_lossy(&text))
+    }
+}

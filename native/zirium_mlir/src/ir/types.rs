@@ -1,0 +1,9 @@
+use crate::{Context, Type, TypeId};
+
+impl Type {
+    c_api! {
+        pub fn context(self) -> Context = mlirTypeGetContext;
+        pub fn type_id(self) -> TypeId = mlirTypeGetTypeID;
+        pub fn none(context: Context) -> Type = mlirNoneTypeGet;
+    }
+}

@@ -1,0 +1,40 @@
+//! The one place where IR is verified.
+
+use crate::{Diagnostic, Error, Op, Result};
+
+impl Op {
+    c_api! {
+        fn run_verifier(self) -> bool = mlirOperationVerify;
+    }
+
+    shim! {
+        fn run_own_verifier(self) -> bool = zirium_op_verify_own_invariants;
+    }
+
+    /// Verifies the op and all beneath it, and gives the warnings and remarks.
+    ///
+    /// Every value and block that it uses must be in the same tree.
+    pub fn verify(self) -> Result<Vec<Diagnostic>> {
+        let (valid, diagnostics) = self.context().capture(|| self.run_verifier());
+        if !valid {
+            return Err(Error::refused("the IR does not verify", diagnostics));
+        }
+        Ok(diagnostics)
+    }
+
+    /// Checks what the op's folder and patterns take for granted, and nothing beneath it.
+    pub fn verify_shallow(self) -> Result<()> {
+        let name = self.name();
+        crate::ensure!(
+            self.operands().count() == self.operand_count()
+                && self.successors().count() == self.successor_count(),
+            "'{name}' uses something that was erased"
+        );
+        let (valid, diagnostics) = self.context().capture(|| self.run_own_verifier());
+        if !valid {
+            let summary = format!("'{name}' does not verify");
+            return Err(Error::refused(summary, diagnostics));
+        }
+        Ok(())
+    }
+}

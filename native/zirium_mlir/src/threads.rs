@@ -1,0 +1,95 @@
+//! The threads on which MLIR verifies and runs passes in parallel. LLVM's own would have small
+//! stacks, and a set of them for every context.
+
+use crate::ffi::Closure;
+use crate::{Context, limits};
+use once_cell::sync::Lazy;
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use std::collections::VecDeque;
+use std::sync::Once;
+use std::thread;
+
+entity!(Pool);
+entity!(Task);
+entity!(Group);
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Work {
+    task: Task,
+    group: Option<Group>,
+}
+
+shim! {
+    fn create_pool(
+        enqueue: Closure<'static, Work>,
+        finish: Closure<'static, Option<Group>>,
+        size: u32,
+    ) -> Pool = zirium_pool_create;
+    fn attach_pool(pool: Pool, context: Context) = zirium_pool_attach;
+    fn run_task(task: Task) = zirium_task_run;
+}
+
+#[derive(Default)]
+struct Tasks {
+    waiting: VecDeque<Work>,
+    running: Vec<Option<Group>>,
+}
+
+static TASKS: Lazy<Mutex<Tasks>> = Lazy::new(Mutex::default);
+static ENQUEUED: Condvar = Condvar::new();
+static FINISHED: Condvar = Condvar::new();
+static CORES: Lazy<usize> = Lazy::new(|| thread::available_parallelism().map_or(1, usize::from));
+
+pub(crate) fn attach(context: Context) {
+    static POOL: Lazy<Pool> = Lazy::new(|| {
+        let size = u32::try_from(*CORES).unwrap_or(u32::MAX);
+        create_pool(Closure::shared(enqueue), Closure::shared(finish), size)
+    });
+    attach_pool(*POOL, context);
+    context.enable_threading(false);
+}
+
+fn enqueue(work: &Work) {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        // The thread that waits for a group works too, so failing to start these loses only speed.
+        for _ in 1..*CORES {
+            let builder = thread::Builder::new().name("zirium_mlir".into());
+            _ = builder.stack_size(limits::get().stack_bytes).spawn(serve);
+        }
+    });
+    TASKS.lock().waiting.push_back(*work);
+    ENQUEUED.notify_one();
+}
+
+fn serve() {
+    let mut tasks = TASKS.lock();
+    loop {
+        match tasks.waiting.pop_front() {
+            Some(work) => run(&mut tasks, work),
+            None => ENQUEUED.wait(&mut tasks),
+        }
+    }
+}
+
+fn finish(group: &Option<Group>) {
+    let mut tasks = TASKS.lock();
+    loop {
+        let position = tasks.waiting.iter().position(|work| work.group == *group);
+        match position.and_then(|position| tasks.waiting.remove(position)) {
+            Some(work) => run(&mut tasks, work),
+            None if tasks.running.contains(group) => FINISHED.wait(&mut tasks),
+            None => return,
+        }
+    }
+}
+
+fn run(tasks: &mut MutexGuard<'_, Tasks>, work: Work) {
+    tasks.running.push(work.group);
+    MutexGuard::unlocked(tasks, || run_task(work.task));
+    if let Some(position) = tasks.running.iter().position(|&group| group == work.group) {
+        tasks.running.swap_remove(position);
+    }
+    FINISHED.notify_all();
+}
