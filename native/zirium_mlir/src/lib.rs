@@ -7,9 +7,12 @@
 #[macro_use]
 pub mod ffi;
 
+pub mod builtin;
 mod error;
+pub mod execution;
 pub mod ir;
 pub mod limits;
+pub mod passes;
 mod setup;
 pub mod suggest;
 mod threads;

@@ -1,0 +1,137 @@
+// Pass managers. The C API aborts on a pass of the wrong anchor, and writes
+// its reports to standard error.
+#include "shim.h"
+
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Support/Timing.h"
+
+using namespace mlir;
+using namespace zirium;
+
+namespace {
+
+struct CallbackPass : Pass {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CallbackPass)
+
+  CallbackPass(StringRef name, std::optional<StringRef> anchor,
+               const Closure<Operation *, bool> &run)
+      : Pass(TypeID::get<CallbackPass>(), anchor), name(name), run(run) {}
+
+  StringRef getName() const override { return name; }
+  StringRef getArgument() const override { return name; }
+
+  bool canScheduleOn(RegisteredOperationName op) const override {
+    return !getOpName() || *getOpName() == op.getStringRef();
+  }
+
+  std::unique_ptr<Pass> clonePass() const override {
+    return std::make_unique<CallbackPass>(*this);
+  }
+
+  void runOnOperation() override {
+    if (!run(getOperation()))
+      signalPassFailure();
+  }
+
+  StringRef name;
+  const Closure<Operation *, bool> &run;
+};
+
+struct RunOptions {
+  bool verify;
+  bool timing;
+  bool print;
+  bool printModuleScope;
+  bool printOnlyOnChange;
+  bool printOnlyOnFailure;
+  bool printGeneric;
+  bool printDebugInfo;
+};
+
+struct DumpQuestion {
+  StringRef pass;
+  bool after;
+};
+
+} // namespace
+
+extern "C" {
+
+OpPassManager *zirium_passes_create(MLIRContext *context, StringRef anchor) {
+  return new PassManager(context, anchor);
+}
+
+void zirium_passes_destroy(OpPassManager *root) {
+  delete static_cast<PassManager *>(root);
+}
+
+OpPassManager *zirium_passes_nest(OpPassManager *manager, StringRef anchor) {
+  return anchor == "any" ? &manager->nestAny() : &manager->nest(anchor);
+}
+
+bool zirium_passes_parse(OpPassManager *manager, StringRef text, bool mayNest,
+                         Sink<char> error) {
+  std::string message;
+  llvm::raw_string_ostream stream(message);
+  manager->setNesting(mayNest ? OpPassManager::Nesting::Implicit
+                              : OpPassManager::Nesting::Explicit);
+  bool parsed = succeeded(parsePassPipeline(text, *manager, stream));
+  write(error, message);
+  return parsed;
+}
+
+void zirium_passes_add_callback(OpPassManager *manager, StringRef name,
+                                StringRef anchor,
+                                const Closure<Operation *, bool> &run) {
+  auto restriction = anchor == "any" ? std::nullopt : std::optional(anchor);
+  manager->addPass(std::make_unique<CallbackPass>(name, restriction, run));
+}
+
+void zirium_passes_print(OpPassManager *manager, Sink<char> text) {
+  std::string pipeline;
+  llvm::raw_string_ostream stream(pipeline);
+  manager->printAsTextualPipeline(stream);
+  write(text, pipeline);
+}
+
+// Leaves instrumentation that refers to this frame: run a manager only once.
+bool zirium_passes_run(OpPassManager *root, Operation *op,
+                       const RunOptions &options,
+                       const Closure<DumpQuestion, bool> &shouldDump,
+                       Sink<char> dumps, Sink<char> timing) {
+  auto &manager = *static_cast<PassManager *>(root);
+  std::string dumpText, timingText;
+  llvm::raw_string_ostream dumpStream(dumpText), timingStream(timingText);
+
+  manager.enableVerifier(options.verify);
+  if (options.print) {
+    auto ask = [&](bool after) {
+      return [&shouldDump, after](Pass *pass, Operation *) {
+        return shouldDump({pass->getArgument(), after});
+      };
+    };
+    manager.enableIRPrinting(ask(false), ask(true), options.printModuleScope,
+                             options.printOnlyOnChange,
+                             options.printOnlyOnFailure, dumpStream,
+                             OpPrintingFlags()
+                                 .printGenericOpForm(options.printGeneric)
+                                 .enableDebugInfo(options.printDebugInfo));
+  }
+
+  bool passed;
+  {
+    DefaultTimingManager timer;
+    timer.setEnabled(options.timing);
+    timer.setOutput(createOutputStrategy(
+        DefaultTimingManager::OutputFormat::Text, timingStream));
+    TimingScope scope = timer.getRootScope();
+    manager.enableTiming(scope);
+    passed = succeeded(manager.run(op));
+  }
+  write(dumps, dumpText);
+  write(timing, timingText);
+  return passed;
+}
+}

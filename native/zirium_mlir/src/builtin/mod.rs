@@ -1,0 +1,30 @@
+//! Builtin types, attributes and locations as plain data.
+//!
+//! Each has a `Form`: `of` takes an entity apart, and `build` checks the parts and makes one.
+
+mod affine;
+mod attribute;
+mod dense;
+mod location;
+mod number;
+mod types;
+
+pub use affine::{AffineMap, AffineTerm};
+pub use attribute::AttributeForm;
+pub use dense::{DenseArray, DenseElements};
+pub use location::LocationForm;
+pub use number::{float_attribute, integer_attribute};
+pub use types::{Extent, Signedness, TypeForm};
+
+use crate::{Context, Location, Result, refuse};
+
+/// Calls one of MLIR's checked constructors, and turns its diagnostic into the error.
+fn checked<T>(context: Context, make: impl FnOnce(Location) -> Option<T>) -> Result<T> {
+    match context.capture(|| make(Location::unknown(context))) {
+        (Some(made), _) => Ok(made),
+        (None, diagnostics) => {
+            let reasons: Vec<_> = diagnostics.into_iter().map(|it| it.message).collect();
+            refuse!("{}", reasons.join("; "))
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Integer and float attributes, which MLIR would truncate without a word.
+
+use super::{Signedness, TypeForm};
+use crate::{Attribute, Context, Result, Type, ensure, refuse};
+use num_bigint::{BigInt, Sign};
+use smallvec::SmallVec;
+
+c_api! {
+    fn float(context: Context, ty: Type, value: f64) -> Attribute = mlirFloatAttrDoubleGet;
+    pub(super) fn float_value(attribute: Attribute) -> f64 = mlirFloatAttrGetValueDouble;
+}
+
+shim! {
+    fn integer(ty: Type, width: u32, words: &[u64]) -> Attribute = zirium_integer_attr;
+    fn list_words(attribute: Attribute, words: &mut Vec<u64>) = zirium_integer_attr_words;
+}
+
+fn integer_layout(ty: Type) -> Result<(u32, Signedness)> {
+    match TypeForm::of(ty) {
+        TypeForm::Integer(width, signedness) => Ok((width, signedness)),
+        TypeForm::Index => Ok((64, Signedness::Signed)),
+        _ => refuse!("an integer attribute needs an integer or index type, got {ty}"),
+    }
+}
+
+/// A signless type takes the values of both its signed and its unsigned twin.
+pub fn integer_attribute(ty: Type, value: &BigInt) -> Result<Attribute> {
+    let (width, signedness) = integer_layout(ty)?;
+    let negative = value.sign() == Sign::Minus;
+    // Two's complement: the bits of a negative number are those of `!value`, inverted.
+    let complement = negative.then(|| !value);
+    let magnitude = complement.as_ref().unwrap_or(value);
+    let sign_bit = negative || (signedness == Signedness::Signed && value.bits() > 0);
+    ensure!(
+        magnitude.bits() + u64::from(sign_bit) <= u64::from(width)
+            && !(negative && signedness == Signedness::Unsigned),
+        "{value} does not fit in {ty}"
+    );
+    let mut words: SmallVec<[u64; 2]> = magnitude.iter_u64_digits().collect();
+    words.resize(width.div_ceil(64).max(1) as usize, 0);
+    if negative {
+        words.iter_mut().for_each(|word| *word = !*word);
+    }
+    Ok(integer(ty, width, &words))
+}
+
+/// Signless integers read as signed, as MLIR prints them.
+pub(super) fn integer_value(attribute: Attribute, ty: Type) -> Result<BigInt> {
+    let (width, signedness) = integer_layout(ty)?;
+    let mut words = Vec::new();
+    list_words(attribute, &mut words);
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let bits = BigInt::from_bytes_le(Sign::Plus, &bytes);
+    if signedness != Signedness::Unsigned && width > 0 && bits.bit(u64::from(width) - 1) {
+        return Ok(bits - (BigInt::from(1) << width));
+    }
+    Ok(bits)
+}
+
+/// Rounds to the nearest value of the type, and refuses one beyond its range.
+pub fn float_attribute(ty: Type, value: f64) -> Result<Attribute> {
+    let TypeForm::Float(width) = TypeForm::of(ty) else {
+        refuse!("a float attribute needs a float type, got {ty}");
+    };
+    if width <= 8 {
+        // LLVM takes it on trust that these formats can hold what they are given.
+        let name = ty.to_string();
+        let holds = match name.as_str() {
+            "f8E5M2" | "f8E4M3" | "f8E3M4" => true,
+            "f8E8M0FNU" => value.is_finite() && value > 0.0,
+            _ => value.is_finite(),
+        };
+        ensure!(holds, "{value:?} does not fit in {name}");
+    }
+    let attribute = float(ty.context(), ty, value);
+    ensure!(
+        float_value(attribute).is_finite() == value.is_finite(),
+        "{value:?} does not fit in {ty}"
+    );
+    Ok(attribute)
+}

@@ -1,0 +1,204 @@
+use super::invoke::{self, Datum, Entry, Outcome};
+use super::{Signature, check_request, with_llvm};
+use crate::builtin::AttributeForm;
+use crate::ffi::Slice;
+use crate::{Error, Op, Result, Type, ensure, refuse, suggest};
+use std::collections::{BTreeMap, BTreeSet};
+
+entity!(Jit);
+
+impl Jit {
+    shim! {
+        fn create(module: Op, opt_level: u32, libraries: &[Slice<'_, u8>], error: &mut Vec<u8>)
+            -> Option<Jit> = zirium_jit_create;
+        /// Zero when the symbol is missing. The first of the module's own compiles them all.
+        fn lookup(self, symbol: &str, error: &mut Vec<u8>) -> usize = zirium_jit_lookup;
+        fn run_constructors(self) = zirium_jit_initialize;
+        fn destroy(self) = zirium_jit_destroy;
+    }
+}
+
+shim! {
+    fn load_library(path: &str, error: &mut Vec<u8>) -> bool = zirium_load_library;
+}
+
+pub struct EngineOptions {
+    pub opt_level: u32,
+    pub libraries: Vec<String>,
+    /// The types that functions had before they were lowered.
+    pub signatures: BTreeMap<String, Type>,
+}
+
+/// Machine code for a module. It keeps nothing of the module's context.
+pub struct Engine {
+    jit: Jit,
+    /// For a function that cannot be called from outside, the reason.
+    functions: BTreeMap<String, std::result::Result<(Entry, Signature), String>>,
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.jit.destroy();
+    }
+}
+
+impl Engine {
+    /// The module must verify. Compiles all of it, and runs its global constructors.
+    pub fn new(module: Op, options: &EngineOptions) -> Result<Self> {
+        check_request(module, options.opt_level)?;
+        let symbols = Symbols::of(module)?;
+        for path in &options.libraries {
+            let mut error = Vec::new();
+            ensure!(
+                load_library(path, &mut error),
+                "cannot load {path}: {}",
+                String::from_utf8_lossy(&error)
+            );
+        }
+
+        let libraries: Vec<_> = options
+            .libraries
+            .iter()
+            .map(|it| it.as_bytes().into())
+            .collect();
+        let jit = with_llvm(module, |error| {
+            Jit::create(module, options.opt_level, &libraries, error)
+        })?;
+        let mut engine = Self {
+            jit,
+            functions: BTreeMap::new(),
+        };
+
+        let is_missing = |name: &String| jit.lookup(name, &mut Vec::new()) == 0;
+        let missing: Vec<_> = symbols.imported.into_iter().filter(is_missing).collect();
+        ensure!(
+            missing.is_empty(),
+            "the module uses symbols that nothing defines: {}. Name their libraries in \
+             :shared_lib_paths",
+            missing.join(", ")
+        );
+
+        for (name, function) in symbols.defined {
+            let address = |error: &mut _| Entry::at(jit.lookup(&wrapper(&name), error));
+            let callable = if has_keyword(function, "linkage", &["internal", "private"]) {
+                Err("it is internal to the module".into())
+            } else {
+                let entry = with_llvm(module, address)?;
+                let signature = signature_of(function, options.signatures.get(&name).copied());
+                signature
+                    .map(|it| (entry, it))
+                    .map_err(|error| error.to_string())
+            };
+            engine.functions.insert(name, callable);
+        }
+        jit.run_constructors();
+        Ok(engine)
+    }
+
+    pub fn signature(&self, name: &str) -> Result<&Signature> {
+        self.function(name).map(|function| &function.1)
+    }
+
+    /// Runs compiled code, which is trusted as any native code is.
+    pub fn call(&self, name: &str, arguments: &[Datum<'_>]) -> Result<Outcome> {
+        let (entry, signature) = self.function(name)?;
+        invoke::call(entry, signature, arguments)
+            .map_err(|error| Error::Invalid(format!("cannot call \"{name}\": {error}")))
+    }
+
+    fn function(&self, name: &str) -> Result<&(Entry, Signature)> {
+        match self.functions.get(name) {
+            Some(Ok(function)) => Ok(function),
+            Some(Err(reason)) => refuse!("cannot call \"{name}\": {reason}"),
+            None => {
+                let hint = suggest::hint(name, self.functions.keys());
+                refuse!("the module defines no function \"{name}\"{hint}")
+            }
+        }
+    }
+}
+
+/// MLIR gives each function a twin of this name, which takes pointers to its arguments.
+fn wrapper(name: &str) -> String {
+    format!("_mlir_{name}")
+}
+
+fn signature_of(function: Op, source: Option<Type>) -> Result<Signature> {
+    ensure!(
+        function.attribute("CConv").is_none() || has_keyword(function, "CConv", &["ccc"]),
+        "it does not use the C calling convention"
+    );
+    let Some(lowered) = function
+        .attribute("function_type")
+        .and_then(|it| it.as_type())
+    else {
+        refuse!("it has no type");
+    };
+    match source {
+        Some(source) => Signature::of_source(source, lowered),
+        None => Signature::of_lowered(lowered),
+    }
+}
+
+/// Whether an attribute such as `#llvm.linkage<internal>` holds one of these keywords.
+fn has_keyword(op: Op, attribute: &str, keywords: &[&str]) -> bool {
+    let text = op
+        .attribute(attribute)
+        .map(|it| it.to_string())
+        .unwrap_or_default();
+    keywords
+        .iter()
+        .any(|keyword| text.ends_with(&format!("<{keyword}>")))
+}
+
+struct Symbols {
+    defined: BTreeMap<String, Op>,
+    /// Declared and used, but not defined.
+    imported: BTreeSet<String>,
+}
+
+impl Symbols {
+    fn of(module: Op) -> Result<Self> {
+        let mut used = BTreeSet::new();
+        module.walk(|op| {
+            for attribute in ["callee", "global_name"].map(|name| op.attribute(name)) {
+                if let Some(AttributeForm::SymbolRef(mut path)) = attribute.map(AttributeForm::of) {
+                    used.extend(path.pop());
+                }
+            }
+        });
+
+        let (mut defined, mut imported, mut all) =
+            (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
+        for op in module.children() {
+            let Some(bytes) = op.symbol_name().and_then(|it| it.as_string()) else {
+                continue;
+            };
+            let name = String::from_utf8_lossy(bytes).into_owned();
+            all.insert(name.clone());
+            let is_declaration = op.body().is_none() && op.attribute("value").is_none();
+            let is_optional =
+                name.starts_with("llvm.") || has_keyword(op, "linkage", &["extern_weak"]);
+            match op.name().text().as_ref() {
+                "llvm.func" if !is_declaration => _ = defined.insert(name, op),
+                "llvm.func" | "llvm.mlir.global"
+                    if is_declaration
+                        && !is_optional
+                        && used.contains(bytes)
+                        && has_keyword(op, "linkage", &["external"]) =>
+                {
+                    imported.insert(name);
+                }
+                _ => {}
+            }
+        }
+        if let Some(taken) = defined
+            .keys()
+            .map(|name| wrapper(name))
+            .find(|it| all.contains(it))
+        {
+            refuse!("the JIT needs the name \"{taken}\" for itself");
+        }
+        Ok(Self { defined, imported })
+    }
+}

@@ -1,0 +1,65 @@
+//! Compiles modules of the LLVM dialect: to run them here, or to export them.
+
+mod engine;
+mod invoke;
+mod signature;
+
+pub use engine::{Engine, EngineOptions};
+pub use invoke::{Buffer, Datum, Outcome};
+pub use signature::{MemRef, Parameter, Scalar, Signature};
+
+use crate::{Error, Op, Result, ensure};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Format {
+    LlvmIr,
+    Object,
+}
+
+shim! {
+    fn translate(module: Op, opt_level: u32, object: bool, output: &mut Vec<u8>, error: &mut Vec<u8>)
+        -> bool = zirium_export;
+}
+
+/// The module must verify.
+pub fn export(module: Op, format: Format, opt_level: u32) -> Result<Vec<u8>> {
+    check_request(module, opt_level)?;
+    let mut output = Vec::new();
+    with_llvm(module, |error| {
+        translate(
+            module,
+            opt_level,
+            format == Format::Object,
+            &mut output,
+            error,
+        )
+        .then_some(())
+    })?;
+    Ok(output)
+}
+
+fn check_request(module: Op, opt_level: u32) -> Result<()> {
+    ensure!(opt_level <= 3, ":opt_level must be 0, 1, 2 or 3");
+    ensure!(
+        module.is_module(),
+        "only a builtin.module can be compiled, got '{}'",
+        module.name()
+    );
+    Ok(())
+}
+
+/// Runs a step that reports through diagnostics, or through the text that it is given.
+fn with_llvm<T>(module: Op, step: impl FnOnce(&mut Vec<u8>) -> Option<T>) -> Result<T> {
+    let mut error = Vec::new();
+    let (result, diagnostics) = module.context().capture(|| step(&mut error));
+    result.ok_or_else(|| {
+        let summary = match diagnostics.is_empty() {
+            true => format!(
+                "cannot compile the module: {}",
+                String::from_utf8_lossy(&error)
+            ),
+            false => "cannot compile the module; is all of it lowered to the llvm dialect?".into(),
+        };
+        Error::refused(summary, diagnostics)
+    })
+}
