@@ -1,0 +1,46 @@
+defmodule Beaver.Native do
+  @moduledoc """
+  Boxed scalars for `Beaver.MLIR.ExecutionEngine.invoke!/4`.
+
+  A box is made by its type's module, such as `Beaver.Native.I32.make/1`. It is mutable: a call
+  stores its result in the box that it was given. The modules also name element types, as in
+  `Beaver.MLIR.Attribute.dense_array/3`.
+  """
+
+  alias Zirium.Scalar
+
+  @type box :: %{__struct__: module(), ref: :atomics.atomics_ref()}
+
+  @doc "Reads a box. A plain number or boolean is returned as it is."
+  @spec to_term(box() | Scalar.real()) :: Scalar.real()
+  def to_term(%module{ref: cell}) do
+    type = type_name(module)
+    bytes = <<:atomics.get(cell, 1)::little-64>>
+    bytes |> Scalar.decode(type) |> hd()
+  end
+
+  def to_term(value) when is_number(value) or is_atom(value), do: value
+
+  @doc false
+  @spec new(module(), Scalar.real()) :: box()
+  def new(module, value), do: store(struct!(module, ref: :atomics.new(1, signed: false)), value)
+
+  @doc false
+  @spec store(box(), Scalar.real()) :: box()
+  def store(%module{ref: cell} = box, value) do
+    bytes = Scalar.encode!([value], type_name(module))
+    :atomics.put(cell, 1, :binary.decode_unsigned(bytes, :little))
+    box
+  end
+
+  @doc false
+  @spec type_name(module()) :: String.t()
+  def type_name(module) do
+    if is_atom(module) and Code.ensure_loaded?(module) and
+         function_exported?(module, :mlir_type, 0) do
+      module.mlir_type()
+    else
+      raise ArgumentError, "expected a type such as Beaver.Native.I32, got: #{inspect(module)}"
+    end
+  end
+end
