@@ -8,6 +8,7 @@
 pub mod ffi;
 
 pub mod builtin;
+pub mod dialect;
 mod error;
 pub mod execution;
 pub mod ir;

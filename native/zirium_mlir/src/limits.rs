@@ -8,6 +8,7 @@ pub struct Limits {
     pub stack_bytes: usize,
     pub input_bytes: usize,
     pub nesting: usize,
+    pub constraint_depth: usize,
 }
 
 impl Default for Limits {
@@ -16,6 +17,7 @@ impl Default for Limits {
             stack_bytes: 256 << 20,
             input_bytes: 1 << 30,
             nesting: 4096,
+            constraint_depth: 4096,
         }
     }
 }

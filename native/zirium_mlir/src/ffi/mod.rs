@@ -7,11 +7,13 @@ mod declare;
 pub mod c_api;
 mod closure;
 mod entities;
+mod kept;
 mod owned_context;
 pub mod shim;
 mod views;
 
 pub use closure::{Closure, panic_message, take_panic};
 pub use entities::*;
+pub use kept::Kept;
 pub use owned_context::OwnedContext;
 pub use views::{Sink, Slice};

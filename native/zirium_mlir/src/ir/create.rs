@@ -57,6 +57,20 @@ impl<'a> OpState<'a> {
 
     /// Makes a detached op, which the caller owns. On failure the regions keep their blocks.
     pub fn create(&self) -> Result<Op> {
+        let Some(model) = self.name.model().filter(|model| model.completes(self)) else {
+            return self.create_as_given();
+        };
+        let (results, attributes) = model.complete(self)?;
+        let (results, attributes) = (Some(results.as_slice()), attributes.as_slice());
+        OpState {
+            results,
+            attributes,
+            ..*self
+        }
+        .create_as_given()
+    }
+
+    fn create_as_given(&self) -> Result<Op> {
         self.check_attribute_names()?;
         let op = match self.results {
             Some(results) => self.assemble(results),

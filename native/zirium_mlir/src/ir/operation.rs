@@ -116,7 +116,7 @@ impl Op {
             attribute.value,
             attribute.name.text()
         );
-        Ok(())
+        crate::dialect::irdl::guard::check_attribute(self, attribute)
     }
 
     pub fn symbol_name(self) -> Option<Attribute> {

@@ -1,5 +1,6 @@
 //! The one place where text and bytecode become IR.
 
+use crate::dialect::{irdl, properties};
 use crate::{Attribute, Block, Context, Error, Location, Node, Op, Result, Type, limits};
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
@@ -18,11 +19,12 @@ impl Context {
         let source = checked_source(source)?;
         let module = Op::create_module(Location::file(self, name, 0, 0));
         let body = module.body().expect("a new module has a body");
-        let (parsed, diagnostics) = self.capture(|| self.parse_into(source, name, body));
-        if !parsed {
-            Node::free_all(&[module.into()]);
-            return Err(Error::refused("fail to parse module", diagnostics));
-        }
+        let parse = || properties::collect(body.into(), || self.parse_into(source, name, body));
+        let parsed = match self.capture(parse) {
+            (true, _) => irdl::guard::check_parsed(module),
+            (false, diagnostics) => Err(Error::refused("fail to parse module", diagnostics)),
+        };
+        parsed.inspect_err(|_| Node::free_all(&[module.into()]))?;
         match body.first_op() {
             Some(written) if written.is_module() && written.next().is_none() => {
                 written.unlink();

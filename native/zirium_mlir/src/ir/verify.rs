@@ -19,6 +19,7 @@ impl Op {
         if !valid {
             return Err(Error::refused("the IR does not verify", diagnostics));
         }
+        crate::dialect::irdl::guard::check_scripts(self)?;
         Ok(diagnostics)
     }
 

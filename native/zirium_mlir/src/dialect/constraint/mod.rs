@@ -1,0 +1,136 @@
+//! Constraints, compiled for one context.
+
+mod compile;
+mod describe;
+mod matcher;
+
+pub use compile::{Catalog, Entry};
+pub use matcher::Matcher;
+
+use super::element::Element;
+use super::schema::{Id, Kind};
+use crate::{Attribute, Type, TypeId};
+use std::fmt;
+
+/// What a constraint judges. IRDL wraps each type in an attribute, which costs a lookup in the
+/// context; here a wrapped type is unwrapped instead.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Subject {
+    Type(Type),
+    Attribute(Attribute),
+}
+
+/// The constraints of one definition.
+pub struct Program {
+    tests: Vec<Test>,
+    /// For each test that judges the items of a list, the tests that start afresh at every item.
+    locals: Vec<Box<[Id]>>,
+    depth: usize,
+}
+
+enum Test {
+    Any,
+    AnyType,
+    Is(Subject),
+    Base(Kind, TypeId, String),
+    Parametric(Element, Box<[Id]>),
+    AnyOf(Box<[Id]>),
+    AllOf(Box<[Id]>),
+    ShapedOf(Id),
+    ArrayOf(Id),
+    Typed(Id),
+}
+
+impl Test {
+    fn parts(&self) -> &[Id] {
+        match self {
+            Self::Any | Self::AnyType | Self::Is(_) | Self::Base(..) => &[],
+            Self::Parametric(_, parts) | Self::AnyOf(parts) | Self::AllOf(parts) => parts,
+            Self::ShapedOf(part) | Self::ArrayOf(part) | Self::Typed(part) => {
+                std::slice::from_ref(part)
+            }
+        }
+    }
+}
+
+impl Program {
+    /// How deep matching may recurse.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// The elements that instantiating a constraint may create.
+    pub fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.tests.iter().filter_map(|test| match test {
+            Test::Parametric(element, _) => Some(element),
+            _ => None,
+        })
+    }
+
+    pub fn reaches(&self, from: Id, target: Id) -> bool {
+        self.reachable([from], |_| true)[target]
+    }
+
+    /// Marks what `roots` lead to, going beneath only the tests that `enter` allows.
+    fn reachable(
+        &self,
+        roots: impl IntoIterator<Item = Id>,
+        enter: impl Fn(Id) -> bool,
+    ) -> Vec<bool> {
+        let mut reached = vec![false; self.tests.len()];
+        roots.into_iter().for_each(|root| reached[root] = true);
+        for (id, test) in self.tests.iter().enumerate().rev() {
+            if reached[id] && enter(id) {
+                test.parts().iter().for_each(|&part| reached[part] = true);
+            }
+        }
+        reached
+    }
+}
+
+impl Subject {
+    pub fn kind(self) -> Kind {
+        match self {
+            Subject::Type(_) => Kind::Type,
+            Subject::Attribute(_) => Kind::Attribute,
+        }
+    }
+
+    pub fn type_id(self) -> TypeId {
+        match self {
+            Subject::Type(ty) => ty.type_id(),
+            Subject::Attribute(attribute) => attribute.type_id(),
+        }
+    }
+
+    pub fn as_type(self) -> Option<Type> {
+        match self {
+            Subject::Type(ty) => Some(ty),
+            Subject::Attribute(_) => None,
+        }
+    }
+
+    pub fn into_attribute(self) -> Attribute {
+        match self {
+            Subject::Type(ty) => Attribute::of_type(ty),
+            Subject::Attribute(attribute) => attribute,
+        }
+    }
+}
+
+impl From<Attribute> for Subject {
+    fn from(attribute: Attribute) -> Self {
+        attribute
+            .as_type()
+            .map_or(Subject::Attribute(attribute), Subject::Type)
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Subject::Type(ty) => ty.fmt(formatter),
+            Subject::Attribute(attribute) => attribute.fmt(formatter),
+        }
+    }
+}

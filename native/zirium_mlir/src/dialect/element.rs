@@ -1,0 +1,187 @@
+//! The types and attributes of a run-time dialect.
+
+use super::constraint::{Program, Subject};
+use super::op::properties;
+use super::schema::{Kind, Slot};
+use crate::ffi::{Closure, Sink, Slice};
+use crate::{Attribute, Context, Error, Result, Type, TypeId};
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+entity!(
+    /// `DynamicTypeDefinition` or `DynamicAttrDefinition`.
+    pub ElementDefinition
+);
+
+#[repr(C)]
+struct ParameterCheck<'a> {
+    parameters: Slice<'a, Attribute>,
+    message: Sink<'a, u8>,
+}
+
+impl ElementDefinition {
+    shim! {
+        fn id(self, is_type: bool) -> TypeId = zirium_element_id;
+        fn set_verifier(self, is_type: bool, check: Closure<'static, ParameterCheck<'_>, bool>)
+            = zirium_element_set_verifier;
+        fn new_type(self, parameters: &[Attribute]) -> Type = zirium_element_type;
+        fn new_attribute(self, parameters: &[Attribute]) -> Attribute = zirium_element_attribute;
+    }
+}
+
+shim! {
+    fn type_parameters(ty: Type) -> Slice<'static, Attribute> = zirium_element_type_parameters;
+    fn attribute_parameters(attribute: Attribute) -> Slice<'static, Attribute>
+        = zirium_element_attribute_parameters;
+    fn type_dialect(ty: Type) -> Slice<'static, u8> = zirium_type_dialect;
+    fn attribute_dialect(attribute: Attribute) -> Slice<'static, u8> = zirium_attribute_dialect;
+}
+
+/// The subject must be an instance of some [`Element`].
+pub(super) fn parameters_of(subject: Subject) -> Slice<'static, Attribute> {
+    match subject {
+        Subject::Type(ty) => type_parameters(ty),
+        Subject::Attribute(attribute) => attribute_parameters(attribute),
+    }
+}
+
+/// Identifies a type or attribute definition, also before it is registered.
+#[derive(Clone)]
+pub struct Element {
+    pub kind: Kind,
+    pub id: TypeId,
+    pub dialect: String,
+    pub name: String,
+    definition: ElementDefinition,
+}
+
+impl Element {
+    pub(super) fn new(
+        definition: ElementDefinition,
+        kind: Kind,
+        dialect: &str,
+        name: &str,
+    ) -> Self {
+        Self {
+            kind,
+            id: definition.id(kind == Kind::Type),
+            dialect: dialect.into(),
+            name: name.into(),
+            definition,
+        }
+    }
+
+    pub fn model(&self, context: Context) -> Option<&'static ElementModel> {
+        context.dialect_model(&self.dialect)?.element_with(self.id)
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "{}{}.{}",
+            self.kind.sigil(),
+            self.dialect,
+            self.name
+        )
+    }
+}
+
+type Verifier = Box<dyn Fn(Subject) -> std::result::Result<(), String> + Send + Sync>;
+
+pub struct ElementModel {
+    pub(super) element: Element,
+    pub(super) parameters: Vec<Slot>,
+    program: Program,
+    verifier: OnceLock<Verifier>,
+    /// MLIR verifies a type each time it is written, and instances never change.
+    verified: Mutex<FxHashSet<Subject>>,
+}
+
+impl ElementModel {
+    pub(super) fn new(element: Element, parameters: &[Slot], program: Program) -> Arc<Self> {
+        let model = Arc::new(Self {
+            element,
+            parameters: parameters.to_vec(),
+            program,
+            verifier: OnceLock::new(),
+            verified: Mutex::default(),
+        });
+        let owner = model.clone();
+        let check = Closure::shared(move |check: &ParameterCheck<'_>| {
+            let created = owner.create(&check.parameters);
+            let report = |error: &Error| check.message.append(error.to_string().as_bytes());
+            created.inspect_err(report).is_ok()
+        });
+        let Element {
+            definition, kind, ..
+        } = model.element;
+        definition.set_verifier(kind == Kind::Type, check);
+        model
+    }
+
+    /// The model of a type or attribute that belongs to a run-time dialect.
+    pub fn of(subject: Subject) -> Option<&'static Self> {
+        let (context, dialect) = match subject {
+            Subject::Type(ty) => (ty.context(), type_dialect(ty)),
+            Subject::Attribute(it) => (it.context(), attribute_dialect(it)),
+        };
+        context
+            .dialect_model(&dialect.to_text())?
+            .element_with(subject.type_id())
+    }
+
+    /// Adds a check that runs once for each instance, after its constraints. Only the first counts.
+    pub fn set_verifier(
+        &self,
+        verifier: impl Fn(Subject) -> std::result::Result<(), String> + Send + Sync + 'static,
+    ) {
+        self.verifier.get_or_init(|| Box::new(verifier));
+    }
+
+    /// False when [`Self::create`] may run a verifier or recurse deeply.
+    pub fn is_light(&self) -> bool {
+        self.verifier.get().is_none() && self.program.depth() <= super::model::LIGHT_DEPTH
+    }
+
+    pub fn create(&self, parameters: &[Attribute]) -> Result<Subject> {
+        let element = &self.element;
+        let invalid = |problem| Error::Invalid(format!("'{element}' {problem}"));
+        self.check(parameters).map_err(invalid)?;
+        let instance = match element.kind {
+            Kind::Type => Subject::Type(element.definition.new_type(parameters)),
+            Kind::Attribute => Subject::Attribute(element.definition.new_attribute(parameters)),
+        };
+        if let Some(verifier) = self.verifier.get()
+            && !self.verified.lock().contains(&instance)
+        {
+            properties::suspended(|| verifier(instance))
+                .map_err(|problem| Error::Invalid(format!("'{instance}' is invalid: {problem}")))?;
+            self.verified.lock().insert(instance);
+        }
+        Ok(instance)
+    }
+
+    fn check(&self, parameters: &[Attribute]) -> std::result::Result<(), String> {
+        if parameters.len() != self.parameters.len() {
+            let names = super::listing(self.parameters.iter().map(|it| &it.name));
+            let (expected, found) = (self.parameters.len(), parameters.len());
+            return Err(format!(
+                "expects {expected} parameter(s) ({names}), but got {found}"
+            ));
+        }
+        let mut matcher = self.program.matcher();
+        for (index, (slot, &value)) in self.parameters.iter().zip(parameters).enumerate() {
+            if !matcher.accepts(slot.constraint, value.into()) {
+                let (name, expected) = (&slot.name, matcher.describe(slot.constraint));
+                return Err(format!(
+                    "parameter #{index} ('{name}'): expected {expected} but got '{value}'"
+                ));
+            }
+        }
+        Ok(())
+    }
+}

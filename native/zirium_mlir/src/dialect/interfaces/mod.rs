@@ -1,0 +1,66 @@
+//! Op interfaces whose methods are closures. Any registered op can have them, and a later
+//! attachment replaces an earlier one. A closure lives as long as the op's context.
+
+mod effects;
+mod transform;
+
+pub use effects::{
+    Effect, EffectKind, Resource, Speculatability, Target, attach_memory_effects,
+    attach_speculatability, speculatability,
+};
+pub use transform::{
+    Application, Mapping, Outcome, Payload, Population, TransformRewriter,
+    attach_pattern_descriptor, attach_transform_op,
+};
+
+use super::schema::Named;
+use crate::{Error, Op, Result, Severity, TypeId};
+
+/// In the order of the shim's table.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Interface {
+    MemoryEffects,
+    ConditionallySpeculatable,
+    TransformOp,
+    PatternDescriptor,
+}
+
+impl Named for Interface {
+    const NAMES: &'static [(Self, &'static str)] = &[
+        (Self::MemoryEffects, "memory_effects"),
+        (
+            Self::ConditionallySpeculatable,
+            "conditionally_speculatable",
+        ),
+        (Self::TransformOp, "transform_op"),
+        (Self::PatternDescriptor, "pattern_descriptor"),
+    ];
+}
+
+shim! {
+    fn interface_id(which: u8) -> TypeId = zirium_interface_id;
+}
+
+impl Interface {
+    pub fn id(self) -> TypeId {
+        interface_id(self as u8)
+    }
+}
+
+/// Turns a method's failure into diagnostics.
+fn reported<T>(op: Op, result: Result<T>) -> Option<T> {
+    let report = |error| match error {
+        Error::Invalid(problem) => {
+            op.location()
+                .emit(Severity::Error, &format!("'{}' op {problem}", op.name()));
+        }
+        refused => {
+            for diagnostic in refused.into_diagnostics(op.location()) {
+                diagnostic
+                    .location
+                    .emit(diagnostic.severity, &diagnostic.message);
+            }
+        }
+    };
+    result.map_err(report).ok()
+}

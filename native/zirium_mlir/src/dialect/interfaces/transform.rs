@@ -1,0 +1,251 @@
+//! `TransformOpInterface` and `PatternDescriptorOpInterface`.
+
+use super::effects::has_effects;
+use super::{Effect, EffectKind, Resource, Target, attach_memory_effects, reported};
+use crate::dialect::PatternSink;
+use crate::ffi::Closure;
+use crate::{Attribute, Error, Node, Op, OpName, Result, Type, Value, ensure};
+
+entity!(
+    /// `RewriterBase`, which keeps the interpreter's handles up to date.
+    pub TransformRewriter
+);
+entity!(Results);
+entity!(State);
+
+/// One call of a transform op's `apply`.
+#[repr(C)]
+pub struct Application {
+    pub op: Op,
+    pub rewriter: TransformRewriter,
+    results: Results,
+    state: State,
+}
+
+/// One request for a pattern descriptor's patterns.
+#[repr(C)]
+pub struct Population {
+    pub op: Op,
+    pub patterns: PatternSink,
+    state: Option<State>,
+}
+
+/// What the handles of a running transform op stand for.
+#[derive(Clone, Copy)]
+pub struct Payload {
+    op: Op,
+    state: State,
+}
+
+#[derive(Clone, Debug)]
+pub enum Mapping {
+    Ops(Vec<Op>),
+    Values(Vec<Value>),
+    Params(Vec<Attribute>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    /// By result index. A result that is left out stands for nothing.
+    Success(Vec<(usize, Mapping)>),
+    Silenceable,
+}
+
+/// As the shim numbers them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum HandleKind {
+    Ops = 1,
+    Values,
+    Params,
+}
+
+/// The shim's `Outcome`.
+const DEFINITE: u8 = 0;
+const SILENCEABLE: u8 = 1;
+const SUCCESS: u8 = 2;
+
+shim! {
+    fn attach_apply(
+        name: OpName,
+        apply: Closure<'static, Application, u8>,
+        allows_repeated: Closure<'static, Op, bool>,
+    ) = zirium_attach_transform_op;
+    fn attach_populate(name: OpName, populate: Closure<'static, Population>)
+        = zirium_attach_pattern_descriptor;
+    fn handle_kind(ty: Type) -> u8 = zirium_transform_handle_kind;
+}
+
+impl State {
+    shim! {
+        fn root(self) -> Op = zirium_transform_payload_root;
+        fn ops(self, handle: Value, ops: &mut Vec<Op>) = zirium_transform_ops;
+        fn values(self, handle: Value, values: &mut Vec<Value>) = zirium_transform_values;
+        fn params(self, handle: Value, params: &mut Vec<Attribute>) = zirium_transform_params;
+    }
+}
+
+impl Results {
+    shim! {
+        fn set_ops(self, result: Value, ops: &[Op]) = zirium_transform_set_ops;
+        fn set_values(self, result: Value, values: &[Value]) = zirium_transform_set_values;
+        fn set_params(self, result: Value, params: &[Attribute]) = zirium_transform_set_params;
+    }
+}
+
+/// The op must be registered. An error is a definite failure.
+pub fn attach_transform_op(
+    name: OpName,
+    apply: impl Fn(&Application) -> Result<Outcome> + Send + Sync + 'static,
+    allows_repeated_handles: impl Fn(Op) -> bool + Send + Sync + 'static,
+) {
+    assert!(name.is_registered());
+    // The interpreter takes for granted that a transform op declares its effects.
+    if !has_effects(name) {
+        attach_memory_effects(name, |op| Ok(default_effects(op)));
+    }
+    let apply = Closure::shared(move |application: &Application| {
+        let outcome = check_handles(application.op)
+            .and_then(|()| apply(application))
+            .and_then(|outcome| application.finish(outcome));
+        reported(application.op, outcome).unwrap_or(DEFINITE)
+    });
+    attach_apply(
+        name,
+        apply,
+        Closure::shared(move |&op| allows_repeated_handles(op)),
+    );
+}
+
+/// The op must be registered.
+pub fn attach_pattern_descriptor(
+    name: OpName,
+    populate: impl Fn(&Population) -> Result<()> + Send + Sync + 'static,
+) {
+    assert!(name.is_registered());
+    let populate = move |population: &Population| _ = reported(population.op, populate(population));
+    attach_populate(name, Closure::shared(populate));
+}
+
+/// Reads the operands, produces the results, and may change the payload.
+fn default_effects(op: Op) -> Vec<Effect> {
+    use EffectKind::{Allocate, Read, Write};
+    let on_handle = |kind, target| Effect::new(kind, target, Resource::TransformMapping);
+    let operands = (0..op.operand_count()).map(|index| on_handle(Read, Target::Operand(index)));
+    let results = (0..op.result_count())
+        .flat_map(|index| [Allocate, Write].map(|kind| on_handle(kind, Target::Result(index))));
+    let payload = [Read, Write].map(|kind| Effect::new(kind, Target::Unknown, Resource::PayloadIr));
+    operands.chain(results).chain(payload).collect()
+}
+
+fn check_handles(op: Op) -> Result<()> {
+    for ty in op.operands().chain(op.results()).map(Value::ty) {
+        ensure!(
+            handle_kind(ty) != 0,
+            "is a transform op, but '{ty}' is not a transform handle type"
+        );
+    }
+    Ok(())
+}
+
+impl HandleKind {
+    fn check(self, handle: Value) -> Result<()> {
+        let noun = match self {
+            Self::Ops => "ops",
+            Self::Values => "values",
+            Self::Params => "params",
+        };
+        let ty = handle.ty();
+        ensure!(
+            handle_kind(ty) == self as u8,
+            "has a handle of type '{ty}', which does not hold {noun}"
+        );
+        Ok(())
+    }
+}
+
+impl Application {
+    pub fn payload(&self) -> Payload {
+        Payload {
+            op: self.op,
+            state: self.state,
+        }
+    }
+
+    fn finish(&self, outcome: Outcome) -> Result<u8> {
+        let Outcome::Success(mappings) = outcome else {
+            return Ok(SILENCEABLE);
+        };
+        let root = Node::Op(self.state.root()).top();
+        let mut mapped = Vec::new();
+        for (index, mapping) in mappings {
+            let missing =
+                || Error::Invalid(format!("maps result #{index}, which it does not have"));
+            let result = self.op.result(index).ok_or_else(missing)?;
+            ensure!(!mapped.contains(&index), "maps result #{index} twice");
+            mapped.push(index);
+            let (kind, nodes): (_, Vec<Node>) = match &mapping {
+                Mapping::Ops(ops) => (HandleKind::Ops, ops.iter().map(|&it| it.into()).collect()),
+                Mapping::Values(all) => (
+                    HandleKind::Values,
+                    all.iter().map(|&it| it.into()).collect(),
+                ),
+                Mapping::Params(_) => (HandleKind::Params, Vec::new()),
+            };
+            kind.check(result)?;
+            ensure!(
+                nodes.into_iter().all(|node| node.top() == root),
+                "maps result #{index} to something outside the payload"
+            );
+            match mapping {
+                Mapping::Ops(ops) => self.results.set_ops(result, &ops),
+                Mapping::Values(values) => self.results.set_values(result, &values),
+                Mapping::Params(params) => self.results.set_params(result, &params),
+            }
+        }
+        Ok(SUCCESS)
+    }
+}
+
+impl Population {
+    pub fn payload(&self) -> Option<Payload> {
+        self.state.map(|state| Payload { op: self.op, state })
+    }
+}
+
+impl Payload {
+    /// The interpreter has a mapping for sure only for the operands of the ops that it is running.
+    fn check(self, handle: Value, kind: HandleKind) -> Result<()> {
+        let mut running = std::iter::once(self.op).chain(self.op.parent());
+        ensure!(
+            running.any(|op| op.operands().any(|it| it == handle)),
+            "the handle is not an operand of '{}' or of the op around it",
+            self.op.name()
+        );
+        kind.check(handle)
+            .map_err(|error| Error::Invalid(format!("'{}' {error}", self.op.name())))
+    }
+
+    pub fn ops(self, handle: Value) -> Result<Vec<Op>> {
+        self.list(handle, HandleKind::Ops, State::ops)
+    }
+
+    pub fn values(self, handle: Value) -> Result<Vec<Value>> {
+        self.list(handle, HandleKind::Values, State::values)
+    }
+
+    pub fn params(self, handle: Value) -> Result<Vec<Attribute>> {
+        self.list(handle, HandleKind::Params, State::params)
+    }
+
+    fn list<T>(
+        self,
+        handle: Value,
+        kind: HandleKind,
+        fill: fn(State, Value, &mut Vec<T>),
+    ) -> Result<Vec<T>> {
+        self.check(handle, kind)?;
+        let mut items = Vec::new();
+        fill(self.state, handle, &mut items);
+        Ok(items)
+    }
+}

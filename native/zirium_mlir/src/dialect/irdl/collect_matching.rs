@@ -1,0 +1,70 @@
+//! `transform.irdl.collect_matching`, on our own checks and verifier: upstream's crash on several
+//! kinds of schema and payload.
+
+use crate::dialect::constraint::Catalog;
+use crate::dialect::interfaces::{self, Application, Mapping, Outcome};
+use crate::dialect::op::Signature;
+use crate::dialect::schema::Shape;
+use crate::dialect::{check, fault};
+use crate::ffi::Closure;
+use crate::{Context, Op, Result, refuse};
+
+pub(super) const NAME: &str = "transform.irdl.collect_matching";
+
+shim! {
+    fn on_transform_dialect(context: Context, run: Closure<'static, Context>)
+        = zirium_on_transform_dialect;
+}
+
+/// Takes effect when the context loads the transform dialect.
+pub fn replace_collect_matching(context: Context) {
+    let replace = Closure::shared(|context: &Context| {
+        if let Some(name) = context.registered_op(NAME) {
+            interfaces::attach_transform_op(name, apply, |_| false);
+        }
+    });
+    on_transform_dialect(context, replace);
+}
+
+/// The signature of the one op that the matcher holds.
+pub(super) fn signature(matcher: Op, loads_dialects: bool) -> Result<Signature> {
+    let schemas = super::read(matcher)?;
+    schemas.iter().try_for_each(check::dialect)?;
+    let context = matcher.context();
+    let catalog = Catalog {
+        context,
+        drafts: &[],
+        loads_dialects,
+    };
+    let definitions: Vec<_> = schemas.iter().flat_map(|it| &it.definitions).collect();
+    if let [only] = definitions[..]
+        && let Shape::Op(shape) = &only.shape
+    {
+        return Ok(Signature::new(context, shape, catalog.compile(only)?));
+    }
+    Err(fault(
+        matcher.location(),
+        format!("'{NAME}' takes exactly one irdl.operation"),
+    ))
+}
+
+fn apply(application: &Application) -> Result<Outcome> {
+    let signature = signature(application.op, false)?;
+    let Some(root) = application.op.operand(0) else {
+        refuse!("it has no operand");
+    };
+    let mut matched = Vec::new();
+    for op in application.payload().ops(root)? {
+        collect(op, &signature, &mut matched);
+    }
+    Ok(Outcome::Success(vec![(0, Mapping::Ops(matched))]))
+}
+
+/// In upstream's order: an op comes after those inside it.
+fn collect(op: Op, signature: &Signature, matched: &mut Vec<Op>) {
+    op.children()
+        .for_each(|child| collect(child, signature, matched));
+    if signature.check(op).is_ok() {
+        matched.push(op);
+    }
+}

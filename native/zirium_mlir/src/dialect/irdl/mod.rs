@@ -1,0 +1,68 @@
+//! Schemas as IRDL.
+//!
+//! What IRDL cannot express is carried in discardable attributes, which stock tools ignore. They
+//! are a stored format: a later release must read each one as it is read today.
+
+mod collect_matching;
+pub mod guard;
+mod read;
+mod stock;
+mod to_cpp;
+mod write;
+
+pub use collect_matching::replace_collect_matching;
+pub use read::{parse, read};
+pub use to_cpp::to_cpp;
+pub use write::write;
+
+shim! {
+    /// Loads IRDL itself, also in a context that has no upstream dialects.
+    fn load_irdl(context: crate::Context) = zirium_irdl_load_dialect;
+}
+
+mod extension {
+    pub const PREFIX: &str = "zirium.";
+
+    /// On a constraint: the name by which the attributes below refer to it.
+    pub const LABEL: &str = "zirium.label";
+    /// On a constraint: a dictionary whose key makes MLIR's parser load a dialect.
+    pub const USES: &str = "zirium.uses";
+    /// On `irdl.any`: the labels of the parts of the constraint that it stands in for.
+    pub const ANY_OF: &str = "zirium.any_of";
+    pub const SHAPED_OF: &str = "zirium.shaped_of";
+    pub const ARRAY_OF: &str = "zirium.array_of";
+    pub const TYPED: &str = "zirium.typed";
+
+    /// On `irdl.operands` and `irdl.results`: the variadic groups whose types may differ.
+    pub const MIXED: &str = "zirium.mixed";
+    /// On `irdl.region`: `{constraint, count}` for each argument, where one is not single.
+    pub const ARGUMENTS: &str = "zirium.arguments";
+
+    /// On `irdl.operation`: lists of names.
+    pub const TRAITS: &str = "zirium.traits";
+    pub const PARENTS: &str = "zirium.parents";
+    pub const SYMBOL_USES: &str = "zirium.symbol_uses";
+    /// On `irdl.operation`: `{name, constraint, default?}` for each.
+    pub const OPTIONAL_ATTRIBUTES: &str = "zirium.optional_attributes";
+    /// On `irdl.operation`: `{name, count?, arguments?}` for each.
+    pub const SUCCESSORS: &str = "zirium.successors";
+
+    /// Those that an IRDL op may carry.
+    pub fn allowed_on(op: &str) -> &'static [&'static str] {
+        match op {
+            "irdl.operation" => &[
+                TRAITS,
+                PARENTS,
+                SYMBOL_USES,
+                OPTIONAL_ATTRIBUTES,
+                SUCCESSORS,
+            ],
+            "irdl.operands" | "irdl.results" => &[MIXED],
+            "irdl.region" => &[ARGUMENTS],
+            "irdl.any" => &[LABEL, ANY_OF, SHAPED_OF, ARRAY_OF, TYPED],
+            "irdl.base" => &[LABEL, USES],
+            "irdl.is" | "irdl.parametric" | "irdl.any_of" | "irdl.all_of" => &[LABEL],
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Dialects that are defined at run time.
+//!
+//! IRDL is read into a [`schema`], which [`load`] checks and compiles before it registers
+//! anything. Constraints are then verified here, never by upstream's IRDL verifier.
+
+mod builtin;
+mod check;
+mod constraint;
+mod element;
+mod fields;
+pub mod interfaces;
+pub mod irdl;
+mod model;
+mod op;
+mod registration;
+pub mod schema;
+
+pub use constraint::Subject;
+pub use element::ElementModel;
+pub use fields::{Field, Fields, Part};
+pub use model::DialectModel;
+pub use op::{Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, PatternSink, properties};
+pub use registration::load;
+
+use crate::{Diagnostic, Error, Location};
+
+/// A mistake in a schema.
+fn fault(location: Location, message: impl Into<String>) -> Error {
+    let diagnostic = Diagnostic::error(location, message);
+    Error::refused("invalid dialect schema", vec![diagnostic])
+}
+
+/// `'a', 'b'`, or `none`.
+fn listing<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    let quoted = names.into_iter().map(|name| format!("'{}'", name.as_ref()));
+    let text = quoted.collect::<Vec<_>>().join(", ");
+    if text.is_empty() { "none".into() } else { text }
+}

@@ -1,0 +1,218 @@
+//! Fills in what the constraints fix: result types, segment sizes and default attributes.
+
+use super::OpModel;
+use super::segments::{self, Segments, Sizes};
+use super::signature::{Check, Types, types_of};
+use crate::dialect::model::LIGHT_DEPTH;
+use crate::dialect::schema::{Count, Slot, Trait};
+use crate::dialect::{Subject, builtin};
+use crate::ir::OpState;
+use crate::{Attribute, Error, Identifier, Location, NamedAttribute, Node, Op, Result, Type};
+
+/// What a builder gave, as far as types depend on it.
+struct Given<'a> {
+    model: &'a OpModel,
+    attributes: &'a [NamedAttribute],
+    operands: Types,
+}
+
+impl OpModel {
+    pub(in crate::dialect) fn create_defaults(&self) {
+        let signature = &self.signature;
+        let slots = signature
+            .shape
+            .attributes
+            .iter()
+            .zip(&signature.attribute_names);
+        let defaults = slots.filter_map(|(slot, &name)| {
+            let value = signature
+                .program
+                .matcher()
+                .instantiate(self.context, slot.default?)?;
+            let value = value.into_attribute();
+            Some(NamedAttribute { name, value })
+        });
+        self.defaults.get_or_init(|| defaults.collect());
+    }
+
+    pub(super) fn defaults(&self) -> &[NamedAttribute] {
+        self.defaults.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// False when inferring this op's results may run a verifier or recurse deeply.
+    pub fn is_light(&self) -> bool {
+        let program = &self.signature.program;
+        let mut elements = program.elements().filter_map(|it| it.model(self.context));
+        program.depth() <= LIGHT_DEPTH && elements.all(|it| it.is_light())
+    }
+
+    /// Whether [`Self::complete`] has anything to add.
+    pub fn completes(&self, state: &OpState<'_>) -> bool {
+        let signature = &self.signature;
+        state.results.is_none()
+            || signature
+                .operands
+                .attribute
+                .or(signature.results.attribute)
+                .is_some()
+    }
+
+    /// The op's result types and all its attributes. Segment sizes that have several readings
+    /// stay out, for the verifier to ask for.
+    pub fn complete(&self, state: &OpState<'_>) -> Result<(Vec<Type>, Vec<NamedAttribute>)> {
+        let (signature, shape) = (&self.signature, self.shape());
+        let given = Given {
+            model: self,
+            attributes: state.attributes,
+            operands: types_of(state.operands.iter().copied()),
+        };
+        let operand_sizes = given.sizes(
+            &signature.operands,
+            &shape.operands,
+            &given.operands,
+            |it| given.check(it).is_ok(),
+        );
+        let (results, result_sizes) = match state.results {
+            Some(types) => {
+                let sizes = given.sizes(&signature.results, &shape.results, types, |it| {
+                    let check = operand_sizes
+                        .as_ref()
+                        .ok()
+                        .and_then(|it| given.check(it).ok());
+                    check.is_some_and(|mut check| check.results(it, types).is_ok())
+                });
+                (types.to_vec(), sizes)
+            }
+            None => {
+                let inferred = operand_sizes.clone().and_then(|it| given.infer(&it));
+                let (types, sizes) = inferred.map_err(|problem| {
+                    let name = &self.name;
+                    Error::Invalid(format!(
+                        "cannot infer the result types of '{name}': {problem}"
+                    ))
+                })?;
+                (types, Ok(sizes))
+            }
+        };
+
+        let mut attributes = state.attributes.to_vec();
+        for (segments, sizes) in [
+            (&signature.operands, operand_sizes),
+            (&signature.results, result_sizes),
+        ] {
+            if let (Some(name), Ok(sizes)) = (segments.attribute, sizes)
+                && given.attribute(name).is_none()
+            {
+                let value = builtin::sizes(self.context, &sizes);
+                attributes.push(NamedAttribute { name, value });
+            }
+        }
+        Ok((results, attributes))
+    }
+
+    /// A detached op that holds the value, if this op's constraints allow one.
+    pub(in crate::dialect) fn build_constant(
+        &self,
+        value: Attribute,
+        ty: Type,
+        at: Location,
+    ) -> Option<Op> {
+        let name = self.constant_attribute()?;
+        let state = OpState {
+            results: Some(&[ty]),
+            attributes: &[NamedAttribute { name, value }],
+            ..OpState::new(self.context.registered_op(&self.name)?, at)
+        };
+        let op = state.create().ok()?;
+        let verifier = self.verifier.get();
+        if self.signature.check(op).is_ok() && verifier.is_none_or(|verify| verify(op).is_ok()) {
+            return Some(op);
+        }
+        Node::free_all(&[op.into()]);
+        None
+    }
+}
+
+type Reasoned<T> = std::result::Result<T, String>;
+
+impl Given<'_> {
+    fn attribute(&self, name: Identifier) -> Option<Attribute> {
+        let mut attributes = self.attributes.iter().chain(self.model.defaults());
+        attributes.find(|it| it.name == name).map(|it| it.value)
+    }
+
+    /// Matches the attributes and operands.
+    fn check(&self, operand_sizes: &[usize]) -> Reasoned<Check<'_>> {
+        let mut check = self.model.signature.start();
+        check.attributes(|name| self.attribute(name))?;
+        check.operands(operand_sizes, &self.operands)?;
+        Ok(check)
+    }
+
+    /// The sizes that were given, or else the only ones that the count, or then the types, allow.
+    fn sizes(
+        &self,
+        segments: &Segments,
+        slots: &[Slot],
+        types: &[Type],
+        fits: impl Fn(&[usize]) -> bool,
+    ) -> Reasoned<Sizes> {
+        if segments
+            .attribute
+            .is_none_or(|name| self.attribute(name).is_some())
+        {
+            return segments.sizes(|name| self.attribute(name), slots, types.len());
+        }
+        let mut divisions = segments::divisions(slots, types.len()).unwrap_or_default();
+        if divisions.len() > 1 {
+            divisions.retain(|sizes| fits(sizes));
+        }
+        match <[Sizes; 1]>::try_from(divisions) {
+            Ok([sizes]) => Ok(sizes),
+            Err(_) => Err(format!(
+                "its {}s need names, to tell their groups apart",
+                segments.noun
+            )),
+        }
+    }
+
+    fn infer(&self, operand_sizes: &[usize]) -> Reasoned<(Vec<Type>, Sizes)> {
+        let mut matcher = self.check(operand_sizes)?.matcher;
+        let (mut types, mut sizes) = (Vec::new(), Sizes::new());
+        for slot in &self.model.shape().results {
+            let group = match slot.count {
+                Count::Mixed => matcher.list(slot.constraint).map(<[Type]>::to_vec),
+                Count::Optional | Count::Variadic => None,
+                Count::Single => {
+                    let fixed = matcher.instantiate(self.model.context, slot.constraint);
+                    let ty = fixed
+                        .and_then(Subject::as_type)
+                        .or_else(|| self.type_by_trait());
+                    ty.map(|ty| vec![ty])
+                }
+            };
+            let group = group.ok_or_else(|| match slot.count {
+                Count::Single => {
+                    let allowed = matcher.describe(slot.constraint);
+                    format!(
+                        "nothing fixes result '{}', which may be {allowed}",
+                        slot.name
+                    )
+                }
+                _ => format!("nothing fixes how many results '{}' has", slot.name),
+            })?;
+            sizes.push(group.len());
+            types.extend(group);
+        }
+        Ok((types, sizes))
+    }
+
+    fn type_by_trait(&self) -> Option<Type> {
+        let shape = self.model.shape();
+        if shape.has(Trait::ConstantLike) {
+            return builtin::type_of(self.attribute(self.model.constant_attribute()?)?);
+        }
+        let first = self.operands.first().copied();
+        first.filter(|_| shape.has(Trait::SameOperandsAndResultType))
+    }
+}

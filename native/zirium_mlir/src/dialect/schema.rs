@@ -1,0 +1,274 @@
+//! What a dialect declares, as plain data. Equal schemas define the same dialect.
+
+use crate::{Attribute, Location};
+
+/// The position of a constraint in its definition. A constraint refers only to earlier ones, and
+/// all that refer to one must match the same value.
+pub type Id = usize;
+
+/// Where something was declared, which has no bearing on equality.
+#[derive(Clone, Copy, Debug)]
+pub struct Place(pub Location);
+
+impl PartialEq for Place {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct DialectSchema {
+    pub name: String,
+    pub place: Place,
+    pub definitions: Vec<Definition>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Definition {
+    /// As IRDL spells it: a type's may start with `!`, and an attribute's with `#`.
+    pub symbol: String,
+    pub place: Place,
+    pub constraints: Vec<(Constraint, Place)>,
+    pub shape: Shape,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub enum Shape {
+    Element(Kind, Vec<Slot>),
+    Op(OpShape),
+}
+
+/// The two kinds of element.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Kind {
+    Type,
+    Attribute,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub enum Constraint {
+    Any,
+    Is(Attribute),
+    /// Such as `!builtin.integer`.
+    BaseName(String),
+    Base(Reference),
+    Parametric(Reference, Vec<Id>),
+    AnyOf(Vec<Id>),
+    AllOf(Vec<Id>),
+    ShapedOf(Id),
+    ArrayOf(Id),
+    Typed(Id),
+}
+
+/// A type or attribute of a run-time dialect.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Reference {
+    pub dialect: String,
+    pub symbol: String,
+}
+
+#[derive(Clone, Default, PartialEq, Debug)]
+pub struct OpShape {
+    pub operands: Vec<Slot>,
+    pub results: Vec<Slot>,
+    pub attributes: Vec<AttributeSlot>,
+    pub regions: Vec<RegionSlot>,
+    pub successors: Vec<SuccessorSlot>,
+    pub traits: Vec<Trait>,
+    /// The ops that may hold this one; any, when empty.
+    pub parents: Vec<String>,
+    /// The attributes that must name an existing symbol.
+    pub symbol_uses: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub constraint: Id,
+    pub count: Count,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Count {
+    Single,
+    Optional,
+    /// Any number, all the same.
+    Variadic,
+    /// Any number, which may differ.
+    Mixed,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct AttributeSlot {
+    pub name: String,
+    pub constraint: Id,
+    pub optional: bool,
+    /// A constraint that accepts one value alone. The value itself may belong to the dialect, and
+    /// then cannot exist before the dialect does.
+    pub default: Option<Id>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct RegionSlot {
+    pub name: String,
+    pub arguments: Option<Vec<Slot>>,
+    pub blocks: Option<usize>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct SuccessorSlot {
+    pub name: String,
+    pub variadic: bool,
+    /// The operand group that becomes the block's arguments.
+    pub arguments: Option<String>,
+}
+
+/// In the order of the shim's `Trait`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u8)]
+pub enum Trait {
+    Terminator,
+    IsolatedFromAbove,
+    NoTerminator,
+    Pure,
+    RecursivelyPure,
+    Commutative,
+    SameOperandsAndResultType,
+    SingleBlock,
+    ConstantLike,
+    ReturnLike,
+    Symbol,
+    SymbolTable,
+    GraphRegion,
+}
+
+/// An enum whose variants have names in IRDL and in Elixir.
+pub trait Named: Copy + PartialEq + 'static {
+    const NAMES: &'static [(Self, &'static str)];
+
+    fn name(self) -> &'static str {
+        let entry = Self::NAMES.iter().find(|entry| entry.0 == self);
+        entry.expect("every variant has a name").1
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        let entry = Self::NAMES.iter().find(|entry| entry.1 == name);
+        entry.map(|entry| entry.0)
+    }
+}
+
+impl Named for Trait {
+    const NAMES: &'static [(Self, &'static str)] = &[
+        (Self::Terminator, "terminator"),
+        (Self::IsolatedFromAbove, "isolated_from_above"),
+        (Self::NoTerminator, "no_terminator"),
+        (Self::Pure, "pure"),
+        (Self::RecursivelyPure, "recursively_pure"),
+        (Self::Commutative, "commutative"),
+        (
+            Self::SameOperandsAndResultType,
+            "same_operands_and_result_type",
+        ),
+        (Self::SingleBlock, "single_block"),
+        (Self::ConstantLike, "constant_like"),
+        (Self::ReturnLike, "return_like"),
+        (Self::Symbol, "symbol"),
+        (Self::SymbolTable, "symbol_table"),
+        (Self::GraphRegion, "graph_region"),
+    ];
+}
+
+impl Named for Count {
+    const NAMES: &'static [(Self, &'static str)] = &[
+        (Self::Single, "single"),
+        (Self::Optional, "optional"),
+        (Self::Variadic, "variadic"),
+        (Self::Mixed, "mixed"),
+    ];
+}
+
+impl Named for Kind {
+    const NAMES: &'static [(Self, &'static str)] =
+        &[(Self::Type, "type"), (Self::Attribute, "attribute")];
+}
+
+impl Kind {
+    pub fn sigil(self) -> char {
+        match self {
+            Kind::Type => '!',
+            Kind::Attribute => '#',
+        }
+    }
+
+    /// Takes a name such as `!builtin.integer` apart.
+    pub fn split(name: &str) -> Option<(Kind, &str)> {
+        [Kind::Type, Kind::Attribute]
+            .into_iter()
+            .find_map(|kind| Some((kind, name.strip_prefix(kind.sigil())?)))
+    }
+}
+
+impl Definition {
+    /// `None` for an op.
+    pub fn kind(&self) -> Option<Kind> {
+        match self.shape {
+            Shape::Element(kind, _) => Some(kind),
+            Shape::Op(_) => None,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.kind()
+            .and_then(|kind| self.symbol.strip_prefix(kind.sigil()))
+            .unwrap_or(&self.symbol)
+    }
+
+    pub fn noun(&self) -> &'static str {
+        self.kind().map_or("operation", Kind::name)
+    }
+
+    /// The parameters, operands, results and region arguments.
+    pub fn slots(&self) -> Vec<&Slot> {
+        match &self.shape {
+            Shape::Element(_, parameters) => parameters.iter().collect(),
+            Shape::Op(op) => op.value_slots().collect(),
+        }
+    }
+
+    pub fn attributes(&self) -> &[AttributeSlot] {
+        match &self.shape {
+            Shape::Element(..) => &[],
+            Shape::Op(op) => &op.attributes,
+        }
+    }
+}
+
+impl OpShape {
+    /// The operands, results and region arguments.
+    pub fn value_slots(&self) -> impl Iterator<Item = &Slot> {
+        let arguments = self
+            .regions
+            .iter()
+            .flat_map(|it| it.arguments.iter().flatten());
+        self.operands.iter().chain(&self.results).chain(arguments)
+    }
+
+    /// Counts the traits that others imply.
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
+            || wanted == Trait::Terminator
+                && (self.has(Trait::ReturnLike) || !self.successors.is_empty())
+    }
+}
+
+impl Constraint {
+    pub fn parts(&self) -> &[Id] {
+        match self {
+            Self::Any | Self::Is(_) | Self::BaseName(_) | Self::Base(_) => &[],
+            Self::Parametric(_, parts) | Self::AnyOf(parts) | Self::AllOf(parts) => parts,
+            Self::ShapedOf(part) | Self::ArrayOf(part) | Self::Typed(part) => {
+                std::slice::from_ref(part)
+            }
+        }
+    }
+}
