@@ -1,0 +1,191 @@
+//! StableHLO's `while` and `reduce`, whose headers name the arguments of their regions.
+
+use super::Directive;
+use super::types::{BOTH, OPERANDS, RESULTS, scalar_tensor, write_paired_types};
+use crate::format::{Arity, Matcher, Role, Slot};
+use crate::parts::Parts;
+use crate::print::Writer;
+use crate::text::{Kind, function_type, join, quote};
+use crate::tree::Syntax;
+
+pub(super) const DIRECTIVES: &[Directive] = &[
+    Directive::new("While", 0, while_, write_while),
+    Directive::new("ReduceInputs", 0, inputs, write_inputs),
+    Directive::new("Applies", 0, applies, write_applies),
+    Directive::new("AppliedTypes", 0, applied_types, write_function_type),
+    Directive::new("Reducer", 0, reducer, write_reducer),
+];
+
+/// The operations that `applies` is printed for. Any is read.
+const COMMUTATIVE: [&str; 7] = ["add", "multiply", "maximum", "minimum", "and", "or", "xor"];
+
+/// `(%x = %a) : type attributes {...} cond {...} do {...}`.
+fn while_<'a>(matcher: &mut Matcher<'a, '_>, _: &'a [String]) -> Option<()> {
+    let mut count = 0;
+    matcher.token("(")?;
+    matcher.until(")", |matcher| {
+        let (at, name) = matcher.take(Kind::Value, "an argument")?;
+        for region in 0..2 {
+            matcher.push(Role::Argument(region), at, name);
+            matcher.push(Role::ArgumentLike(count), at, "");
+        }
+        count += 1;
+        matcher.token("=")?;
+        matcher.operands(Slot::Operands, Arity::Single)
+    })?;
+    if count > 0 {
+        matcher.token(":")?;
+        matcher.types(BOTH, Arity::Single)?;
+    }
+    matcher.dictionary(true)?;
+    matcher.token("cond")?;
+    matcher.region(0)?;
+    matcher.token("do")?;
+    matcher.region(1)
+}
+
+fn write_while(writer: &mut Writer, _: &[String]) -> Option<()> {
+    let parts = writer.parts;
+    let pairs = parts.regions.first()?.arguments.iter().zip(&parts.operands);
+    let pairs =
+        pairs.map(|(argument, operand)| format!("{} = {}", argument.name.text, operand.text));
+    writer.text(&format!("({})", join(pairs)));
+    if !parts.operands.is_empty() {
+        writer.word(":");
+        write_paired_types(writer, &[])?;
+    }
+    writer.dictionary(true);
+    for keyword in ["cond", "do"] {
+        writer.word(keyword);
+        writer.region();
+    }
+    Some(())
+}
+
+/// `(%a init: %x), (%b init: %y)` for the operands `%a, %b, %x, %y`.
+fn inputs<'a>(matcher: &mut Matcher<'a, '_>, _: &'a [String]) -> Option<()> {
+    let mut initial = Vec::new();
+    loop {
+        matcher.token("(")?;
+        matcher.operands(Slot::Operands, Arity::Single)?;
+        matcher.token("init")?;
+        matcher.token(":")?;
+        initial.push(matcher.take(Kind::Value, "an operand")?);
+        matcher.token(")")?;
+        if !matcher.eat(",") {
+            break;
+        }
+    }
+    for (at, name) in initial {
+        matcher.push(Role::Operand(Slot::Operands), at, name);
+    }
+    Some(())
+}
+
+fn write_inputs(writer: &mut Writer, _: &[String]) -> Option<()> {
+    let (inputs, initial) = writer
+        .parts
+        .operands
+        .split_at(writer.parts.operands.len() / 2);
+    let pairs = inputs.iter().zip(initial);
+    let pairs = pairs.map(|(input, initial)| format!("({} init: {})", input.text, initial.text));
+    writer.text(&join(pairs));
+    Some(())
+}
+
+/// `applies dialect.op` stands for a region. `AppliedTypes` writes it once the type is known.
+fn applies<'a>(matcher: &mut Matcher<'a, '_>, _: &'a [String]) -> Option<()> {
+    matcher.token("applies")?;
+    let (at, name) = matcher.take(Kind::Word, "the name of an operation")?;
+    matcher.push(Role::MadeRegion, at, name);
+    Some(())
+}
+
+fn applied_types<'a>(matcher: &mut Matcher<'a, '_>, _: &'a [String]) -> Option<()> {
+    let first_input = matcher.cursor.ahead().type_();
+    let Some(scalar) = first_input.and_then(scalar_tensor) else {
+        return matcher.fail("a function type of tensors");
+    };
+    matcher.function_type(OPERANDS, RESULTS)?;
+    let mut captures = matcher.captures.iter_mut();
+    let region = captures.find(|capture| capture.role == Role::MadeRegion)?;
+    let name = quote(&region.text);
+    region.text = format!(
+        "{{^zirium.entry(%zirium.a: {scalar} loc(?), %zirium.b: {scalar} loc(?)): \
+         %zirium.c = {name}(%zirium.a, %zirium.b) : ({scalar}, {scalar}) -> {scalar} loc(?) \
+         \"stablehlo.return\"(%zirium.c) : ({scalar}) -> () loc(?)}}"
+    )
+    .into();
+    Some(())
+}
+
+fn write_applies(writer: &mut Writer, _: &[String]) -> Option<()> {
+    let (tree, parts) = (writer.tree, writer.parts);
+    let scalar = scalar_tensor(parts.operand_type(0))?;
+    let region = writer.operation.regions().next()?;
+    let inside = &tree.operations()[tree.regions()[region].descendants()];
+    let ([inner, last], [first, second]) = (inside, &parts.regions[0].arguments[..]) else {
+        return None;
+    };
+    let name = tree.name(inner);
+    let result = tree.text()[inner.span.start()..inner.name.start()].trim_end_matches([' ', '=']);
+    let is_plain = |operation, operands: &[&str], results: usize| {
+        Parts::generic(tree, operation).is_some_and(|found| {
+            let mut types = found
+                .operand_type_list()
+                .into_iter()
+                .chain(found.result_type_list());
+            found
+                .operands
+                .iter()
+                .map(AsRef::as_ref)
+                .eq(operands.iter().copied())
+                && found.result_types.len() == results
+                && found.attributes.is_empty()
+                && types.all(|ty| ty == scalar)
+        }) && operation.syntax == Syntax::Generic
+            && operation.location().range().is_empty()
+    };
+    let is_applied = COMMUTATIVE.contains(&name.strip_prefix("stablehlo.")?)
+        && parts.operands.len() == 2
+        && tree.name(last) == "stablehlo.return"
+        && tree.items_in(parts.regions[0].span.range()).len() == 1
+        && is_plain(inner, &[&first.name.text, &second.name.text], 1)
+        && is_plain(last, &[result], 0);
+    is_applied.then(|| writer.word(&format!("applies {name}")))
+}
+
+fn write_function_type(writer: &mut Writer, _: &[String]) -> Option<()> {
+    let parts = writer.parts;
+    writer.word(&function_type(
+        &parts.operand_type_list(),
+        &parts.result_type_list(),
+    ));
+    Some(())
+}
+
+/// `reducer(%a: t, %x: t) (%b: t, %y: t)` for the arguments `%a, %b, %x, %y`.
+fn reducer<'a>(matcher: &mut Matcher<'a, '_>, _: &'a [String]) -> Option<()> {
+    let mut second = Vec::new();
+    matcher.token("reducer")?;
+    while matcher.eat("(") {
+        matcher.argument(0)?;
+        matcher.token(",")?;
+        let before = matcher.captures.len();
+        matcher.argument(0)?;
+        second.extend(matcher.captures.drain(before..));
+        matcher.token(")")?;
+    }
+    matcher.captures.extend(second);
+    Some(())
+}
+
+fn write_reducer(writer: &mut Writer, _: &[String]) -> Option<()> {
+    let arguments = &writer.parts.regions.first()?.arguments;
+    let (first, second) = arguments.split_at(arguments.len() / 2);
+    let pairs = first.iter().zip(second);
+    let pairs =
+        pairs.map(|(a, b)| format!("({}, {})", Writer::declaration(a), Writer::declaration(b)));
+    writer.word(&format!("reducer{}", pairs.collect::<Vec<_>>().join(" ")));
+    Some(())
+}

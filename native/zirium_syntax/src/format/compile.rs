@@ -1,0 +1,574 @@
+//! Turns the text of a format into elements, checking each as it comes.
+
+use super::{Arity, Attribute, Element, Fields, Format, FormatError, Slot, Style, Vocabulary};
+use crate::directives::Directive;
+use crate::text::{Kind, is_dotted_name, join, sole_token};
+
+const MAX_GROUP_DEPTH: usize = 8;
+const MAX_LENGTH: usize = 1 << 14;
+
+pub(super) type Result<T> = std::result::Result<T, FormatError>;
+
+/// What `$name` stands for.
+enum Variable {
+    Typed(Slot),
+    Attribute(String, Style),
+    Region(usize),
+    Successors(usize),
+}
+
+pub(super) struct Compiler<'a> {
+    text: &'a str,
+    at: usize,
+    depth: usize,
+    callee: &'a str,
+    pub vocabulary: Vocabulary<'a>,
+    pub attributes: Vec<Attribute>,
+    /// What has been captured or given a type, each with its offset.
+    pub operands: Vec<(Slot, usize)>,
+    pub typed: Vec<(Slot, usize)>,
+    pub regions: Vec<usize>,
+    pub successors: Vec<usize>,
+    pub has_directive: bool,
+    pub has_dictionary: bool,
+    /// Regions whose arguments are in the header.
+    arguments: Vec<usize>,
+    /// The attribute captured last, if only literal tokens have followed it.
+    latest_attribute: Option<usize>,
+    /// The operand list captured last, and whether a comma has followed it.
+    latest_list: Option<(Arity, bool)>,
+}
+
+impl Format {
+    /// `callee` is the attribute that `$callee` is stored under.
+    pub fn compile(text: &str, vocabulary: Vocabulary, callee: &str) -> Result<Self> {
+        let mut compiler = Compiler {
+            text,
+            at: 0,
+            depth: 0,
+            callee,
+            vocabulary,
+            attributes: Vec::new(),
+            operands: Vec::new(),
+            typed: Vec::new(),
+            regions: Vec::new(),
+            successors: Vec::new(),
+            has_directive: false,
+            has_dictionary: false,
+            arguments: Vec::new(),
+            latest_attribute: None,
+            latest_list: None,
+        };
+        if text.len() > MAX_LENGTH {
+            return compiler.refuse(0, format!("a format has at most {MAX_LENGTH} bytes"));
+        }
+        let mut elements = Vec::new();
+        while compiler.skip_spaces() < text.len() {
+            elements.push(compiler.element()?);
+            if compiler.rest().starts_with('^') {
+                return compiler.refuse(compiler.at, "`^` belongs in an optional group");
+            }
+        }
+        compiler.finish(elements, text.len())
+    }
+}
+
+impl<'a> Compiler<'a> {
+    pub fn refuse<T>(&self, at: usize, rule: impl Into<String>) -> Result<T> {
+        Err(FormatError {
+            column: self.text[..at].chars().count() + 1,
+            rule: rule.into(),
+        })
+    }
+
+    pub fn fields(&self) -> Option<&'a Fields> {
+        match self.vocabulary {
+            Vocabulary::Declared(fields) => Some(fields),
+            Vocabulary::Registry | Vocabulary::Bundled => None,
+        }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn skip_spaces(&mut self) -> usize {
+        self.at = self.text.len() - self.rest().trim_start().len();
+        self.at
+    }
+
+    fn eat(&mut self, expected: char) -> bool {
+        self.skip_spaces();
+        let is_next = self.rest().starts_with(expected);
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    fn expect(&mut self, expected: char) -> Result<()> {
+        if self.eat(expected) {
+            return Ok(());
+        }
+        self.refuse(self.at, format!("expected `{expected}`"))
+    }
+
+    fn take_while(&mut self, is_part: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let taken = &rest[..rest.find(|found| !is_part(found)).unwrap_or(rest.len())];
+        self.at += taken.len();
+        taken
+    }
+
+    fn name(&mut self) -> &'a str {
+        self.take_while(|found| found.is_ascii_alphanumeric() || found == '_')
+    }
+
+    fn element(&mut self) -> Result<Element> {
+        let start = self.skip_spaces();
+        if self.eat('`') {
+            return self.literal(start);
+        }
+        let (attribute, list) = (self.latest_attribute.take(), self.latest_list.take());
+        if self.eat('$') {
+            let variable = self.variable(start)?;
+            return self.capture(variable, start, list);
+        }
+        let is_registry = matches!(self.vocabulary, Vocabulary::Registry);
+        if self.eat('(') {
+            if is_registry {
+                return self.refuse(start, "a registry's formats have no optional groups");
+            }
+            return self.optional(start);
+        }
+        let is_declared = self.fields().is_some();
+        match self.take_while(|found| found.is_ascii_alphanumeric() || "-_".contains(found)) {
+            "attr-dict" => self.dictionary(start, false),
+            "attr-dict-with-keyword" if !is_registry => self.dictionary(start, true),
+            "type" => self.type_(attribute),
+            "types" => self.types(start),
+            "functional-type" if !is_registry => self.function_type(start),
+            "operands" if is_declared => self.capture(Variable::Typed(Slot::Operands), start, list),
+            "symbol" if is_declared => self.symbol(start),
+            "arguments" if is_declared => self.arguments(),
+            "function-signature" if is_declared => self.signature(start),
+            "custom" if !is_registry && !is_declared => self.directive(start),
+            _ => {
+                self.at = start;
+                let word = self.take_while(|found| !found.is_whitespace() && found != '(');
+                let known = if is_declared {
+                    "attr-dict, attr-dict-with-keyword, type, types, functional-type, operands, \
+                     symbol, arguments and function-signature"
+                } else {
+                    "attr-dict, type and types"
+                };
+                let rule = format!(
+                    "unknown directive `{word}`: the directives are {known}, and a token goes in \
+                     backticks"
+                );
+                self.refuse(start, rule)
+            }
+        }
+    }
+
+    fn literal(&mut self, start: usize) -> Result<Element> {
+        let token = self.take_while(|found| found != '`');
+        if !self.eat('`') {
+            return self.refuse(start, "this backtick is not closed");
+        }
+        match sole_token(token) {
+            None => return self.refuse(start, format!("the literal `{token}` is not one token")),
+            Some(Kind::Word | Kind::Punctuation(_) | Kind::Arrow | Kind::Ellipsis) => {}
+            Some(Kind::Value | Kind::Block | Kind::Metadata) => {
+                return self.refuse(start, format!("`{token}` cannot be a literal"));
+            }
+            Some(_) if self.fields().is_some() => {
+                return self.refuse(start, format!("`{token}` is not a keyword or punctuation"));
+            }
+            Some(_) => {}
+        }
+        self.latest_list = match self.latest_list {
+            Some((Arity::Variadic, false)) if token == "," => Some((Arity::Variadic, true)),
+            _ => None,
+        };
+        Ok(Element::Literal(token.to_owned()))
+    }
+
+    /// Reads what follows a `$`.
+    fn variable(&mut self, start: usize) -> Result<Variable> {
+        let name = self.name();
+        if let Some(variable) = self.fields().and_then(|fields| declared(fields, name)) {
+            return Ok(variable);
+        }
+        Ok(match name {
+            "operands" if self.rest().starts_with('[') => {
+                self.expect('[')?;
+                let Ok(index) = self.name().parse() else {
+                    return self.refuse(start, "an operand's index is a whole number");
+                };
+                self.expect(']')?;
+                self.existing(Slot::Operand(index), start)?
+            }
+            "operands" => Variable::Typed(Slot::Operands),
+            "results" => Variable::Typed(Slot::Results),
+            "result" if self.fields().is_none_or(|all| all.results.len() == 1) => {
+                Variable::Typed(Slot::Result(0))
+            }
+            "value" => Variable::Attribute("value".to_owned(), Style::Literal),
+            "callee" => Variable::Attribute(self.callee.to_owned(), Style::Callee),
+            "attr" => {
+                self.expect('(')?;
+                let name = self.take_while(|found| found != ')').trim();
+                if !is_dotted_name(name) {
+                    let rule = format!("the name `{name}` is not a dotted ASCII identifier");
+                    return self.refuse(start, rule);
+                }
+                self.expect(')')?;
+                Variable::Attribute(name.to_owned(), Style::Literal)
+            }
+            "region" if matches!(self.vocabulary, Vocabulary::Bundled) => {
+                Variable::Region(self.regions.len())
+            }
+            _ => {
+                let own = self.fields().into_iter().flat_map(Fields::names);
+                let common = [
+                    "operands",
+                    "operands[N]",
+                    "results",
+                    "value",
+                    "attr(name)",
+                    "callee",
+                ];
+                let known = own.map(String::as_str).chain(common);
+                let known = join(known.map(|name| format!("${name}")));
+                return self.refuse(start, format!("unknown name `${name}`: use one of {known}"));
+            }
+        })
+    }
+
+    fn existing(&self, slot: Slot, start: usize) -> Result<Variable> {
+        if self.fields().is_some_and(|all| all.field(slot).is_none()) {
+            return self.refuse(start, "the operation has no operand at this index");
+        }
+        Ok(Variable::Typed(slot))
+    }
+
+    pub fn arity(&self, slot: Slot) -> Arity {
+        match self.fields().and_then(|fields| fields.field(slot)) {
+            Some(field) => field.arity,
+            None if slot.is_aggregate() => Arity::Variadic,
+            None => Arity::Single,
+        }
+    }
+
+    /// What cannot be absent cannot be in an optional group.
+    fn require_outside_group(&self, is_required: bool, start: usize) -> Result<()> {
+        if is_required && self.depth > 0 && self.fields().is_some() {
+            return self.refuse(
+                start,
+                "this is required, so it cannot be in an optional group",
+            );
+        }
+        Ok(())
+    }
+
+    fn capture(
+        &mut self,
+        variable: Variable,
+        start: usize,
+        list: Option<(Arity, bool)>,
+    ) -> Result<Element> {
+        match variable {
+            Variable::Typed(slot) if slot.is_operand() => self.operands(slot, start, list),
+            Variable::Typed(_) => self.refuse(start, "a result appears only in type(...)"),
+            Variable::Attribute(name, style) => {
+                let index = self.attribute(name, style, start)?;
+                self.latest_attribute = Some(index);
+                Ok(Element::Attribute(index))
+            }
+            Variable::Region(index) if self.regions.contains(&index) => {
+                self.refuse(start, "this region is captured twice")
+            }
+            Variable::Region(index) => {
+                self.regions.push(index);
+                Ok(Element::Region(index))
+            }
+            Variable::Successors(index) if self.successors.contains(&index) => {
+                self.refuse(start, "this successor is captured twice")
+            }
+            Variable::Successors(index) => {
+                let fields = self.fields();
+                let arity = fields.map_or(Arity::Single, |all| all.successors[index].arity);
+                self.require_outside_group(arity == Arity::Single, start)?;
+                self.successors.push(index);
+                Ok(Element::Successors(index, arity))
+            }
+        }
+    }
+
+    fn operands(
+        &mut self,
+        slot: Slot,
+        start: usize,
+        list: Option<(Arity, bool)>,
+    ) -> Result<Element> {
+        if let Some(&(earlier, _)) = self.operands.iter().find(|(it, _)| it.overlaps(slot)) {
+            let rule = if earlier == slot {
+                "this operand is captured twice"
+            } else {
+                "`$operands` cannot be mixed with indexed or named operands"
+            };
+            return self.refuse(start, rule);
+        }
+        let is_out_of_order = slot != Slot::Operands && slot != Slot::Operand(self.operands.len());
+        if self.fields().is_none() && is_out_of_order {
+            return self.refuse(start, "operand indices occur once, in order from zero");
+        }
+        if list.is_some() {
+            let rule = "the operands before would take this one: put a token between them";
+            return self.refuse(start, rule);
+        }
+        let arity = self.arity(slot);
+        self.require_outside_group(arity == Arity::Single, start)?;
+        self.latest_list = (arity != Arity::Single).then_some((arity, false));
+        self.operands.push((slot, start));
+        Ok(Element::Operands(slot, arity))
+    }
+
+    fn attribute(&mut self, name: String, mut style: Style, start: usize) -> Result<usize> {
+        if self.attributes.iter().any(|known| known.name == name) {
+            return self.refuse(start, format!("the attribute `{name}` is captured twice"));
+        }
+        if let Some(field) = self.fields().and_then(|fields| fields.attribute(&name)) {
+            self.require_outside_group(!field.is_optional, start)?;
+            if field.is_unit && self.rest().starts_with('^') {
+                style = Style::Flag;
+            }
+        }
+        self.attributes.push(Attribute {
+            name,
+            style,
+            is_bound: false,
+            choice: None,
+        });
+        Ok(self.attributes.len() - 1)
+    }
+
+    fn dictionary(&mut self, start: usize, keyword: bool) -> Result<Element> {
+        if std::mem::replace(&mut self.has_dictionary, true) {
+            return self.refuse(start, "attr-dict occurs at most once");
+        }
+        Ok(Element::Dictionary { keyword })
+    }
+
+    fn argument(&mut self) -> Result<(Variable, usize)> {
+        let start = self.skip_spaces();
+        if self.eat('$') {
+            return Ok((self.variable(start)?, start));
+        }
+        match self.name() {
+            "operands" if self.fields().is_some() => Ok((Variable::Typed(Slot::Operands), start)),
+            "results" if self.fields().is_some() => Ok((Variable::Typed(Slot::Results), start)),
+            _ => self.refuse(start, "expected a name that begins with `$`"),
+        }
+    }
+
+    /// Reads something that gets a type. `attribute` is the one that may.
+    fn target(&mut self, attribute: Option<usize>) -> Result<Slot> {
+        let (variable, start) = self.argument()?;
+        let slot = match variable {
+            Variable::Typed(slot) => slot,
+            Variable::Attribute(name, _) => {
+                let Some(index) = self.attributes.iter().position(|it| it.name == name) else {
+                    return self.refuse(start, format!("`{name}` gets a type but is not captured"));
+                };
+                if self.attributes[index].style != Style::Literal {
+                    return self.refuse(start, format!("`{name}` has no type"));
+                }
+                if attribute != Some(index) && !self.attributes[index].is_bound {
+                    let rule = format!("only tokens may stand between `{name}` and its type");
+                    return self.refuse(start, rule);
+                }
+                self.attributes[index].is_bound = true;
+                Slot::Attribute(index)
+            }
+            _ => return self.refuse(start, "only operands, results and literals have types"),
+        };
+        if self.typed.iter().any(|(known, _)| known.overlaps(slot)) {
+            return self.refuse(start, "this target is assigned a type twice");
+        }
+        let is_value = slot.is_operand() || slot.is_result();
+        self.require_outside_group(is_value && self.arity(slot) == Arity::Single, start)?;
+        self.typed.push((slot, start));
+        Ok(slot)
+    }
+
+    fn type_(&mut self, attribute: Option<usize>) -> Result<Element> {
+        self.expect('(')?;
+        let is_bare = !self.rest().trim_start().starts_with('$');
+        let mut slots = vec![self.target(attribute)?];
+        while self.eat(',') {
+            slots.push(self.target(attribute)?);
+        }
+        self.expect(')')?;
+        // As in TableGen, a declared group and a bare `operands` have a type for each value.
+        Ok(match slots[..] {
+            [slot] if self.arity(slot) != Arity::Single && (is_bare || !slot.is_aggregate()) => {
+                Element::Types(slot, self.arity(slot))
+            }
+            _ => Element::Type(slots),
+        })
+    }
+
+    fn types(&mut self, start: usize) -> Result<Element> {
+        self.expect('(')?;
+        let slot = self.target(None)?;
+        self.expect(')')?;
+        if slot != Slot::Operands && matches!(self.vocabulary, Vocabulary::Registry) {
+            return self.refuse(start, "types(...) takes only `$operands`");
+        }
+        Ok(Element::Types(slot, self.arity(slot)))
+    }
+
+    fn function_type(&mut self, start: usize) -> Result<Element> {
+        self.expect('(')?;
+        let inputs = self.target(None)?;
+        self.expect(',')?;
+        let results = self.target(None)?;
+        self.expect(')')?;
+        if inputs.is_result() || results.is_operand() {
+            return self.refuse(start, "functional-type takes operands, then results");
+        }
+        Ok(Element::FunctionType(inputs, results))
+    }
+
+    fn attribute_argument(&mut self, style: Style, start: usize) -> Result<usize> {
+        match self.argument()? {
+            (Variable::Attribute(name, _), _) => self.attribute(name, style, start),
+            (_, at) => self.refuse(at, "expected the name of an attribute"),
+        }
+    }
+
+    fn region_argument(&mut self) -> Result<usize> {
+        match self.argument()? {
+            (Variable::Region(index), at) => {
+                if self.regions.contains(&index) || self.arguments.contains(&index) {
+                    return self.refuse(at, "a region's arguments come once, and before it");
+                }
+                self.arguments.push(index);
+                Ok(index)
+            }
+            (_, at) => self.refuse(at, "expected the name of a region"),
+        }
+    }
+
+    fn symbol(&mut self, start: usize) -> Result<Element> {
+        self.expect('(')?;
+        let attribute = self.attribute_argument(Style::SymbolName, start)?;
+        self.expect(')')?;
+        Ok(Element::Attribute(attribute))
+    }
+
+    fn arguments(&mut self) -> Result<Element> {
+        self.expect('(')?;
+        let region = self.region_argument()?;
+        self.expect(')')?;
+        Ok(Element::Arguments(region))
+    }
+
+    fn signature(&mut self, start: usize) -> Result<Element> {
+        self.expect('(')?;
+        let attribute = self.attribute_argument(Style::Signature, start)?;
+        self.expect(',')?;
+        let region = self.region_argument()?;
+        self.expect(')')?;
+        Ok(Element::Signature { attribute, region })
+    }
+
+    fn directive(&mut self, start: usize) -> Result<Element> {
+        self.expect('<')?;
+        let name = self.name();
+        self.expect('>')?;
+        let mut arguments = Vec::new();
+        if self.rest().starts_with('(') {
+            self.expect('(')?;
+            let list = self.take_while(|found| found != ')');
+            arguments.extend(list.split(',').map(|argument| argument.trim().to_owned()));
+            self.expect(')')?;
+        }
+        self.has_directive = true;
+        match Directive::find(name).filter(|found| found.arguments == arguments.len()) {
+            Some(directive) => Ok(Element::Directive(directive, arguments)),
+            None => self.refuse(
+                start,
+                format!("no directive `{name}` takes these arguments"),
+            ),
+        }
+    }
+
+    fn optional(&mut self, start: usize) -> Result<Element> {
+        if self.depth == MAX_GROUP_DEPTH {
+            return self.refuse(start, format!("groups nest at most {MAX_GROUP_DEPTH} deep"));
+        }
+        self.depth += 1;
+        let (present, anchor) = self.group(start)?;
+        let Some(anchor) = anchor else {
+            return self.refuse(start, "an optional group needs an anchor, marked with `^`");
+        };
+        let absent = if self.eat(':') {
+            self.expect('(')?;
+            match self.group(start)? {
+                (absent, None) => absent,
+                _ => return self.refuse(start, "the second branch of a group has no anchor"),
+            }
+        } else {
+            Vec::new()
+        };
+        self.expect('?')?;
+        self.depth -= 1;
+        self.latest_attribute = None;
+        Ok(Element::Optional {
+            anchor,
+            present,
+            absent,
+        })
+    }
+
+    /// Reads up to the closing parenthesis.
+    fn group(&mut self, start: usize) -> Result<(Vec<Element>, Option<usize>)> {
+        let (mut elements, mut anchor) = (Vec::new(), None);
+        while !self.eat(')') {
+            let at = self.at;
+            if at == self.text.len() {
+                return self.refuse(start, "this group is not closed");
+            }
+            let element = self.element()?;
+            if self.eat('^') {
+                if anchor.replace(elements.len()).is_some() {
+                    return self.refuse(at, "a group has one anchor");
+                }
+                if let Element::Literal(_) | Element::Dictionary { .. } | Element::Optional { .. } =
+                    element
+                {
+                    return self.refuse(at, "an anchor is a name or a type");
+                }
+            }
+            elements.push(element);
+        }
+        Ok((elements, anchor))
+    }
+}
+
+fn declared(fields: &Fields, name: &str) -> Option<Variable> {
+    if let Some((slot, _)) = fields.typed().find(|(_, field)| field.name == name) {
+        return Some(Variable::Typed(slot));
+    }
+    if fields.attribute(name).is_some() {
+        let style = match name {
+            "sym_name" => Style::SymbolName,
+            _ => Style::Literal,
+        };
+        return Some(Variable::Attribute(name.to_owned(), style));
+    }
+    let region = fields.regions.iter().position(|known| known == name);
+    let successors = || fields.successors.iter().position(|it| it.name == name);
+    (region.map(Variable::Region)).or_else(|| successors().map(Variable::Successors))
+}

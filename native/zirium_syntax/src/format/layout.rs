@@ -1,0 +1,292 @@
+//! Lays an operation out by a format, as pieces for a printer of text or of MLIR's objects.
+
+use super::{Attribute, Element, Format, Slot, Style};
+use crate::directives::Directive;
+use std::ops::Range;
+
+/// What laying out needs to know of an operation.
+pub trait View {
+    type Type: Copy + PartialEq;
+
+    /// The positions among the operands, or among the results, that a slot covers.
+    fn positions(&self, slot: Slot) -> Option<Range<usize>>;
+    fn operand_type(&self, position: usize) -> Self::Type;
+    fn result_type(&self, position: usize) -> Self::Type;
+    fn is_function_type(&self, ty: Self::Type) -> bool;
+    fn has_attribute(&self, name: &str) -> bool;
+    fn attribute_type(&self, name: &str) -> Option<Self::Type>;
+    fn has_blocks(&self, region: usize) -> bool;
+    /// The positions of a declared group of successors.
+    fn successors(&self, group: usize) -> Range<usize>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Piece<'a, T> {
+    Text(&'a str),
+    Operand(usize),
+    Type(T),
+    Attribute(&'a Attribute),
+    /// The attributes that no piece prints. It brings its own leading space.
+    Dictionary {
+        keyword: bool,
+    },
+    Region(usize),
+    Successor(usize),
+    Arguments(usize),
+    Signature(&'a Attribute, usize),
+    /// It brings its own leading space.
+    Directive(&'static Directive, &'a [String]),
+}
+
+/// Decides on the space before each token from the one before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Spacing {
+    /// After an opening bracket.
+    Tight,
+    /// After a name, which a bracket may follow closely.
+    #[default]
+    Name,
+    Loose,
+}
+
+impl Spacing {
+    /// Moves past `token`, and says whether a space goes before it.
+    pub fn advance(&mut self, token: &str) -> bool {
+        let is_spaced = match (*self, token) {
+            (Self::Tight, _) | (_, "," | ")" | "]" | "}") | (Self::Name, "(" | "[" | "<" | ">") => {
+                false
+            }
+            _ => true,
+        };
+        *self = match token {
+            "(" | "[" | "<" | "{" => Self::Tight,
+            _ if token
+                .starts_with(|first: char| first.is_alphabetic() || "_%@^".contains(first)) =>
+            {
+                Self::Name
+            }
+            _ => Self::Loose,
+        };
+        is_spaced
+    }
+}
+
+struct Layout<'a, 'v, V: View> {
+    format: &'a Format,
+    view: &'v V,
+    pieces: Vec<Piece<'a, V::Type>>,
+    spacing: Spacing,
+}
+
+impl Format {
+    /// `None` if the format cannot express the operation's types or lacks one of its parts.
+    pub fn layout<V: View>(&self, view: &V) -> Option<Vec<Piece<'_, V::Type>>> {
+        let mut layout = Layout {
+            format: self,
+            view,
+            pieces: Vec::with_capacity(16),
+            spacing: Spacing::default(),
+        };
+        layout.sequence(&self.elements)?;
+        Some(layout.pieces)
+    }
+}
+
+impl<'a, V: View> Layout<'a, '_, V> {
+    fn space(&mut self, like: &str) {
+        if self.spacing.advance(like) {
+            self.pieces.push(Piece::Text(" "));
+        }
+    }
+
+    fn put(&mut self, like: &str, piece: Piece<'a, V::Type>) {
+        self.space(like);
+        self.pieces.push(piece);
+    }
+
+    fn token(&mut self, token: &'a str) {
+        self.put(token, Piece::Text(token));
+    }
+
+    fn list(&mut self, like: &str, pieces: impl IntoIterator<Item = Piece<'a, V::Type>>) {
+        for (index, piece) in pieces.into_iter().enumerate() {
+            if index > 0 {
+                self.token(",");
+            }
+            self.put(like, piece);
+        }
+    }
+
+    fn sequence(&mut self, elements: &'a [Element]) -> Option<()> {
+        elements.iter().try_for_each(|it| self.element(it))
+    }
+
+    fn element(&mut self, element: &'a Element) -> Option<()> {
+        match element {
+            Element::Literal(token) => self.token(token),
+            Element::Operands(slot, arity) => {
+                let positions = self.view.positions(*slot)?;
+                if *arity == super::Arity::Single && positions.len() != 1 {
+                    return None;
+                }
+                self.list("%", positions.map(Piece::Operand));
+            }
+            Element::Attribute(index) => {
+                let attribute = self.attribute(*index)?;
+                match attribute.style {
+                    Style::Flag => self.pieces.push(Piece::Attribute(attribute)),
+                    Style::Literal if attribute.name != "callee" => {
+                        self.put("", Piece::Attribute(attribute));
+                    }
+                    _ => self.put("@", Piece::Attribute(attribute)),
+                }
+            }
+            Element::Dictionary { keyword } => {
+                let keyword = *keyword;
+                self.pieces.push(Piece::Dictionary { keyword });
+            }
+            Element::Type(slots) => self.shared_type(slots)?,
+            Element::Types(slot, _) => {
+                self.list("", self.types(*slot)?.into_iter().map(Piece::Type))
+            }
+            Element::FunctionType(inputs, results) => {
+                self.parenthesized(self.types(*inputs)?);
+                self.token("->");
+                self.one_or_many(self.types(*results)?);
+            }
+            Element::Region(index) => self.put("", Piece::Region(*index)),
+            Element::Successors(group, _) => {
+                self.list("^", self.view.successors(*group).map(Piece::Successor));
+            }
+            Element::Arguments(region) => self.bracketed(Piece::Arguments(*region)),
+            Element::Signature { attribute, region } => {
+                self.bracketed(Piece::Signature(self.attribute(*attribute)?, *region));
+            }
+            Element::Optional {
+                anchor,
+                present,
+                absent,
+            } => {
+                let is_present = self.is_present(&present[*anchor]);
+                let (chosen, other) = if is_present {
+                    (present, absent)
+                } else {
+                    (absent, present)
+                };
+                if other.iter().any(|it| self.would_be_lost(it)) {
+                    return None;
+                }
+                self.sequence(chosen)?;
+            }
+            Element::Directive(directive, arguments) => {
+                self.pieces.push(Piece::Directive(directive, arguments));
+                self.spacing = Spacing::Loose;
+            }
+        }
+        Some(())
+    }
+
+    fn bracketed(&mut self, piece: Piece<'a, V::Type>) {
+        self.put("(", piece);
+        self.spacing = Spacing::Loose;
+    }
+
+    fn attribute(&self, index: usize) -> Option<&'a Attribute> {
+        let attribute = &self.format.attributes[index];
+        self.view
+            .has_attribute(&attribute.name)
+            .then_some(attribute)
+    }
+
+    fn is_present(&self, element: &Element) -> bool {
+        let has_values = |slot: &Slot| self.types(*slot).is_some_and(|all| !all.is_empty());
+        match element {
+            Element::Operands(slot, _) | Element::Types(slot, _) => has_values(slot),
+            Element::Type(slots) => slots.iter().any(has_values),
+            Element::FunctionType(inputs, results) => has_values(inputs) || has_values(results),
+            Element::Attribute(attribute) | Element::Signature { attribute, .. } => {
+                self.attribute(*attribute).is_some()
+            }
+            Element::Region(index) | Element::Arguments(index) => self.view.has_blocks(*index),
+            Element::Successors(group, _) => !self.view.successors(*group).is_empty(),
+            Element::Directive(_, arguments) => {
+                (arguments.first()).is_none_or(|name| self.view.has_attribute(name))
+            }
+            Element::Optional {
+                present, absent, ..
+            } => present.iter().chain(absent).any(|it| self.is_present(it)),
+            Element::Literal(_) | Element::Dictionary { .. } => false,
+        }
+    }
+
+    /// An attribute that is left out still has the dictionary to go to.
+    fn would_be_lost(&self, element: &Element) -> bool {
+        match element {
+            Element::Attribute(_) | Element::Directive(..) => false,
+            Element::Type(slots) if matches!(slots[..], [Slot::Attribute(_)]) => false,
+            Element::Optional {
+                present, absent, ..
+            } => present
+                .iter()
+                .chain(absent)
+                .any(|it| self.would_be_lost(it)),
+            _ => self.is_present(element),
+        }
+    }
+
+    fn types(&self, slot: Slot) -> Option<Vec<V::Type>> {
+        let view = self.view;
+        Some(match slot {
+            Slot::Attribute(index) => {
+                vec![view.attribute_type(&self.format.attributes[index].name)?]
+            }
+            _ if slot.is_operand() => view
+                .positions(slot)?
+                .map(|at| view.operand_type(at))
+                .collect(),
+            _ => view
+                .positions(slot)?
+                .map(|at| view.result_type(at))
+                .collect(),
+        })
+    }
+
+    fn shared_type(&mut self, slots: &[Slot]) -> Option<()> {
+        let lists: Vec<_> = slots
+            .iter()
+            .map(|&slot| self.types(slot))
+            .collect::<Option<_>>()?;
+        let takes_list = slots.iter().all(|slot| slot.is_aggregate());
+        let all = lists.concat();
+        let shared = all
+            .first()
+            .filter(|first| all.iter().all(|ty| ty == *first));
+        match (shared, slots) {
+            (_, [Slot::Results]) => self.one_or_many(all),
+            (Some(&ty), _)
+                if !(takes_list && slots.len() == 1 && self.view.is_function_type(ty)) =>
+            {
+                self.put("", Piece::Type(ty));
+            }
+            _ if takes_list && lists.iter().all(|list| *list == lists[0]) => {
+                self.parenthesized(lists[0].clone());
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn one_or_many(&mut self, types: Vec<V::Type>) {
+        match types[..] {
+            [only] if !self.view.is_function_type(only) => self.put("", Piece::Type(only)),
+            _ => self.parenthesized(types),
+        }
+    }
+
+    fn parenthesized(&mut self, types: Vec<V::Type>) {
+        self.put("", Piece::Text("("));
+        self.spacing = Spacing::Tight;
+        self.list("", types.into_iter().map(Piece::Type));
+        self.token(")");
+    }
+}

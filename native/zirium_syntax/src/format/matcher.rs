@@ -1,0 +1,446 @@
+//! Matches a format against text, and lists what it found in source order.
+
+use super::{Arity, Element, Format, Slot, Style};
+use crate::text::{Boundary, Cursor, Kind, Span, looks_like_region, next_token};
+use std::borrow::Cow;
+
+/// What the matcher knows of the operation beyond its text.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub boundary: Boundary<'a>,
+    /// How many results it names.
+    pub results: usize,
+    /// Whether the `%name` at an offset is new, as opposed to a use.
+    pub is_binding: &'a dyn Fn(usize) -> bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role<'a> {
+    /// A token that the format fixes.
+    Token,
+    Operand(Slot),
+    /// The attribute with this index in the format.
+    Attribute(usize),
+    /// An attribute of this name whose text a directive made.
+    Named(Cow<'a, str>),
+    Dictionary,
+    /// One type for every value of these.
+    SharedType(&'a [Slot]),
+    /// The start of a list of types for these. It has no text.
+    TypeList(&'a [Slot]),
+    /// The next type of the list that was started last.
+    ListedType,
+    Region(usize),
+    /// A region that a directive made. In its text, `loc(?)` stands for the capture's position.
+    MadeRegion,
+    Successor(usize),
+    /// The name of an argument of this region's first block.
+    Argument(usize),
+    /// The type of the argument named last.
+    ArgumentType,
+    ArgumentLocation,
+    /// The argument named last has the type of the operand at this position.
+    ArgumentLike(usize),
+    /// A result type of a function signature.
+    ReturnType,
+    /// The syntax matches but cannot be lowered, for the reason in the text.
+    Problem,
+}
+
+#[derive(Clone, Debug)]
+pub struct Capture<'a> {
+    pub role: Role<'a>,
+    pub at: usize,
+    pub text: Cow<'a, str>,
+}
+
+impl Capture<'_> {
+    pub fn span(&self) -> Span {
+        Span::new(self.at, self.at + self.text.len())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mismatch<'a> {
+    pub at: usize,
+    expected: &'a str,
+    is_token: bool,
+}
+
+impl Mismatch<'_> {
+    pub fn describe(&self, text: &str) -> String {
+        let quote = if self.is_token { "`" } else { "" };
+        let expected = format!("expected {quote}{}{quote}", self.expected);
+        let found: String = text[next_token(text, self.at).span.range()]
+            .chars()
+            .take(40)
+            .collect();
+        if found.is_empty() {
+            expected
+        } else {
+            format!("{expected}, found `{found}`")
+        }
+    }
+}
+
+pub(crate) struct Matcher<'a, 'm> {
+    pub cursor: Cursor<'a>,
+    pub site: &'m Site<'m>,
+    pub captures: &'m mut Vec<Capture<'a>>,
+    pub furthest: Mismatch<'a>,
+    format: &'a Format,
+    choices: u32,
+}
+
+impl<'a, 'm> Matcher<'a, 'm> {
+    pub(super) fn new(
+        format: &'a Format,
+        cursor: Cursor<'a>,
+        site: &'m Site<'m>,
+        captures: &'m mut Vec<Capture<'a>>,
+        choices: u32,
+        furthest: Mismatch<'a>,
+    ) -> Self {
+        Self {
+            cursor,
+            site,
+            captures,
+            furthest,
+            format,
+            choices,
+        }
+    }
+
+    pub(super) fn operation(&mut self) -> Option<()> {
+        self.sequence(&self.format.elements)?;
+        let mut after = self.cursor;
+        after.location();
+        if self.site.boundary.is_at(&after, true) {
+            return Some(());
+        }
+        self.cursor = after;
+        self.fail("the end of the operation")
+    }
+
+    fn note(&mut self, expected: &'a str, is_token: bool) {
+        let at = self.cursor.start();
+        if at > self.furthest.at || self.furthest.expected.is_empty() {
+            self.furthest = Mismatch {
+                at,
+                expected,
+                is_token,
+            };
+        }
+    }
+
+    pub fn fail<T>(&mut self, expected: &'a str) -> Option<T> {
+        self.note(expected, false);
+        None
+    }
+
+    #[inline]
+    pub fn push(&mut self, role: Role<'a>, at: usize, text: impl Into<Cow<'a, str>>) {
+        let text = text.into();
+        self.captures.push(Capture { role, at, text });
+    }
+
+    /// Runs a step of the cursor, and gives its text with its offset.
+    #[inline]
+    pub fn step(
+        &mut self,
+        expected: &'a str,
+        step: impl FnOnce(&mut Cursor<'a>) -> Option<&'a str>,
+    ) -> Option<(usize, &'a str)> {
+        let mut ahead = self.cursor;
+        let Some(text) = step(&mut ahead) else {
+            return self.fail(expected);
+        };
+        let at = std::mem::replace(&mut self.cursor, ahead).start();
+        Some((at, text))
+    }
+
+    pub fn take(&mut self, kind: Kind, expected: &'a str) -> Option<(usize, &'a str)> {
+        self.step(expected, |cursor| cursor.take(kind))
+    }
+
+    /// Captures the token if it is next.
+    #[inline]
+    pub fn eat(&mut self, token: &str) -> bool {
+        let is_next = self.cursor.spelling() == token;
+        if is_next {
+            let at = self.cursor.start();
+            let text = self.cursor.bump();
+            self.push(Role::Token, at, text);
+        }
+        is_next
+    }
+
+    pub fn token(&mut self, token: &'a str) -> Option<()> {
+        self.eat(token).then_some(()).or_else(|| {
+            self.note(token, true);
+            None
+        })
+    }
+
+    /// Reads items with commas between them, up to and with `close`.
+    pub fn until(
+        &mut self,
+        close: &'a str,
+        mut item: impl FnMut(&mut Self) -> Option<()>,
+    ) -> Option<()> {
+        if self.eat(close) {
+            return Some(());
+        }
+        loop {
+            item(self)?;
+            if !self.eat(",") {
+                return self.token(close);
+            }
+        }
+    }
+
+    pub fn at_boundary(&self) -> bool {
+        self.site.boundary.is_at(&self.cursor, false)
+    }
+
+    fn sequence(&mut self, elements: &'a [Element]) -> Option<()> {
+        elements.iter().try_for_each(|it| self.element(it))
+    }
+
+    fn element(&mut self, element: &'a Element) -> Option<()> {
+        match element {
+            Element::Literal(token) => self.token(token),
+            Element::Operands(slot, arity) => self.operands(*slot, *arity),
+            Element::Attribute(index) => self.attribute(*index),
+            Element::Dictionary { keyword } => self.dictionary(*keyword),
+            Element::Type(slots) => self.type_(slots),
+            Element::Types(slot, arity) => self.types(std::slice::from_ref(slot), *arity),
+            Element::FunctionType(inputs, results) => {
+                self.function_type(std::slice::from_ref(inputs), std::slice::from_ref(results))
+            }
+            Element::Region(index) => self.region(*index),
+            Element::Successors(index, arity) => {
+                self.names(Kind::Block, *arity, "a block", Role::Successor(*index))
+            }
+            Element::Arguments(region) => self.arguments(*region, false),
+            Element::Signature { attribute, region } => self.signature(*attribute, *region),
+            Element::Optional {
+                anchor,
+                present,
+                absent,
+            } => self.optional(*anchor, present, absent),
+            Element::Directive(directive, arguments) => (directive.read)(self, arguments),
+        }
+    }
+
+    fn optional(
+        &mut self,
+        anchor: usize,
+        present: &'a [Element],
+        absent: &'a [Element],
+    ) -> Option<()> {
+        let (cursor, count) = (self.cursor, self.captures.len());
+        let is_present = !self.at_boundary()
+            && !self.cursor.at_word("loc")
+            && present.iter().enumerate().all(|(index, element)| {
+                let before = self.captures.len();
+                self.element(element).is_some() && (index != anchor || self.captures.len() > before)
+            })
+            && self.cursor.start() > cursor.start();
+        if is_present {
+            return Some(());
+        }
+        self.cursor = cursor;
+        self.captures.truncate(count);
+        self.sequence(absent)
+    }
+
+    pub fn operands(&mut self, slot: Slot, arity: Arity) -> Option<()> {
+        self.names(Kind::Value, arity, "an operand", Role::Operand(slot))
+    }
+
+    fn names(&mut self, kind: Kind, arity: Arity, expected: &'a str, role: Role<'a>) -> Option<()> {
+        if self.cursor.kind() != kind || self.at_boundary() {
+            return match arity {
+                Arity::Single => self.fail(expected),
+                Arity::Optional | Arity::Variadic => Some(()),
+            };
+        }
+        loop {
+            let (at, text) = self.take(kind, expected)?;
+            self.push(role.clone(), at, text);
+            if arity != Arity::Variadic || !self.cursor.at(b',') {
+                return Some(());
+            }
+            let next = self.cursor.ahead();
+            if next.kind() != kind || (next.token.starts_line && next.ahead().at(b'=')) {
+                return Some(());
+            }
+            self.eat(",");
+        }
+    }
+
+    /// How many operands of a slot have been read.
+    fn operand_count(&self, slot: Slot) -> usize {
+        let is_in =
+            |capture: &&Capture| matches!(capture.role, Role::Operand(it) if it.overlaps(slot));
+        self.captures.iter().filter(is_in).count()
+    }
+
+    pub fn operands_read(&self) -> usize {
+        self.operand_count(Slot::Operands)
+    }
+
+    fn attribute(&mut self, index: usize) -> Option<()> {
+        let attribute = &self.format.attributes[index];
+        let (at, text) = match attribute.style {
+            Style::Flag | Style::Signature => (self.cursor.start(), ""),
+            Style::Callee => self.step("a symbol", Cursor::symbol_reference)?,
+            Style::SymbolName => self.take(Kind::Symbol, "a symbol")?,
+            Style::Literal => {
+                let choice = attribute.choice.map(|bit| self.choices >> bit & 1 == 1);
+                self.literal(choice.unwrap_or(!attribute.is_bound))?
+            }
+        };
+        self.push(Role::Attribute(index), at, text);
+        Some(())
+    }
+
+    pub fn literal(&mut self, with_type: bool) -> Option<(usize, &'a str)> {
+        self.step("an attribute", |cursor| {
+            if with_type {
+                return cursor.attribute();
+            }
+            let start = cursor.start();
+            cursor.literal().map(|_| cursor.since(start))
+        })
+    }
+
+    pub fn dictionary(&mut self, keyword: bool) -> Option<()> {
+        let is_present = if keyword {
+            self.eat("attributes")
+        } else {
+            self.cursor.at(b'{') && !(self.format.has_regions && looks_like_region(&self.cursor))
+        };
+        if is_present {
+            let (at, text) = self.step("a dictionary", |cursor| cursor.group(b'{'))?;
+            self.push(Role::Dictionary, at, text);
+        }
+        Some(())
+    }
+
+    pub fn one_type(&mut self, role: Role<'a>) -> Option<&'a str> {
+        let (at, text) = self.step("a type", Cursor::type_)?;
+        self.push(role, at, text);
+        Some(text)
+    }
+
+    fn type_(&mut self, slots: &'a [Slot]) -> Option<()> {
+        let takes_list = self.cursor.at(b'(') && slots.iter().all(|slot| slot.is_aggregate());
+        if takes_list && (slots.len() == 1 || self.cursor.clone().type_().is_none()) {
+            self.listed_types(slots)
+        } else {
+            self.one_type(Role::SharedType(slots)).map(drop)
+        }
+    }
+
+    pub fn start_list(&mut self, slots: &'a [Slot]) {
+        self.push(Role::TypeList(slots), self.cursor.start(), "");
+    }
+
+    /// Reads types in parentheses, or one without.
+    pub fn listed_types(&mut self, slots: &'a [Slot]) -> Option<()> {
+        self.start_list(slots);
+        self.one_or_many(Role::ListedType)
+    }
+
+    fn one_or_many(&mut self, role: Role<'a>) -> Option<()> {
+        if self.eat("(") {
+            self.until(")", |matcher| matcher.one_type(role.clone()).map(drop))
+        } else {
+            self.one_type(role).map(drop)
+        }
+    }
+
+    pub fn function_type(&mut self, inputs: &'a [Slot], results: &'a [Slot]) -> Option<()> {
+        if !self.cursor.at(b'(') {
+            return self.fail("a function type");
+        }
+        self.listed_types(inputs)?;
+        self.token("->")?;
+        self.listed_types(results)
+    }
+
+    /// Reads a bare list. Its length is known if its operands have been read.
+    pub fn types(&mut self, slots: &'a [Slot], arity: Arity) -> Option<()> {
+        let count = self.operand_count(slots[0]);
+        if count == 0 && !self.cursor.at_type() {
+            return (arity != Arity::Single)
+                .then_some(())
+                .or_else(|| self.fail("a type"));
+        }
+        self.start_list(slots);
+        self.one_type(Role::ListedType)?;
+        for _ in 1..count {
+            self.token(",")?;
+            self.one_type(Role::ListedType)?;
+        }
+        while count == 0 && arity == Arity::Variadic && self.at_another_type() {
+            self.eat(",");
+            self.one_type(Role::ListedType)?;
+        }
+        Some(())
+    }
+
+    pub fn at_another_type(&self) -> bool {
+        self.cursor.at(b',') && self.cursor.ahead().at_type()
+    }
+
+    pub fn region(&mut self, index: usize) -> Option<()> {
+        if !self.cursor.at(b'{') {
+            return self.fail("a region");
+        }
+        let span = self.cursor.braces();
+        let text = &self.cursor.text[span.range()];
+        self.push(Role::Region(index), span.start(), text);
+        Some(())
+    }
+
+    /// Reads `%name: type`, with a location if it has one.
+    pub fn argument(&mut self, region: usize) -> Option<()> {
+        let (at, name) = self.take(Kind::Value, "an argument")?;
+        self.push(Role::Argument(region), at, name);
+        self.token(":")?;
+        self.one_type(Role::ArgumentType)?;
+        self.argument_location();
+        Some(())
+    }
+
+    pub fn argument_location(&mut self) {
+        let at = self.cursor.start();
+        if let Some(location) = self.cursor.location() {
+            self.push(Role::ArgumentLocation, at, location);
+        }
+    }
+
+    fn arguments(&mut self, region: usize, may_be_unnamed: bool) -> Option<()> {
+        self.token("(")?;
+        let is_named = self.cursor.kind() == Kind::Value || !may_be_unnamed;
+        self.until(")", |matcher| {
+            if is_named {
+                matcher.argument(region)
+            } else {
+                matcher.one_type(Role::ArgumentType).map(drop)
+            }
+        })
+    }
+
+    fn signature(&mut self, attribute: usize, region: usize) -> Option<()> {
+        self.attribute(attribute)?;
+        self.arguments(region, true)?;
+        if self.eat("->") {
+            self.one_or_many(Role::ReturnType)?;
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,105 @@
+//! Rewrites generic operations in their registered syntax. Each header is read back first, and
+//! the operation stays generic unless that gives the same parts.
+
+use super::Writer;
+use crate::format::{Grammar, Role, Site};
+use crate::parts::Parts;
+use crate::text::{Boundary, Cursor, Kind, Span, next_token, sole_token};
+use crate::tree::{Operation, Syntax, Tree};
+
+/// Text that takes the place of a range of the source.
+pub(super) type Replacement = (Span, String);
+
+/// `tree` holds text that MLIR printed.
+pub fn custom(tree: &Tree) -> String {
+    let mut replacements = Vec::new();
+    let mut index = 0;
+    while let Some(operation) = tree.operations().get(index) {
+        let has_own_regions = rewrite(tree, operation, &mut replacements).unwrap_or(true);
+        index = if has_own_regions {
+            index + 1
+        } else {
+            operation.subtree_end()
+        };
+    }
+    replace(tree.text(), replacements)
+}
+
+pub(super) fn replace(text: &str, mut replacements: Vec<Replacement>) -> String {
+    replacements.sort_by_key(|(span, _)| span.start());
+    let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
+    for (span, replacement) in replacements {
+        out.push_str(&text[copied..span.start()]);
+        out.push_str(&replacement);
+        copied = span.end();
+    }
+    out + &text[copied..]
+}
+
+/// Says whether the custom form shows the operation's regions.
+fn rewrite(tree: &Tree, operation: &Operation, out: &mut Vec<Replacement>) -> Option<bool> {
+    if operation.syntax != Syntax::Generic {
+        return None;
+    }
+    let (name, registry) = (tree.name(operation), tree.registry());
+    let grammar = registry.entry(registry.find(&name)?).grammar.as_ref()?;
+    let parts =
+        Parts::generic(tree, operation).filter(|_| sole_token(&name) == Some(Kind::Word))?;
+    let (header, regions) = grammar.formats.iter().find_map(|format| {
+        let header = Writer::header(tree, operation, &parts, format)?;
+        let regions = read_back(tree, operation, grammar, &header, &parts)?;
+        Some((header, regions))
+    })?;
+
+    let (mut text, mut copied) = (name.into_owned(), 0);
+    let mut start = operation.name.start();
+    for (&(placeholder, binds_arguments), body) in regions.iter().zip(&parts.regions) {
+        text.push_str(&header[copied..=placeholder.start()]);
+        let label = tree.entry_label(body.span).filter(|_| binds_arguments);
+        let end = label.map_or(body.span.start() + 1, Span::end);
+        out.push((Span::new(start, end), std::mem::take(&mut text)));
+        (start, copied) = (body.span.end(), placeholder.end());
+    }
+    let end = tree.text()[..operation.location().start()].trim_end().len();
+    out.push((Span::new(start, end), text + &header[copied..]));
+    Some(!regions.is_empty())
+}
+
+/// Where the header has its regions, each with whether it names that region's arguments.
+fn read_back(
+    tree: &Tree,
+    operation: &Operation,
+    grammar: &Grammar,
+    header: &str,
+    generic: &Parts,
+) -> Option<Vec<(Span, bool)>> {
+    let is_operand = |name| generic.operands.iter().any(|operand| operand.text == name);
+    let site = Site {
+        boundary: Boundary {
+            start: 0,
+            is_registered: &|name| tree.registry().find(name).is_some(),
+        },
+        results: tree.result_count(operation),
+        is_binding: &|at| !is_operand(&header[next_token(header, at).span.range()]),
+    };
+    let (mut cursor, mut captures) = (Cursor::new(header), Vec::new());
+    let format = grammar.read(&mut cursor, &site, &mut captures).ok()?;
+    let parts = Parts::captured(grammar, format, &captures, site.results, 0).ok()?;
+    if !cursor.at_end() || !parts.restates(generic) {
+        return None;
+    }
+    let mut regions = Vec::new();
+    let shown = captures
+        .iter()
+        .filter(|it| matches!(it.role, Role::Region(_)));
+    for ((capture, ours), theirs) in shown.zip(&parts.regions).zip(&generic.regions) {
+        let binds_arguments = !ours.arguments.is_empty();
+        // Without its label, an empty first block would merge with the next.
+        let label = tree.entry_label(theirs.span).filter(|_| binds_arguments);
+        if label.is_some_and(|span| next_token(tree.text(), span.end()).kind == Kind::Block) {
+            return None;
+        }
+        regions.push((capture.span(), binds_arguments));
+    }
+    Some(regions)
+}

@@ -1,0 +1,16 @@
+//! Ways of writing IR back as text.
+
+mod align;
+mod custom;
+mod formatter;
+mod mask;
+mod naming;
+mod preserve;
+mod writer;
+
+pub(crate) use align::align;
+pub use custom::custom;
+pub use formatter::format;
+pub use mask::{mask, unmask};
+pub use preserve::preserve;
+pub(crate) use writer::Writer;

@@ -1,0 +1,132 @@
+//! Tells where an operation ends when no grammar says so. MLIR has no statement separator, so
+//! this goes by what the next one would begin with.
+
+use super::{Cursor, Kind, is_type_word};
+
+/// Names that MLIR prints without their dialect.
+const SHORTHANDS: [&str; 4] = ["return", "call", "call_indirect", "module"];
+
+/// Words that go on with an operation even from the start of a line.
+const CONTINUATIONS: [&str; 14] = [
+    "attributes",
+    "attrs",
+    "case",
+    "cond",
+    "default",
+    "do",
+    "else",
+    "ins",
+    "into",
+    "loc",
+    "outs",
+    "reducer",
+    "to",
+    "while",
+];
+
+/// The operation whose end is sought.
+#[derive(Clone, Copy)]
+pub(crate) struct Boundary<'a> {
+    pub start: usize,
+    /// Whether a name is registered as it stands.
+    pub is_registered: &'a dyn Fn(&str) -> bool,
+}
+
+impl Boundary<'_> {
+    /// Whether something else begins at the cursor. `complete` says that the operation could end
+    /// here, which allows another on the same line.
+    pub fn is_at(&self, cursor: &Cursor, complete: bool) -> bool {
+        let starts_line = cursor.token.starts_line;
+        match cursor.kind() {
+            Kind::End | Kind::Metadata | Kind::Punctuation(b'}') => true,
+            Kind::Value => self.is_at_definition(cursor, starts_line),
+            _ if !starts_line && !complete => false,
+            Kind::Block => {
+                let mut ahead = cursor.ahead();
+                ahead.group(b'(');
+                ahead.at(b':')
+            }
+            Kind::String => cursor.ahead().at(b'('),
+            Kind::Hash | Kind::Bang => cursor.ahead().at(b'='),
+            Kind::Word => self.is_at_name(cursor),
+            _ => false,
+        }
+    }
+
+    /// Whether `%results = name` stands here. Unless `loosely`, the name must look like one.
+    pub fn is_at_definition(&self, cursor: &Cursor, loosely: bool) -> bool {
+        let mut ahead = *cursor;
+        result_list(&mut ahead).is_some()
+            && match ahead.kind() {
+                Kind::String => true,
+                Kind::Word => loosely || self.is_name(ahead.spelling()),
+                Kind::Value => false,
+                _ => loosely,
+            }
+    }
+
+    fn is_name(&self, word: &str) -> bool {
+        word.contains('.') || SHORTHANDS.contains(&word) || (self.is_registered)(word)
+    }
+
+    fn is_at_name(&self, cursor: &Cursor) -> bool {
+        let (word, ahead) = (cursor.spelling(), cursor.ahead());
+        // `name = value` is a clause, and so is the `module(@name)` of a GPU launch.
+        if ahead.at(b'=') || (word == "module" && ahead.at(b'(')) {
+            return false;
+        }
+        self.is_name(word)
+            || (cursor.token.starts_line
+                && !CONTINUATIONS.contains(&word)
+                && !is_type_word(word)
+                && !cursor.text[..cursor.last_end].ends_with([',', ':', '='])
+                && indentation(cursor.text, cursor.start()) <= indentation(cursor.text, self.start))
+    }
+}
+
+fn indentation(text: &str, at: usize) -> usize {
+    let before = &text.as_bytes()[..at];
+    let line = memchr::memrchr2(b'\n', b'\r', before).map_or(0, |found| found + 1);
+    let blanks = before[line..].iter();
+    blanks.take_while(|byte| b" \t".contains(byte)).count()
+}
+
+/// Steps over `%a, %b:2 =` and counts the results that it names.
+pub(crate) fn result_list(cursor: &mut Cursor) -> Option<usize> {
+    let mut count = 0usize;
+    loop {
+        cursor.take(Kind::Value)?;
+        count = count.saturating_add(if cursor.eat(b':') {
+            cursor.take(Kind::Integer)?.parse().ok()?
+        } else {
+            1
+        });
+        if !cursor.eat(b',') {
+            return cursor.eat(b'=').then_some(count);
+        }
+    }
+}
+
+/// Whether the `{` at the cursor opens a region, as opposed to a dictionary or a set.
+pub(crate) fn looks_like_region(cursor: &Cursor) -> bool {
+    let before = &cursor.text[..cursor.last_end];
+    if before.ends_with('=') || before.ends_with("attributes") {
+        return false;
+    }
+    let mut first = cursor.ahead();
+    let second = first.ahead();
+    match first.kind() {
+        Kind::Punctuation(b'}') | Kind::Block | Kind::End => true,
+        Kind::Value => first.token.starts_line || result_list(&mut first).is_some(),
+        Kind::String => second.at(b'('),
+        // A lone name is a unit attribute if it is written the way MLIR prints one.
+        Kind::Word if second.at(b'}') => {
+            let word = first.spelling();
+            word == "return"
+                || first.token.starts_line
+                || (word.contains('.') && !first.is_attached())
+        }
+        Kind::Word => !second.at(b'=') && !second.at(b','),
+        _ => false,
+    }
+}
