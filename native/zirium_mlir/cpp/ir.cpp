@@ -78,6 +78,14 @@ bool zirium_op_name_is_symbol_table(OperationName name) {
   return name.hasTrait<OpTrait::SymbolTable>();
 }
 
+bool zirium_op_name_can_gain_operands(OperationName name) {
+  return !name.hasTrait<OpTrait::ZeroOperands>();
+}
+
+bool zirium_op_name_needs_terminators(OperationName name) {
+  return name.isRegistered() && !name.hasTrait<OpTrait::NoTerminator>();
+}
+
 bool zirium_op_name_infers_types(OperationName name) {
   return name.hasInterface<InferTypeOpInterface>();
 }

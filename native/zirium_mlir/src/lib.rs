@@ -9,6 +9,7 @@ pub mod ffi;
 
 pub mod builtin;
 pub mod dialect;
+pub mod edit;
 mod error;
 pub mod execution;
 pub mod ir;

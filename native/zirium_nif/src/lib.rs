@@ -1,1 +1,44 @@
 //! The BEAM's edge: terms, handles, the worker pool and the callback bridge.
+
+#[macro_use]
+mod registry;
+
+mod atoms;
+mod bridge;
+mod call;
+mod error;
+mod handles;
+mod natives;
+mod runtime;
+mod terms;
+
+use rustler::{Env, NifMap, Term};
+use zirium_mlir::limits::{self, Limits};
+
+#[derive(NifMap)]
+struct Settings {
+    workers: usize,
+    stack_bytes: usize,
+    max_input_bytes: usize,
+    max_nesting: usize,
+    max_constraint_depth: usize,
+}
+
+fn load(_env: Env, settings: Term) -> bool {
+    let Ok(settings) = settings.decode::<Settings>() else {
+        return false;
+    };
+    limits::configure(Limits {
+        stack_bytes: settings.stack_bytes,
+        input_bytes: settings.max_input_bytes,
+        nesting: settings.max_nesting,
+        constraint_depth: settings.max_constraint_depth,
+    });
+    let started = zirium_mlir::initialize()
+        .map_err(|error| error.to_string())
+        .and_then(|()| runtime::pool::start(settings.workers));
+    // A NIF that fails to load can give the VM no reason.
+    started.inspect_err(|reason| eprintln!("{reason}")).is_ok()
+}
+
+rustler::init!("Elixir.Zirium.Nif", load = load);

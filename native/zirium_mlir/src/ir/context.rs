@@ -111,6 +111,8 @@ impl OpName {
         pub fn is_terminator(self) -> bool = zirium_op_name_is_terminator;
         pub fn is_isolated_from_above(self) -> bool = zirium_op_name_is_isolated;
         pub fn is_symbol_table(self) -> bool = zirium_op_name_is_symbol_table;
+        pub fn can_gain_operands(self) -> bool = zirium_op_name_can_gain_operands;
+        pub fn needs_terminators(self) -> bool = zirium_op_name_needs_terminators;
         pub fn infers_result_types(self) -> bool = zirium_op_name_infers_types;
     }
 

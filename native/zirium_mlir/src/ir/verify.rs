@@ -1,6 +1,6 @@
 //! The one place where IR is verified.
 
-use crate::{Diagnostic, Error, Op, Result};
+use crate::{Block, Diagnostic, Error, Op, Region, Result};
 
 impl Op {
     c_api! {
@@ -36,6 +36,20 @@ impl Op {
             let summary = format!("'{name}' does not verify");
             return Err(Error::refused(summary, diagnostics));
         }
+        Ok(())
+    }
+
+    /// Checks that each block directly inside ends as it must, and nothing deeper.
+    pub fn verify_regions_shallow(self) -> Result<()> {
+        let name = self.name();
+        let ends_properly = |block: Block| {
+            let last = block.last_op().map(Op::name);
+            last.is_some_and(|last| last.is_terminator() || !last.is_registered())
+        };
+        crate::ensure!(
+            !name.needs_terminators() || self.regions().flat_map(Region::blocks).all(ends_properly),
+            "'{name}' has a block with no terminator"
+        );
         Ok(())
     }
 }

@@ -1,0 +1,92 @@
+defmodule Beaver.Changeset.Builder do
+  @moduledoc false
+  # Resolves what a changeset left deferred or named, and makes the op.
+
+  alias Beaver.{Changeset, Deferred, MLIR}
+  alias Beaver.MLIR.{Attribute, Location, ODS, Type}
+  alias Zirium.{Native, Options}
+
+  @segment_sizes "operandSegmentSizes"
+
+  @spec create(Changeset.t()) :: MLIR.Operation.t()
+  def create(%Changeset{} = changeset) do
+    name = Options.name!(changeset.name)
+    {ctx, location} = place(changeset)
+    {operands, attributes} = arrange(changeset, name, ctx)
+    attributes = for {key, value} <- attributes, do: {Options.name!(key), attribute(value, ctx)}
+    nested = {changeset.successors, regions(changeset.regions)}
+
+    Native.call(
+      :op_create,
+      {location, name, operands, results(changeset, ctx), attributes, nested}
+    )
+  end
+
+  @doc "Makes an attribute of anything that a changeset accepts as one."
+  @spec attribute(term(), MLIR.Context.t()) :: Attribute.t()
+  def attribute(%Attribute{} = attribute, _ctx), do: attribute
+  def attribute(%Type{} = type, _ctx), do: Attribute.type(type)
+  def attribute(text, ctx) when is_binary(text), do: Attribute.get(text, ctx: ctx)
+
+  def attribute(deferred, ctx)
+      when is_function(deferred, 1) or elem(deferred, 0) == :parametric do
+    attribute(Deferred.create(deferred, ctx), ctx)
+  end
+
+  def attribute(other, _ctx) do
+    raise ArgumentError, "expected an attribute, a type or text to parse, got: #{inspect(other)}"
+  end
+
+  defp place(%Changeset{context: nil, location: %Location{} = location}) do
+    {MLIR.context(location), location}
+  end
+
+  defp place(%Changeset{context: nil, name: name}) do
+    raise ArgumentError, "the changeset for #{name} needs a context, or a location that has one"
+  end
+
+  defp place(%Changeset{context: ctx, location: nil}), do: {ctx, Location.unknown(ctx: ctx)}
+  defp place(%Changeset{context: ctx, location: place}), do: {ctx, Deferred.create(place, ctx)}
+
+  defp results(%Changeset{results: :infer}, _ctx), do: nil
+  defp results(%Changeset{results: types}, ctx), do: Enum.map(types, &Deferred.create(&1, ctx))
+
+  defp regions([]), do: []
+  defp regions([fill | rest]) when is_function(fill, 0), do: List.wrap(fill.()) ++ regions(rest)
+  defp regions([region | rest]), do: [region | regions(rest)]
+
+  defp arrange(%Changeset{operands: operands, attributes: attributes}, name, ctx) do
+    infer? = :lists.member({:operand_segment_sizes, :infer}, attributes)
+
+    cond do
+      Enum.any?(operands, &is_tuple/1) ->
+        {values, sizes} = ODS.arrange_operands(name, all_named!(operands, name))
+        {values, with_sizes(attributes, sizes, ctx)}
+
+      infer? ->
+        {operands, with_sizes(attributes, ODS.infer_segment_sizes(name, length(operands)), ctx)}
+
+      true ->
+        {operands, attributes}
+    end
+  end
+
+  defp all_named!(operands, name) do
+    if not Enum.all?(operands, &is_tuple/1) do
+      raise ArgumentError, "cannot mix named and unnamed operands of #{name}"
+    end
+
+    operands
+  end
+
+  defp with_sizes(attributes, sizes, ctx) do
+    attributes = List.delete(attributes, {:operand_segment_sizes, :infer})
+    names = Enum.map(attributes, &Options.name!(elem(&1, 0)))
+
+    if sizes == nil or @segment_sizes in names or "operand_segment_sizes" in names do
+      attributes
+    else
+      [{@segment_sizes, Attribute.dense_array(sizes, Beaver.Native.I32, ctx: ctx)} | attributes]
+    end
+  end
+end

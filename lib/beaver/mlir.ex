@@ -1,0 +1,134 @@
+defmodule Beaver.MLIR do
+  @moduledoc """
+  What can be done with any piece of IR: print it, compare it, verify it, rewrite it.
+  """
+
+  import Kernel, except: [to_string: 1]
+
+  alias __MODULE__.{Attribute, Block, Bytecode, Context, Diagnostic, HandleError, Identifier}
+  alias __MODULE__.{Location, Module, Operation, Region, StringRef, Type, Value}
+  alias Beaver.Deferred
+  alias Zirium.{Native, Options}
+
+  @typedoc "The root of some IR."
+  @type ir :: Module.t() | Operation.t()
+
+  @type handle :: struct()
+
+  @doc "The context that a handle belongs to."
+  @spec context(handle()) :: Context.t()
+  def context(handle), do: Native.call(:context_of, {handle})
+
+  @doc "Whether a look-up found nothing. Handles are never null, so this is true of `nil` alone."
+  @spec null?(term()) :: boolean()
+  def null?(entity), do: is_nil(entity)
+
+  @doc "Whether using the handle would raise `Beaver.MLIR.HandleError`."
+  @spec stale?(handle()) :: boolean()
+  def stale?(handle) do
+    Native.call(:handle_identity, {handle})
+    false
+  rescue
+    error in HandleError ->
+      error.reason != :wrong_kind or reraise(error, __STACKTRACE__)
+  end
+
+  @doc """
+  Whether two handles refer to the same thing. One of them may be deferred.
+
+  Prefer this to `==`, which may tell apart two handles of one op.
+  """
+  @spec equal?(Deferred.t(handle()) | tuple(), Deferred.t(handle()) | tuple()) :: boolean()
+  def equal?(%kind{} = left, right) when kind in [Identifier, StringRef], do: left == right
+  def equal?(%_{} = left, %_{} = right), do: key(left) == key(right)
+  def equal?(left, right) when is_nil(left) or is_nil(right), do: left == right
+
+  def equal?(%_{} = left, deferred) when is_function(deferred, 1) or is_tuple(deferred) do
+    key(left) == key(Deferred.create(deferred, context(left)))
+  end
+
+  def equal?(deferred, %_{} = right) when is_function(deferred, 1) or is_tuple(deferred) do
+    equal?(right, deferred)
+  end
+
+  def equal?(left, right) do
+    raise ArgumentError,
+          "expected two handles, or one and a deferred entity, " <>
+            "got: #{inspect(left)} and #{inspect(right)}"
+  end
+
+  @doc """
+  A term that is the same for all handles of one entity, to use in maps and sets.
+
+  Once the entity is erased, another may get the same key.
+  """
+  @spec key(handle()) :: term()
+  def key(handle) do
+    identity = Native.call(:handle_identity, {handle})
+    kind = if is_struct(handle, Module), do: Operation, else: handle.__struct__
+    {kind, identity}
+  end
+
+  @doc """
+  The entity as text. IR that does not verify prints in generic form.
+
+  ## Options
+
+    * `:generic` - print ops in generic form
+    * `:debug_info` - print locations
+    * `:skip_regions` - leave out what is inside ops
+    * `:bytecode` - give an op's bytecode instead
+    * `:ctx` - the context for a deferred entity
+  """
+  @spec to_string(Deferred.t(handle()) | tuple(), keyword()) :: binary()
+  def to_string(entity, opts \\ []) do
+    defaults = [generic: false, debug_info: false, skip_regions: false, bytecode: false, ctx: nil]
+    print(entity, Options.validate!(opts, defaults, "to_string"))
+  end
+
+  defp print(%Type{} = type, _opts), do: Native.call(:type_print, {type})
+  defp print(%Attribute{} = attribute, _opts), do: Native.call(:attribute_print, {attribute})
+  defp print(%Location{} = location, _opts), do: Native.call(:location_print, {location})
+  defp print(%Identifier{name: name}, _opts), do: name
+  defp print(%StringRef{data: data}, _opts), do: data
+
+  defp print(%kind{} = node, opts) when kind in [Module, Operation, Value, Block, Region] do
+    if Options.boolean!(opts, :bytecode) do
+      Bytecode.write!(node)
+    else
+      flags = Map.new([:generic, :debug_info, :skip_regions], &{&1, Options.boolean!(opts, &1)})
+      Native.call(:node_print, {node, flags})
+    end
+  end
+
+  defp print(deferred, opts) when is_function(deferred, 1) or elem(deferred, 0) == :parametric do
+    ctx = opts[:ctx] || raise(ArgumentError, "printing a deferred entity needs the :ctx option")
+    print(Deferred.create(deferred, ctx), opts)
+  end
+
+  defp print(other, _opts) do
+    raise ArgumentError, "expected IR, a type, an attribute or a location, got: #{inspect(other)}"
+  end
+
+  @doc "Runs MLIR's verifier on `ir` and all beneath it."
+  @spec verify(ir | nil) :: {:ok, ir} | {:error, [Diagnostic.t()]} | :null when ir: ir()
+  def verify(nil), do: :null
+
+  def verify(ir) do
+    with {:ok, _remarks} <- Native.call(:ir_verify, {ir}), do: {:ok, ir}
+  end
+
+  @doc "Whether `ir` verifies."
+  @spec verify?(ir() | nil) :: boolean()
+  def verify?(ir), do: match?({:ok, _}, verify(ir))
+
+  @doc "Gives `ir` if it verifies, and raises `RuntimeError` with the diagnostics if not."
+  @spec verify!(ir) :: ir when ir: ir()
+  def verify!(ir) do
+    case verify(ir) do
+      {:ok, ir} -> ir
+      {:error, diagnostics} -> raise Diagnostic.format(diagnostics, "the IR does not verify")
+      :null -> raise "cannot verify nil"
+    end
+  end
+end

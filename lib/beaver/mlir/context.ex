@@ -1,0 +1,74 @@
+defmodule Beaver.MLIR.Context do
+  @moduledoc """
+  The owner of dialects, types, attributes and IR.
+
+  It is freed when its last handle, or that of anything in it, is garbage collected. Any number of
+  processes may use one context: they take turns.
+  """
+
+  use Zirium.Handle, printable: false
+
+  alias Zirium.{Native, Options}
+
+  @doc """
+  Makes a context.
+
+  ## Options
+
+    * `:allow_unregistered` - accept ops of dialects that it does not know (`false`)
+    * `:all_dialects` - know every upstream dialect, each loaded on first use (`true`)
+    * `:threading` - let MLIR verify and run passes on several threads (`true`). Work that can
+      call back into Elixir uses one thread regardless
+  """
+  @spec create(keyword()) :: t()
+  def create(opts \\ []) do
+    defaults = [all_dialects: true, allow_unregistered: false, threading: true]
+    opts = Options.validate!(opts, defaults, "Context")
+    flags = for {key, _default} <- defaults, do: Options.boolean!(opts, key)
+    Native.call(:context_create, List.to_tuple(flags))
+  end
+
+  @doc "Frees the context and all in it, once the calls before this one have finished."
+  @spec destroy(t()) :: :ok
+  def destroy(ctx), do: Native.call(:context_destroy, {ctx})
+
+  @doc "Runs `fun` with a new context, and destroys that afterwards."
+  @spec with_context(keyword(), (t() -> result)) :: result when result: var
+  def with_context(opts \\ [], fun) do
+    ctx = create(opts)
+
+    try do
+      fun.(ctx)
+    after
+      if not Beaver.MLIR.stale?(ctx), do: destroy(ctx)
+    end
+  end
+
+  @doc "Sets whether ops of unknown dialects are accepted."
+  @spec allow_unregistered_dialects(t(), boolean()) :: t()
+  def allow_unregistered_dialects(ctx, allow \\ true) do
+    Native.call(:context_allow_unregistered, {ctx, allow})
+    ctx
+  end
+
+  @doc "The names of the dialects that the context knows, loaded or not, sorted."
+  @spec dialects(t()) :: [String.t()]
+  def dialects(ctx), do: Native.call(:context_dialects, {ctx})
+
+  @doc "Loads a dialect now rather than on first use. An unknown name raises `ArgumentError`."
+  @spec load_dialect(t(), String.t()) :: t()
+  def load_dialect(ctx, name) do
+    Native.call(:context_load_dialect, {ctx, Options.name!(name)})
+    ctx
+  end
+
+  @doc "Whether one of the context's dialects defines the op."
+  @spec registered?(t(), String.t()) :: boolean()
+  def registered?(ctx, op_name), do: ctx |> traits(op_name) |> elem(0)
+
+  @doc "Whether the op ends a block."
+  @spec terminator?(t(), String.t()) :: boolean()
+  def terminator?(ctx, op_name), do: ctx |> traits(op_name) |> elem(1)
+
+  defp traits(ctx, op_name), do: Native.call(:context_op_traits, {ctx, Options.name!(op_name)})
+end

@@ -1,0 +1,35 @@
+defmodule Beaver.MLIR.HandleError do
+  @moduledoc """
+  Raised when a call is given a handle that it cannot use.
+
+  | `reason` | The handle |
+  |---|---|
+  | `:stale` | refers to IR that was erased, or that a pass or driver may have erased |
+  | `:destroyed` | belongs to a context that was destroyed |
+  | `:revoked` | was lent to a callback, and is used after it or by another process |
+  | `:foreign` | belongs to another context than the other arguments |
+  | `:wrong_kind` | is not a handle of the struct in `expected` |
+  """
+
+  defexception [:reason, :expected, :handle]
+
+  @type reason :: :stale | :destroyed | :revoked | :foreign | :wrong_kind
+  @type t :: %__MODULE__{reason: reason(), expected: module(), handle: term()}
+
+  @impl true
+  def message(%__MODULE__{reason: :wrong_kind, expected: expected, handle: handle}) do
+    "expected a #{inspect(expected)} handle, got: #{inspect(handle, printable_limit: 200)}"
+  end
+
+  def message(%__MODULE__{reason: reason, expected: kind}) do
+    "this #{inspect(kind)} handle #{explain(reason)}"
+  end
+
+  defp explain(:stale), do: "is stale: it was erased, or a pass or driver has run over it"
+  defp explain(:destroyed), do: "is stale: its context was destroyed"
+  defp explain(:foreign), do: "belongs to another context than the other arguments"
+
+  defp explain(:revoked) do
+    "is stale: it was lent to a callback, and is valid only in that process until it returns"
+  end
+end

@@ -1,0 +1,8 @@
+defmodule Beaver.MLIR.PatternRewriter do
+  @moduledoc """
+  The rewriter that a rewrite pattern borrows. It is valid until the pattern returns.
+  """
+
+  use Zirium.Handle, printable: false
+  use Zirium.RewriterFunctions
+end

@@ -1,0 +1,223 @@
+defmodule Zirium.Host do
+  @moduledoc false
+  # The Elixir side of the callback bridge: a process that native jobs call functions in.
+  #
+  # A host has one handler. It gets a callback's key and arguments, and returns the term that the
+  # native caller decodes, or `failed/2`. State that outlasts a call goes in its process dictionary.
+
+  alias Zirium.{Native, Nif}
+
+  @enforce_keys [:id, :pid, :ref]
+  defstruct @enforce_keys
+
+  @type t :: %__MODULE__{id: pos_integer(), pid: pid(), ref: reference()}
+  @type handler :: (non_neg_integer(), term() -> term())
+  @type callback :: {reference(), non_neg_integer(), non_neg_integer()}
+  @type caught :: {:exception, :error | :throw | :exit, term(), Exception.stacktrace()}
+
+  # How long a released host may take to finish its callback before it is killed.
+  @grace 1_000
+  # The longest wait that both `receive` and the bridge can express, about 49 days.
+  @longest_timeout 4_294_967_295
+
+  @doc """
+  Starts a host in a process of its own, which is not linked to the caller.
+
+  It ends on `stop/1`, when the host is garbage collected, and when a context that keeps it is
+  destroyed. So the handler must not hold the host itself.
+
+    * `:owner` - it also ends when this process does
+    * `:reentrant` - whether a callback may cause another in this host (`true`)
+    * `:on_release` - runs in the host before it ends normally
+  """
+  @spec start(handler(), keyword()) :: t()
+  def start(handler, opts \\ []) do
+    id = System.unique_integer([:positive])
+    callers = [self() | Process.get(:"$callers", [])]
+    on_release = Keyword.get(opts, :on_release, fn -> :ok end)
+    owner = opts[:owner]
+
+    pid =
+      spawn(fn ->
+        Process.put(:"$callers", callers)
+        Process.put({__MODULE__, id}, handler)
+        loop(id, on_release)
+      end)
+
+    keeper = spawn(fn -> keep(pid, owner) end)
+    reentrant = Keyword.get(opts, :reentrant, true)
+    %__MODULE__{id: id, pid: pid, ref: Native.call(:host_create, {id, pid, keeper, reentrant})}
+  end
+
+  @doc "Runs `fun` with a host in a process that lasts only as long."
+  @spec with_process(handler(), (t() -> result)) :: result when result: var
+  def with_process(handler, fun) do
+    host = start(handler, owner: self())
+
+    try do
+      fun.(host)
+    after
+      stop(host)
+    end
+  end
+
+  @doc "Runs `fun` with the calling process as the host, which serves while it waits for a job."
+  @spec with_caller(handler(), (t() -> result)) :: result when result: var
+  def with_caller(handler, fun) do
+    id = System.unique_integer([:positive])
+    ref = Native.call(:host_create, {id, self(), nil, true})
+    Process.put({__MODULE__, id}, handler)
+
+    try do
+      fun.(%__MODULE__{id: id, pid: self(), ref: ref})
+    after
+      Process.delete({__MODULE__, id})
+    end
+  end
+
+  @doc "Ends a host's own process at once, whatever it is doing, and waits until it has gone."
+  @spec stop(t()) :: :ok
+  def stop(%__MODULE__{pid: pid}) do
+    monitor = Process.monitor(pid)
+    Process.exit(pid, :kill)
+
+    receive do
+      {:DOWN, ^monitor, _, _, _} -> :ok
+    end
+  end
+
+  @doc "Runs `fun` in a host's own process, between callbacks."
+  @spec run(t(), (() -> result), non_neg_integer()) ::
+          {:ok, result} | {:error, :timeout | :noproc} | caught()
+        when result: var
+  def run(%__MODULE__{pid: pid}, fun, _timeout) when pid == self(), do: attempt(fun)
+
+  def run(%__MODULE__{pid: pid}, fun, timeout) do
+    # The alias ends with the monitor, so a late answer is dropped.
+    tag = :erlang.monitor(:process, pid, alias: :reply_demonitor)
+    send(pid, {:zirium_run, tag, fun})
+
+    receive do
+      {^tag, result} -> result
+      {:DOWN, ^tag, _, _, _} -> {:error, :noproc}
+    after
+      min(timeout, @longest_timeout) ->
+        Process.demonitor(tag, [:flush])
+
+        receive do
+          {^tag, result} -> result
+        after
+          0 -> {:error, :timeout}
+        end
+    end
+  end
+
+  @doc "What a native function takes as a `Callback`."
+  @spec callback(t(), non_neg_integer(), non_neg_integer()) :: callback()
+  def callback(%__MODULE__{ref: ref}, key, timeout),
+    do: {ref, key, min(timeout, @longest_timeout)}
+
+  @doc "A handler's answer when it has none. The job gets `term` back, and `text` to report."
+  @spec failed(term(), String.t()) :: {:zirium_failed, term(), String.t()}
+  def failed(term, text), do: {:zirium_failed, term, text}
+
+  @doc "The answer for a handler that raised, threw or exited."
+  @spec caught(atom(), term(), Exception.stacktrace()) :: {:zirium_failed, caught(), String.t()}
+  def caught(kind, reason, stacktrace) do
+    reason = Exception.normalize(kind, reason, stacktrace)
+    failed({:exception, kind, reason, stacktrace}, Exception.format_banner(kind, reason))
+  end
+
+  @doc "Answers the request that a doorbell announced, and those that follow it closely."
+  @spec serve(pos_integer(), reference()) :: :ok
+  def serve(id, context) do
+    case Process.get({__MODULE__, id}) do
+      nil -> :ok
+      handler -> continue(:take, handler, id, context)
+    end
+  end
+
+  defp continue(nil, _handler, _id, _context), do: :ok
+
+  defp continue(again, handler, id, context) when again in [:take, :retry] do
+    if again == :retry, do: Process.sleep(1)
+    continue(Nif.take(context, id), handler, id, context)
+  end
+
+  defp continue({serial, key, arguments}, handler, id, context) do
+    context
+    |> reply(id, serial, handle(handler, key, arguments))
+    |> continue(handler, id, context)
+  end
+
+  defp handle(_handler, _key, {:zirium_error, detail}) do
+    caught(:error, Native.exception(detail), [])
+  end
+
+  defp handle(handler, key, arguments) do
+    handler.(key, arguments)
+  catch
+    kind, reason -> caught(kind, reason, __STACKTRACE__)
+  end
+
+  defp reply(context, id, serial, answer) do
+    case Nif.reply(context, id, serial, answer) do
+      :retry ->
+        reply(context, id, serial, answer)
+
+      {:zirium_error, detail} ->
+        reply(context, id, serial, caught(:error, Native.exception(detail), []))
+
+      next ->
+        next
+    end
+  end
+
+  defp loop(id, on_release, idle_after \\ 100) do
+    receive do
+      {:zirium_callback, ^id, context} ->
+        serve(id, context)
+        loop(id, on_release)
+
+      {:zirium_run, tag, fun} ->
+        send(tag, {tag, attempt(fun)})
+        loop(id, on_release)
+
+      :zirium_release ->
+        attempt(on_release)
+    after
+      idle_after ->
+        # Handles on an idle host's heap would keep their context alive, and the context the host.
+        :erlang.garbage_collect()
+        loop(id, on_release, :infinity)
+    end
+  end
+
+  defp attempt(fun) do
+    {:ok, fun.()}
+  catch
+    kind, reason -> elem(caught(kind, reason, __STACKTRACE__), 1)
+  end
+
+  # A host that hangs in a callback reads no messages, so another process watches over it.
+  defp keep(host, owner) do
+    ended = Process.monitor(host)
+    orphaned = owner && Process.monitor(owner)
+
+    receive do
+      {:DOWN, ^ended, _, _, _} -> :ok
+      {:DOWN, ^orphaned, _, _, _} -> release(host, ended)
+      :zirium_release -> release(host, ended)
+    end
+  end
+
+  defp release(host, ended) do
+    send(host, :zirium_release)
+
+    receive do
+      {:DOWN, ^ended, _, _, _} -> :ok
+    after
+      @grace -> Process.exit(host, :kill)
+    end
+  end
+end

@@ -1,0 +1,183 @@
+//! Checked changes to IR.
+//!
+//! Every change goes through an [`Editor`], which refuses what MLIR would only assert, and tells
+//! the driver that is at work on the IR, if there is one.
+
+mod modify;
+mod place;
+mod remove;
+mod retired;
+
+use crate::{Block, Context, Node, Op, Result, ensure};
+use retired::Retired;
+use rustc_hash::FxHashSet;
+
+entity!(
+    /// `RewriterBase` in C++.
+    pub Rewriter = MlirRewriterBase
+);
+
+/// Where an op can go.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Point {
+    pub block: Block,
+    /// `None` is the block's end.
+    pub before: Option<Op>,
+}
+
+/// Who is watching the changes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Mode {
+    /// No one.
+    Direct,
+    /// A driver that sees each change as it happens, such as the greedy one.
+    Immediate,
+    /// The conversion driver. With `rollback`, what is erased stays in place until the end.
+    Conversion { rollback: bool },
+    /// A driver that expects new ops and nothing else.
+    InsertOnly,
+}
+
+pub struct Editor {
+    rewriter: Rewriter,
+    mode: Mode,
+    matched: Option<Op>,
+    changed: bool,
+    matched_changed: bool,
+    /// New and modified ops, kept in `Immediate` mode for their verification.
+    touched: FxHashSet<Op>,
+    being_modified: Vec<Op>,
+    retired: Retired,
+}
+
+impl Rewriter {
+    c_api! {
+        fn create(context: Context) -> Rewriter = mlirIRRewriterCreate;
+        fn destroy(self) = mlirIRRewriterDestroy;
+        fn block(self) -> Option<Block> = mlirRewriterBaseGetInsertionBlock;
+        fn next_op(self) -> Option<Op> = mlirRewriterBaseGetOperationAfterInsertion;
+    }
+
+    /// Where the driver left the rewriter.
+    pub fn point(self) -> Option<Point> {
+        let block = self.block()?;
+        let before = self.next_op();
+        Some(Point { block, before })
+    }
+}
+
+impl Point {
+    pub fn start(block: Block) -> Self {
+        let before = block.first_op();
+        Self { block, before }
+    }
+
+    pub fn end(block: Block) -> Self {
+        let before = None;
+        Self { block, before }
+    }
+
+    pub fn before(op: Op) -> Result<Self> {
+        let Some(block) = op.block() else {
+            crate::refuse!(
+                "'{}' is in no block, so nothing can go beside it",
+                op.name()
+            );
+        };
+        let before = Some(op);
+        Ok(Self { block, before })
+    }
+
+    pub fn after(op: Op) -> Result<Self> {
+        let before = op.next();
+        Self::before(op).map(|point| Self { before, ..point })
+    }
+}
+
+impl Editor {
+    /// For IR that no driver is at work on.
+    pub fn direct(context: Context) -> Self {
+        Self::watched(Rewriter::create(context), Mode::Direct)
+    }
+
+    /// For a driver's own rewriter, which must outlive every use of the editor.
+    pub fn watched(rewriter: Rewriter, mode: Mode) -> Self {
+        Self {
+            rewriter,
+            mode,
+            matched: None,
+            changed: false,
+            matched_changed: false,
+            touched: FxHashSet::default(),
+            being_modified: Vec::new(),
+            retired: Retired::default(),
+        }
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    pub fn rewriter(&self) -> Rewriter {
+        self.rewriter
+    }
+
+    /// Starts a pattern's work on `op`.
+    pub fn begin(&mut self, op: Op) {
+        self.matched = Some(op);
+        self.changed = false;
+        self.matched_changed = false;
+    }
+
+    pub fn matched(&self) -> Option<Op> {
+        self.matched
+    }
+
+    /// Whether anything changed since `begin`.
+    pub fn changed(&self) -> bool {
+        self.changed
+    }
+
+    /// Whether the op given to `begin` was replaced, erased or modified.
+    pub fn matched_changed(&self) -> bool {
+        self.matched_changed
+    }
+
+    fn note_touched(&mut self, op: Op) {
+        self.changed = true;
+        if self.mode == Mode::Immediate {
+            self.touched.insert(op);
+        }
+    }
+
+    fn defers_erasure(&self) -> bool {
+        self.mode == Mode::Conversion { rollback: true }
+    }
+
+    fn check_not_retired(&self, node: Node) -> Result<()> {
+        if self.defers_erasure() {
+            let retired = node.ancestry().find(|&it| self.retired.contains(it));
+            if let Some(retired) = retired {
+                crate::refuse!("{retired} was already replaced or erased in this conversion");
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that `node`, which is already in the IR, may change.
+    fn check_may_alter(&self, node: Node) -> Result<()> {
+        ensure!(
+            self.mode != Mode::InsertOnly,
+            "a materialization may add ops, but not change {node}"
+        );
+        self.check_not_retired(node)
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        if self.mode == Mode::Direct {
+            self.rewriter.destroy();
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Changing ops in place.
+
+use super::{Editor, Mode, Rewriter};
+use crate::ir::{Definition, OpState};
+use crate::{Block, Error, Node, Op, Result, Type, Value, ensure, refuse};
+
+impl Rewriter {
+    c_api! {
+        fn start_modification(self, op: Op) = mlirRewriterBaseStartOpModification;
+        fn finalize_modification(self, op: Op) = mlirRewriterBaseFinalizeOpModification;
+        fn cancel_modification(self, op: Op) = mlirRewriterBaseCancelOpModification;
+    }
+}
+
+c_api! {
+    fn store_operands(op: Op, count: usize, values: &[Value]) = mlirOperationSetOperands;
+    fn drop_argument(block: Block, index: usize) = mlirBlockEraseArgument;
+}
+
+impl Editor {
+    /// `change` must leave the op as it was when it fails.
+    pub fn modify<R>(&mut self, op: Op, change: impl FnOnce() -> Result<R>) -> Result<R> {
+        if self.mode == Mode::Direct {
+            return change();
+        }
+        self.start_modification(op)?;
+        let result = change();
+        self.end_modification(op, result.is_ok())?;
+        result
+    }
+
+    pub fn start_modification(&mut self, op: Op) -> Result<()> {
+        self.check_may_alter(op.into())?;
+        if self.mode != Mode::Direct {
+            self.being_modified.push(op);
+            self.rewriter.start_modification(op);
+        }
+        Ok(())
+    }
+
+    /// Finalizes a modification, or cancels it.
+    pub fn end_modification(&mut self, op: Op, keep: bool) -> Result<()> {
+        if self.mode == Mode::Direct {
+            return Ok(());
+        }
+        let Some(position) = self.being_modified.iter().rposition(|&it| it == op) else {
+            refuse!("no modification of '{}' was started", op.name());
+        };
+        self.being_modified.remove(position);
+        if keep {
+            self.rewriter.finalize_modification(op);
+            self.note_touched(op);
+            self.matched_changed |= self.matched == Some(op);
+        } else {
+            self.rewriter.cancel_modification(op);
+        }
+        Ok(())
+    }
+
+    pub fn set_operand(&mut self, op: Op, index: usize, value: Value) -> Result<()> {
+        check_index(op, "operand", index, op.operand_count())?;
+        self.modify(op, || {
+            op.set_operand_at(index, Some(value));
+            Ok(())
+        })
+    }
+
+    pub fn set_operands(&mut self, op: Op, values: &[Value]) -> Result<()> {
+        // An op of a kind that takes no operands has no room to store any.
+        ensure!(
+            values.is_empty() || op.operand_count() > 0 || op.name().can_gain_operands(),
+            "'{}' takes no operands",
+            op.name()
+        );
+        self.modify(op, || {
+            store_operands(op, values.len(), values);
+            Ok(())
+        })
+    }
+
+    pub fn set_successor(&mut self, op: Op, index: usize, block: Block) -> Result<()> {
+        check_index(op, "successor", index, op.successor_count())?;
+        self.modify(op, || {
+            op.set_successor_at(index, Some(block));
+            Ok(())
+        })
+    }
+
+    pub fn set_type(&mut self, value: Value, ty: Type) -> Result<()> {
+        let owner = match value.definition() {
+            Definition::Result(op, _) => Some(op),
+            Definition::Argument(block, _) => block.parent(),
+        };
+        self.modify_within(owner, || value.set_type(ty))?;
+        if self.mode == Mode::Immediate {
+            self.touched.extend(value.users());
+        }
+        Ok(())
+    }
+
+    /// Changes something that belongs to `owner`, such as one of its blocks.
+    pub fn modify_within<R>(&mut self, owner: Option<Op>, change: impl FnOnce() -> R) -> Result<R> {
+        match owner {
+            Some(op) => self.modify(op, || Ok(change())),
+            None => Ok(change()),
+        }
+    }
+
+    pub fn erase_argument(
+        &mut self,
+        block: Block,
+        index: usize,
+        forget: impl FnOnce(Node),
+    ) -> Result<()> {
+        ensure!(
+            matches!(self.mode, Mode::Direct | Mode::Immediate),
+            "a conversion pattern cannot erase a block argument: convert the region's types"
+        );
+        let Some(argument) = block.argument(index) else {
+            refuse!("the block has no argument {index}");
+        };
+        if let Some(user) = argument.users().next() {
+            refuse!("cannot erase argument {index}: '{}' uses it", user.name());
+        }
+        self.modify_within(block.parent(), || {
+            forget(argument.into());
+            drop_argument(block, index);
+        })
+    }
+
+    /// Ends a callback's work: finalizes what it left open, and verifies what it touched.
+    ///
+    /// A driver cannot be stopped, and would crash on an invalid op. So each one is swapped for an
+    /// inert cast, and the caller must fail the run.
+    pub fn finish(&mut self, root: Op) -> Result<()> {
+        while let Some(&op) = self.being_modified.last() {
+            self.end_modification(op, true)?;
+        }
+        let mut first_error = None;
+        while !self.touched.is_empty() {
+            for op in self.touched.iter().copied().collect::<Vec<_>>() {
+                // Disarming one op may have erased another.
+                if !self.touched.remove(&op) || op == root || !Node::Op(root).contains(op.into()) {
+                    continue;
+                }
+                if let Err(error) = verify_in_place(op, root) {
+                    first_error.get_or_insert(error);
+                    self.disarm(op)?;
+                }
+            }
+        }
+        first_error.map_or(Ok(()), Err)
+    }
+
+    fn disarm(&mut self, op: Op) -> Result<()> {
+        let name = op.context().op_name("builtin.unrealized_conversion_cast")?;
+        let mut types: Vec<_> = op.results().map(Value::ty).collect();
+        types.push(Type::none(op.context()));
+        let results = Some(&types[..]);
+        let state = OpState::new(name, op.location());
+        let cast = OpState { results, ..state }.create()?;
+        self.insert_op(cast, super::Point::before(op)?)?;
+
+        for crossing in Node::Op(op).uses_from_outside() {
+            self.touched.insert(crossing.user);
+            if crossing.used.parent() != Some(op.into()) {
+                crossing.sever();
+            }
+        }
+        // The driver looks at the operands of what is erased, and these may be empty.
+        Node::Op(op).drop_references();
+        let values: Vec<_> = cast.results().take(op.result_count()).collect();
+        self.replace_op(op, &values, |_| {})?;
+        self.touched.remove(&cast);
+        Ok(())
+    }
+}
+
+fn verify_in_place(op: Op, root: Op) -> Result<()> {
+    let top = Node::Op(root).top();
+    let values = op.operands().map(Node::Value);
+    let mut used = values.chain(op.successors().map(Node::Block));
+    if let Some(stray) = used.find(|used| used.top() != top) {
+        let message = format!("'{}' uses {stray} that is not in the IR", op.name());
+        return Err(Error::Invalid(message));
+    }
+    op.verify_shallow()?;
+    op.verify_regions_shallow()
+}
+
+fn check_index(op: Op, what: &str, index: usize, count: usize) -> Result<()> {
+    ensure!(
+        index < count,
+        "'{}' has no {what} {index}: it has {count}",
+        op.name()
+    );
+    Ok(())
+}

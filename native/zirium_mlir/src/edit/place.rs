@@ -1,0 +1,126 @@
+//! Inserting and moving ops and blocks.
+
+use super::{Editor, Mode, Point, Rewriter};
+use crate::{Block, Node, Op, Region, Result, ensure};
+
+impl Rewriter {
+    shim! {
+        fn insert_op(self, op: Op, block: Block, before: Option<Op>) = zirium_rewriter_insert_op;
+        fn move_op(self, op: Op, block: Block, before: Option<Op>) = zirium_rewriter_move_op;
+        fn move_block(self, block: Block, region: Region, before: Option<Block>)
+            = zirium_rewriter_move_block;
+        fn announce_op(self, op: Op) = zirium_rewriter_announce_op;
+        fn announce_block(self, block: Block) = zirium_rewriter_announce_block;
+    }
+}
+
+shim! {
+    fn link_block(region: Region, block: Block, before: Option<Block>) = zirium_region_link_block;
+}
+
+c_api! {
+    fn unlink_block(block: Block) = mlirBlockDetach;
+}
+
+impl Editor {
+    /// Puts an op that is new to this editor's IR at `point`, taking it out of any other block.
+    pub fn insert_op(&mut self, op: Op, point: Point) -> Result<()> {
+        self.check_destination(op.into(), point.block.into())?;
+        if point.before == Some(op) {
+            return Ok(());
+        }
+        op.unlink();
+        self.rewriter.insert_op(op, point.block, point.before);
+        self.note_touched(op);
+        op.regions().for_each(|region| self.announce(region.into()));
+        Ok(())
+    }
+
+    /// Moves an op within this editor's IR.
+    pub fn move_op(&mut self, op: Op, point: Point) -> Result<()> {
+        self.check_may_alter(op.into())?;
+        self.check_destination(op.into(), point.block.into())?;
+        Point::before(op)?;
+        if point.before != Some(op) {
+            self.rewriter.move_op(op, point.block, point.before);
+            self.note_touched(op);
+        }
+        Ok(())
+    }
+
+    /// Like `insert_op`. `before` must be in `region`, or `None` for its end.
+    pub fn insert_block(
+        &mut self,
+        block: Block,
+        region: Region,
+        before: Option<Block>,
+    ) -> Result<()> {
+        self.check_may_alter(region.into())?;
+        self.check_destination(block.into(), region.into())?;
+        if before == Some(block) {
+            return Ok(());
+        }
+        if block.region().is_some() {
+            unlink_block(block);
+        }
+        link_block(region, block, before);
+        self.announce(block.into());
+        self.note_reshaped(region.parent());
+        Ok(())
+    }
+
+    /// Like `move_op`. `before` must be in `region`, or `None` for its end.
+    pub fn move_block(
+        &mut self,
+        block: Block,
+        region: Region,
+        before: Option<Block>,
+    ) -> Result<()> {
+        self.check_may_alter(block.into())?;
+        self.check_destination(block.into(), region.into())?;
+        ensure!(block.region().is_some(), "the block is in no region");
+        if before != Some(block) {
+            self.note_reshaped(block.parent());
+            self.rewriter.move_block(block, region, before);
+            self.note_reshaped(region.parent());
+        }
+        Ok(())
+    }
+
+    /// Takes an op out of its block. The caller then owns it.
+    pub fn detach_op(&mut self, op: Op) -> Result<()> {
+        ensure!(
+            self.mode == Mode::Direct,
+            "a pattern cannot detach an op: move it or erase it"
+        );
+        Point::before(op)?;
+        op.unlink();
+        Ok(())
+    }
+
+    pub(super) fn check_destination(&self, moved: Node, destination: Node) -> Result<()> {
+        ensure!(
+            !moved.contains(destination),
+            "{moved} cannot be put inside itself"
+        );
+        self.check_not_retired(destination)
+    }
+
+    pub(super) fn note_reshaped(&mut self, parent: Option<Op>) {
+        parent.into_iter().for_each(|op| self.note_touched(op));
+    }
+
+    /// Tells the driver of what came in with a new op or block, so that it visits those too.
+    fn announce(&mut self, node: Node) {
+        if self.mode != Mode::Direct {
+            node.walk(&mut |node| match node {
+                Node::Op(op) => {
+                    self.rewriter.announce_op(op);
+                    self.note_touched(op);
+                }
+                Node::Block(block) => self.rewriter.announce_block(block),
+                Node::Region(_) | Node::Value(_) => {}
+            });
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! Erasing and replacing.
+//!
+//! Each method takes `forget`, and calls it with a subtree just before that goes.
+
+use super::{Editor, Mode, Point, Rewriter};
+use crate::{Block, Node, Op, Result, Value, ensure, refuse};
+
+impl Rewriter {
+    c_api! {
+        fn erase_op(self, op: Op) = mlirRewriterBaseEraseOp;
+        fn erase_block(self, block: Block) = mlirRewriterBaseEraseBlock;
+        fn replace_op(self, op: Op, count: usize, values: &[Value])
+            = mlirRewriterBaseReplaceOpWithValues;
+        fn replace_uses(self, from: Value, to: Value) = mlirRewriterBaseReplaceAllUsesWith;
+        pub(super) fn clear_point(self) = mlirRewriterBaseClearInsertionPoint;
+    }
+
+    shim! {
+        fn inline_block(self, source: Block, block: Block, before: Option<Op>, arguments: &[Value])
+            = zirium_rewriter_inline_block;
+    }
+}
+
+impl Editor {
+    /// In a conversion the op's results may still have users, which are converted later.
+    pub fn erase_op(&mut self, op: Op, forget: impl FnOnce(Node)) -> Result<()> {
+        self.check_removable(op.into(), |_| self.is_converting())?;
+        self.retire(op, |_| &[], forget);
+        self.rewriter.erase_op(op);
+        Ok(())
+    }
+
+    /// Outside a conversion the types must agree.
+    pub fn replace_op(
+        &mut self,
+        op: Op,
+        values: &[Value],
+        forget: impl FnOnce(Node),
+    ) -> Result<()> {
+        self.check_replacement(op, values.len(), values)?;
+        if !self.is_converting() {
+            op.results()
+                .zip(values)
+                .try_for_each(|(from, &to)| check_same_type(from, to))?;
+        }
+        self.note_users(op.results());
+        self.retire(op, |index| &values[index..=index], forget);
+        self.rewriter.replace_op(op, values.len(), values);
+        Ok(())
+    }
+
+    pub fn erase_block(&mut self, block: Block, forget: impl FnOnce(Node)) -> Result<()> {
+        ensure!(block.region().is_some(), "the block is in no region");
+        self.check_removable(block.into(), |_| false)?;
+        self.note_reshaped(block.parent());
+        self.prepare_removal(block.into(), forget);
+        // MLIR erases the ops last to first, and takes for granted that none is then in use.
+        if self.mode == Mode::Direct {
+            block.drop_references();
+        }
+        self.rewriter.erase_block(block);
+        Ok(())
+    }
+
+    /// Moves the ops of `source` to `point`, with `arguments` for its own, and erases it.
+    pub fn inline_block(
+        &mut self,
+        source: Block,
+        point: Point,
+        arguments: &[Value],
+        forget: &mut impl FnMut(Node),
+    ) -> Result<()> {
+        self.check_may_alter(source.into())?;
+        self.check_destination(source.into(), point.block.into())?;
+        ensure!(source.region().is_some(), "the block is in no region");
+        let expected = source.argument_count();
+        ensure!(
+            arguments.len() == expected,
+            "the block has {expected} arguments, but {} values were given",
+            arguments.len()
+        );
+        let mut users = source.users().into_iter();
+        if let Some(user) = users.find(|&user| self.check_not_retired(user.into()).is_ok()) {
+            refuse!("the block is still a successor of '{}'", user.name());
+        }
+        let is_own = |value| source.arguments().any(|argument| argument == value);
+        ensure!(
+            !self.retired.leads_to(arguments, is_own),
+            "a block's argument cannot replace an argument of the same block"
+        );
+        for (from, &to) in source.arguments().zip(arguments) {
+            self.check_use_replacement(from, to)?;
+        }
+
+        self.note_reshaped(source.parent());
+        self.note_users(source.arguments());
+        source.ops().for_each(|op| self.note_touched(op));
+        for (from, &to) in source.arguments().zip(arguments) {
+            self.note_forwarded(from, to);
+            forget(from.into());
+        }
+        forget(source.into());
+        let Point { block, before } = point;
+        self.rewriter.inline_block(source, block, before, arguments);
+        Ok(())
+    }
+
+    pub fn replace_all_uses(&mut self, from: Value, to: Value) -> Result<()> {
+        if from != to {
+            self.check_use_replacement(from, to)?;
+            self.note_users([from].into_iter());
+            self.note_forwarded(from, to);
+            self.matched_changed |= from.defining_op() == self.matched;
+            self.changed = true;
+            self.rewriter.replace_uses(from, to);
+        }
+        Ok(())
+    }
+
+    fn is_converting(&self) -> bool {
+        matches!(self.mode, Mode::Conversion { .. })
+    }
+
+    fn check_use_replacement(&self, from: Value, to: Value) -> Result<()> {
+        self.check_may_alter(from.into())?;
+        ensure!(
+            !self.retired.is_forwarded(from),
+            "{} was already replaced in this conversion",
+            Node::Value(from)
+        );
+        self.check_in_same_ir(from.into(), &[to])?;
+        ensure!(
+            !self.retired.leads_to(&[to], |value| value == from),
+            "a value cannot be replaced with one that it replaces"
+        );
+        Ok(())
+    }
+
+    /// `count` is how many results `values` stand for.
+    pub(crate) fn check_replacement(&self, op: Op, count: usize, values: &[Value]) -> Result<()> {
+        let (name, expected) = (op.name(), op.result_count());
+        ensure!(
+            count == expected,
+            "'{name}' has {expected} results, but {count} replacements were given"
+        );
+        self.check_removable(op.into(), |_| true)?;
+        ensure!(
+            !self
+                .retired
+                .leads_to(values, |it| Node::Op(op).contains(it.into())),
+            "'{name}' cannot be replaced with a value that it defines"
+        );
+        self.check_in_same_ir(op.into(), values)
+    }
+
+    /// A driver remembers replacements, so they must not be in something that may be discarded.
+    fn check_in_same_ir(&self, replaced: Node, values: &[Value]) -> Result<()> {
+        if self.mode != Mode::Direct {
+            let top = replaced.top();
+            if let Some(&stray) = values.iter().find(|&&it| Node::Value(it).top() != top) {
+                refuse!(
+                    "the replacement, {}, is not in the IR: insert it first",
+                    Node::Value(stray)
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// `may_stay_in_use` is asked about the op's own results.
+    fn check_removable(&self, node: Node, may_stay_in_use: impl Fn(Value) -> bool) -> Result<()> {
+        self.check_may_alter(node)?;
+        if let Node::Op(op) = node {
+            let is_cast = || op.name().text() == "builtin.unrealized_conversion_cast";
+            ensure!(
+                !self.is_converting() || self.matched == Some(op) || !is_cast(),
+                "a pattern cannot remove a cast that the conversion driver may own"
+            );
+            if node.is_leaf() && op.results().all(&may_stay_in_use) {
+                return Ok(());
+            }
+        }
+        // Uses that are about to be replaced look like any other.
+        if self.defers_erasure() {
+            return Ok(());
+        }
+        for crossing in node.uses_from_outside() {
+            let excused = matches!(crossing.used, Node::Value(value)
+                if crossing.used.parent() == Some(node) && may_stay_in_use(value));
+            ensure!(
+                excused,
+                "cannot erase {node}: '{}' still uses {}",
+                crossing.user.name(),
+                crossing.used
+            );
+        }
+        Ok(())
+    }
+
+    pub(crate) fn retire<'a>(
+        &mut self,
+        op: Op,
+        replacements: impl Fn(usize) -> &'a [Value],
+        forget: impl FnOnce(Node),
+    ) {
+        if self.defers_erasure() {
+            self.retired.insert(op.into(), &[]);
+            for (index, result) in op.results().enumerate() {
+                self.retired.insert(result.into(), replacements(index));
+            }
+        }
+        // An op's verifier may look at its terminators.
+        if op.next().is_none() && self.mode == Mode::Immediate {
+            self.note_reshaped(op.parent());
+        }
+        self.prepare_removal(op.into(), forget);
+    }
+
+    fn prepare_removal(&mut self, node: Node, forget: impl FnOnce(Node)) {
+        self.changed = true;
+        self.matched_changed |= self.matched.is_some_and(|op| node.contains(op.into()));
+        self.matched.take_if(|op| node.contains((*op).into()));
+        self.being_modified.retain(|&op| !node.contains(op.into()));
+        if !self.touched.is_empty() {
+            node.walk_ops(&mut |op| _ = self.touched.remove(&op));
+        }
+        // The rewriter would follow an insertion point left over from an earlier change.
+        self.rewriter.clear_point();
+        forget(node);
+    }
+
+    fn note_forwarded(&mut self, from: Value, to: Value) {
+        if self.defers_erasure() {
+            self.retired.insert(from.into(), &[to]);
+        }
+    }
+
+    fn note_users(&mut self, values: impl Iterator<Item = Value>) {
+        if self.mode == Mode::Immediate {
+            self.touched.extend(values.flat_map(Value::users));
+        }
+    }
+}
+
+fn check_same_type(from: Value, to: Value) -> Result<()> {
+    ensure!(
+        from.ty() == to.ty(),
+        "{} has type {}, but its replacement has type {}",
+        Node::Value(from),
+        from.ty(),
+        to.ty()
+    );
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! The host's side of the bridge: the two NIFs behind `Zirium.Host`.
+//!
+//! Each answers with a request `{serial, key, arguments}`, with `nil` when there is none, or with
+//! `:retry` when the context was locked for longer than a scheduler may wait.
+
+use super::Failure;
+use crate::atoms;
+use crate::call::{Call, Home};
+use crate::error::Result;
+use crate::runtime::{Phase, Scope};
+use crate::terms::{IntoTerm, OwnedTerm, process_id, tuple_items};
+use rustler::schedule::consume_timeslice;
+use rustler::{Encoder, Env, Term};
+use std::time::Instant;
+
+rustler::atoms! { take }
+
+/// Takes the request that a doorbell announced, unless it was withdrawn.
+#[rustler::nif(name = "take")]
+fn take_request<'a>(env: Env<'a>, context: Term<'a>, host: u64) -> Term<'a> {
+    let taken = Home::of(context, context).map(|home| open(env, home, host));
+    taken.map_or(atoms::nil().encode(env), |it| {
+        it.unwrap_or(atoms::retry().encode(env))
+    })
+}
+
+/// Answers a request, and polls for the next. `:take` says that there is one to be taken.
+#[rustler::nif]
+fn reply<'a>(
+    env: Env<'a>,
+    context: Term<'a>,
+    host: u64,
+    serial: u64,
+    answer: Term<'a>,
+) -> Term<'a> {
+    let nothing = atoms::nil().encode(env);
+    let home = Home::of(context, context);
+    let Some(home) = home.filter(|home| home.shared.scope_open_to(env) == Some(serial)) else {
+        return nothing;
+    };
+    let Some(session) = home.shared.lock_briefly() else {
+        return atoms::retry().encode(env);
+    };
+    if session.borrower() != Some((process_id(env), serial)) {
+        return nothing;
+    }
+
+    let mut call = Call::new(env, Some((home, session)));
+    if let Err(error) = call.contain(|call| accept(call, answer)) {
+        return error.into_term(&mut call);
+    }
+    call.session().revoke_early();
+    home.shared.publish_borrower(call.session());
+    home.shared.poller.announce(host);
+    drop(call);
+    home.shared.signal_worker();
+
+    let started = Instant::now();
+    let claimed = home.shared.poller.wait(host, started);
+    // A timeslice is a millisecond, so each percent is 10 µs.
+    let percent = started.elapsed().as_micros() / 10;
+    if percent > 0 {
+        consume_timeslice(env, percent.min(100) as i32);
+    }
+    match claimed {
+        true => open(env, home, host).unwrap_or(take().encode(env)),
+        false => nothing,
+    }
+}
+
+fn innermost<'s>(call: &'s mut Call) -> &'s mut Scope {
+    let scopes = &mut call.session().scopes;
+    scopes.last_mut().expect("a scope is open")
+}
+
+/// Lends the innermost scope's exchange to `work`, which needs the whole call.
+fn with_exchange<'a, R>(
+    call: &mut Call<'a>,
+    work: impl FnOnce(&mut dyn super::Exchange, &mut Call<'a>) -> Result<R>,
+) -> Result<R> {
+    let mut exchange = innermost(call)
+        .exchange
+        .take()
+        .expect("it is lent only here");
+    let result = call.contain(|call| work(&mut *exchange, call));
+    innermost(call).exchange = Some(exchange);
+    result
+}
+
+fn open<'a>(env: Env<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
+    let mut call = Call::new(env, Some((home, home.shared.lock_briefly()?)));
+    let is_ours = |scope: &&mut Scope| {
+        matches!(scope.phase, Phase::Posted) && scope.host.id == host && scope.host.pid == env.pid()
+    };
+    let Some(scope) = call.session().scopes.last_mut().filter(is_ours) else {
+        return Some(atoms::nil().encode(env));
+    };
+    scope.phase = Phase::Open(process_id(env));
+    let (serial, key) = (scope.serial, scope.key);
+    home.shared.publish_borrower(call.session());
+
+    let arguments = with_exchange(&mut call, |exchange, call| {
+        let arguments = exchange.arguments(call);
+        call.pin_initial_cursor();
+        Ok(arguments)
+    });
+    let arguments = arguments.unwrap_or_else(|error| error.into_term(&mut call));
+    Some((serial, key, arguments).into_term(&mut call))
+}
+
+/// Reads an answer, or a `{:zirium_failed, term, text}`.
+fn accept<'a>(call: &mut Call<'a>, answer: Term<'a>) -> Result<()> {
+    call.is_answer = true;
+    let tag = tuple_items(answer).next().map(|tag| tag.as_c_arg());
+    innermost(call).phase = if tag == Some(atoms::zirium_failed().as_c_arg()) {
+        let ((), term, text): ((), OwnedTerm, &[u8]) = call.decode(answer)?;
+        let text = String::from_utf8_lossy(text).into_owned();
+        Phase::Failed(Failure::Raised { term, text })
+    } else {
+        with_exchange(call, |exchange, call| exchange.answer(call, answer))?;
+        Phase::Answered
+    };
+    Ok(())
+}

@@ -1,0 +1,379 @@
+//! Ids for ops, blocks, regions and values, and the arenas that own them.
+//!
+//! An arena is a set of detached trees, its roots, that may use each other's values and blocks.
+//! No pointer in the IR ever leads from one arena to another, so each is freed alone and whole.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use slab::Slab;
+use zirium_mlir::{Node, Op};
+
+/// Set in the id of a handle that a callback's scope owns.
+pub const BORROWED: u64 = 1 << 58;
+/// Ids stay below 2^59, the VM's limit for integers that need no memory.
+const GENERATIONS: u32 = 1 << 26;
+const END: u32 = u32::MAX;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Arena(usize);
+
+/// The depth of the scope that a slot dies with, or `None` if it lasts as long as its node.
+pub type Owner = Option<u16>;
+
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub arena: Arena,
+    pub owner: Owner,
+    /// The node is detached, and its arena must free it.
+    pub is_root: bool,
+    /// `None` while the slot is free or parked.
+    node: Option<Node>,
+    generation: u32,
+    previous: u32,
+    next: u32,
+}
+
+/// A slot that has been set aside while a driver may erase its node.
+pub struct Parked(u32);
+
+struct Members {
+    /// The head of a list that runs through the slots.
+    first: u32,
+    slots: usize,
+    borrowed: usize,
+    roots: usize,
+    anchors: FxHashSet<usize>,
+    /// An op that verified, with nothing in the arena changed since.
+    verified: Option<Op>,
+}
+
+#[derive(Default)]
+pub struct Table {
+    slots: Vec<Slot>,
+    free: Vec<u32>,
+    by_node: FxHashMap<Node, u32>,
+    arenas: Slab<Members>,
+    anchors: Slab<Arena>,
+    /// For each open scope, the ids that it may still own.
+    lent: Vec<Vec<u64>>,
+    /// Trees that nothing can reach any more, to be freed on a worker.
+    garbage: Vec<Node>,
+}
+
+impl Table {
+    pub fn get(&self, id: u64) -> Option<(Node, &Slot)> {
+        let slot = self.slots.get(id as u32 as usize)?;
+        let generation = (id & !BORROWED) >> 32;
+        (u64::from(slot.generation) == generation).then_some((slot.node?, slot))
+    }
+
+    pub fn find(&self, node: Node) -> Option<(u64, &Slot)> {
+        let &index = self.by_node.get(&node)?;
+        Some((self.id(index), &self.slots[index as usize]))
+    }
+
+    fn id(&self, index: u32) -> u64 {
+        let slot = &self.slots[index as usize];
+        let borrowed = if slot.owner.is_some() { BORROWED } else { 0 };
+        borrowed | u64::from(slot.generation) << 32 | u64::from(index)
+    }
+
+    /// Gives an id to a node that has none.
+    pub fn insert(&mut self, node: Node, arena: Arena, owner: Owner) -> u64 {
+        let index = self.free.pop().unwrap_or(self.slots.len() as u32);
+        let members = &mut self.arenas[arena.0];
+        let next = std::mem::replace(&mut members.first, index);
+        members.slots += 1;
+        let slot = Slot {
+            arena,
+            owner: None,
+            is_root: false,
+            node: Some(node),
+            generation: self.slots.get(index as usize).map_or(1, |it| it.generation),
+            previous: END,
+            next,
+        };
+        match self.slots.get_mut(index as usize) {
+            Some(reused) => *reused = slot,
+            None => self.slots.push(slot),
+        }
+        if next != END {
+            self.slots[next as usize].previous = index;
+        }
+        self.by_node.insert(node, index);
+        self.set_owner_at(index, owner);
+        self.id(index)
+    }
+
+    pub fn set_owner(&mut self, node: Node, owner: Owner) {
+        if let Some(&index) = self.by_node.get(&node) {
+            self.set_owner_at(index, owner);
+        }
+    }
+
+    fn set_owner_at(&mut self, index: u32, owner: Owner) {
+        let slot = &mut self.slots[index as usize];
+        if slot.owner == owner {
+            return;
+        }
+        let members = &mut self.arenas[slot.arena.0];
+        members.borrowed += usize::from(owner.is_some());
+        members.borrowed -= usize::from(slot.owner.is_some());
+        slot.owner = owner;
+        if let Some(depth) = owner.map(usize::from) {
+            if self.lent.len() <= depth {
+                self.lent.resize_with(depth + 1, Vec::new);
+            }
+            let id = self.id(index);
+            self.lent[depth].push(id);
+        }
+    }
+
+    /// Says whether the arena is now responsible for freeing the node, which must have an id.
+    pub fn set_root(&mut self, node: Node, is_root: bool) {
+        if let Some(&index) = self.by_node.get(&node) {
+            let slot = &mut self.slots[index as usize];
+            let members = &mut self.arenas[slot.arena.0];
+            members.roots += usize::from(is_root);
+            members.roots -= usize::from(slot.is_root);
+            slot.is_root = is_root;
+        }
+    }
+
+    /// Makes the handles of `from` refer to `to`, which has none.
+    pub fn redirect(&mut self, from: Node, to: Node) {
+        if let Some(index) = self.by_node.remove(&from) {
+            self.slots[index as usize].node = Some(to);
+            self.by_node.insert(to, index);
+        }
+    }
+
+    /// Makes the handles of one node stale.
+    pub fn forget(&mut self, node: Node) {
+        if let Some(index) = self.by_node.remove(&node) {
+            self.release(index);
+        }
+    }
+
+    /// Makes the handles of a node, and of all beneath it, stale.
+    pub fn forget_tree(&mut self, node: Node) {
+        for node in self.known_in(node) {
+            self.forget(node);
+        }
+    }
+
+    /// The nodes in a subtree that have ids.
+    pub fn known_in(&self, top: Node) -> smallvec::SmallVec<[Node; 4]> {
+        match self.find(top) {
+            // A large module often has few handles, and then needs no walk.
+            Some((_, slot)) if slot.is_root && self.root_count(slot.arena) == 1 => {
+                let slots = self.members(slot.arena).map(|it| self.slots[it as usize]);
+                slots.filter_map(|slot| slot.node).collect()
+            }
+            _ => {
+                let mut known = smallvec::SmallVec::new();
+                top.walk(&mut |node| known.extend(self.find(node).map(|_| node)));
+                known
+            }
+        }
+    }
+
+    /// Makes a node's handles stale until `revive`.
+    pub fn park(&mut self, node: Node) -> Option<Parked> {
+        let index = self.by_node.remove(&node)?;
+        self.slots[index as usize].node = None;
+        Some(Parked(index))
+    }
+
+    /// Ends the parking: the handles refer to `node` again, or are stale for good.
+    pub fn revive(&mut self, Parked(index): Parked, node: Option<Node>) {
+        match node.filter(|node| !self.by_node.contains_key(node)) {
+            Some(node) => {
+                self.slots[index as usize].node = Some(node);
+                self.by_node.insert(node, index);
+            }
+            None => self.release(index),
+        }
+    }
+
+    fn release(&mut self, index: u32) {
+        let slot = self.slots[index as usize];
+        let members = &mut self.arenas[slot.arena.0];
+        members.slots -= 1;
+        members.borrowed -= usize::from(slot.owner.is_some());
+        members.roots -= usize::from(slot.is_root);
+        match slot.previous {
+            END => members.first = slot.next,
+            previous => self.slots[previous as usize].next = slot.next,
+        }
+        if slot.next != END {
+            self.slots[slot.next as usize].previous = slot.previous;
+        }
+        let slot = &mut self.slots[index as usize];
+        slot.node = None;
+        slot.generation += 1;
+        if slot.generation < GENERATIONS {
+            self.free.push(index);
+        }
+    }
+
+    fn members(&self, arena: Arena) -> impl Iterator<Item = u32> {
+        let link = |index: u32| (index != END).then_some(index);
+        let first = link(self.arenas[arena.0].first);
+        std::iter::successors(first, move |&index| link(self.slots[index as usize].next))
+    }
+
+    pub fn new_arena(&mut self) -> Arena {
+        Arena(self.arenas.insert(Members {
+            first: END,
+            slots: 0,
+            borrowed: 0,
+            roots: 0,
+            anchors: FxHashSet::default(),
+            verified: None,
+        }))
+    }
+
+    /// Joins two arenas, and gives the one that remains.
+    pub fn merge(&mut self, one: Arena, other: Arena) -> Arena {
+        if one == other {
+            return one;
+        }
+        let size = |arena: Arena| self.arenas[arena.0].slots + self.arenas[arena.0].anchors.len();
+        let (kept, gone) = if size(one) >= size(other) {
+            (one, other)
+        } else {
+            (other, one)
+        };
+        let gone = self.arenas.remove(gone.0);
+        let members = &mut self.arenas[kept.0];
+        let mut index = gone.first;
+        while index != END {
+            let slot = &mut self.slots[index as usize];
+            let next = std::mem::replace(&mut slot.next, members.first);
+            (slot.arena, slot.previous) = (kept, END);
+            if members.first != END {
+                self.slots[members.first as usize].previous = index;
+            }
+            (members.first, index) = (index, next);
+        }
+        members.slots += gone.slots;
+        members.borrowed += gone.borrowed;
+        members.roots += gone.roots;
+        members.verified = members.verified.or(gone.verified);
+        for key in gone.anchors {
+            self.anchors[key] = kept;
+            members.anchors.insert(key);
+        }
+        kept
+    }
+
+    /// How long merging this arena into a larger one takes.
+    pub fn size(&self, arena: Arena) -> usize {
+        self.arenas[arena.0].slots
+    }
+
+    pub fn root_count(&self, arena: Arena) -> usize {
+        self.arenas[arena.0].roots
+    }
+
+    pub fn roots(&self, arena: Arena) -> Vec<Node> {
+        let slots = self.members(arena).map(|index| self.slots[index as usize]);
+        let roots = slots.filter(|slot| slot.is_root);
+        roots.filter_map(|slot| slot.node).collect()
+    }
+
+    /// Every tree in the context.
+    pub fn all_roots(&self) -> Vec<Node> {
+        let roots = self.slots.iter().filter(|slot| slot.is_root);
+        let roots = roots.filter_map(|slot| slot.node);
+        roots.chain(self.garbage.iter().copied()).collect()
+    }
+
+    pub fn verified(&self, arena: Arena) -> Option<Op> {
+        self.arenas[arena.0].verified
+    }
+
+    pub fn set_verified(&mut self, arena: Arena, op: Option<Op>) {
+        self.arenas[arena.0].verified = op;
+    }
+
+    pub fn add_anchor(&mut self, arena: Arena) -> usize {
+        let key = self.anchors.insert(arena);
+        self.arenas[arena.0].anchors.insert(key);
+        key
+    }
+
+    pub fn anchored(&self, key: usize) -> Option<Arena> {
+        self.anchors.get(key).copied()
+    }
+
+    /// Whether dropping the anchor leaves its arena with another.
+    pub fn is_spare_anchor(&self, key: usize) -> bool {
+        let arena = self.anchored(key);
+        arena.is_some_and(|arena| self.arenas[arena.0].anchors.len() > 1)
+    }
+
+    pub fn drop_anchor(&mut self, key: usize) {
+        if let Some(arena) = self.anchors.try_remove(key) {
+            self.arenas[arena.0].anchors.remove(&key);
+            self.collect(arena);
+        }
+    }
+
+    /// Turns an arena into garbage if no handle can reach it.
+    pub fn collect(&mut self, arena: Arena) {
+        let unreachable = |it: &Members| it.anchors.is_empty() && it.borrowed == 0;
+        if self.arenas.get(arena.0).is_some_and(unreachable) {
+            self.garbage.extend(self.roots(arena));
+            for index in self.members(arena).collect::<Vec<_>>() {
+                let node = self.slots[index as usize].node;
+                node.inspect(|node| _ = self.by_node.remove(node));
+                self.release(index);
+            }
+            self.arenas.remove(arena.0);
+        }
+    }
+
+    pub fn take_garbage(&mut self) -> Vec<Node> {
+        std::mem::take(&mut self.garbage)
+    }
+
+    fn owned_by(&self, depth: u16) -> impl Iterator<Item = (Node, &Slot)> {
+        let ids = self.lent.get(usize::from(depth)).into_iter().flatten();
+        let slots = ids.filter_map(|&id| self.get(id));
+        slots.filter(move |(_, slot)| slot.owner == Some(depth))
+    }
+
+    /// How many ids the scope at `depth` has been lent.
+    pub fn lent_count(&self, depth: u16) -> usize {
+        self.lent.get(usize::from(depth)).map_or(0, Vec::len)
+    }
+
+    /// The detached trees that the scope at `depth` owns.
+    pub fn roots_owned_by(&self, depth: u16) -> FxHashSet<Node> {
+        let roots = self.owned_by(depth).filter(|(_, slot)| slot.is_root);
+        roots.map(|(node, _)| node).collect()
+    }
+
+    /// Makes every handle of the scope at `depth` stale. It must own no roots.
+    pub fn revoke(&mut self, depth: u16) {
+        let Some(lent) = self.lent.get_mut(usize::from(depth)) else {
+            return;
+        };
+        let mut ids = std::mem::take(lent);
+        for id in ids.drain(..) {
+            if let Some((node, &Slot { arena, owner, .. })) = self.get(id)
+                && owner == Some(depth)
+            {
+                self.forget(node);
+                self.collect(arena);
+            }
+        }
+        self.lent[usize::from(depth)] = ids;
+    }
+
+    /// The live slots and arenas.
+    pub fn census(&self) -> (usize, usize) {
+        (self.by_node.len(), self.arenas.len())
+    }
+}

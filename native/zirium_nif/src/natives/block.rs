@@ -1,0 +1,239 @@
+//! Blocks and regions.
+
+use crate::atoms::kinds;
+use crate::call::Call;
+use crate::error::{Error, HandleFault, Result};
+use crate::handles::Anchor;
+use crate::terms::{Parts, handle};
+use rustler::{Encoder, ResourceArc, Term};
+use std::sync::OnceLock;
+use zirium_mlir::edit::Point;
+use zirium_mlir::{Block, Context, Location, Op, Region, Type, Value, ensure, refuse};
+
+natives! {
+    quick: [
+        block_create_late,
+        block_create,
+        block_erase,
+        block_argument,
+        block_arguments,
+        block_add_arguments,
+        block_erase_argument,
+        block_ops,
+        block_ends,
+        block_region,
+        block_parent,
+        block_terminator,
+        block_users,
+        block_insert,
+        block_split,
+        region_create,
+        region_blocks,
+        region_parent,
+        region_insert,
+        region_move_blocks,
+    ],
+}
+
+fn block_create_late<'a>(call: &mut Call<'a>) -> Result<Term<'a>> {
+    let anchor = ResourceArc::new(Anchor::LateBlock(OnceLock::new()));
+    Ok(handle(kinds::block(), anchor.encode(call.env), 0))
+}
+
+fn block_create(call: &mut Call, _: Context, arguments: Vec<(Type, Location)>) -> Result<Block> {
+    let block = Block::create(&arguments);
+    call.adopt_built(block);
+    Ok(block)
+}
+
+fn block_erase<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<()> {
+    call.last_decoded = term;
+    let parts = Parts::read(term, &[kinds::block()])?;
+    if let Some(Anchor::LateBlock(binding)) = call.anchor(parts.anchor)
+        && binding.set(None).is_ok()
+    {
+        return Ok(());
+    }
+    let block: Block = call.decode(term)?;
+    if block.region().is_none() {
+        return call.destroy(block.into(), false);
+    }
+    call.remove(block, |editor, table| {
+        editor.erase_block(block, |erased| table.forget_tree(erased))
+    })
+}
+
+fn block_argument(_: &mut Call, block: Block, index: usize) -> Result<Value> {
+    match block.argument(index) {
+        Some(argument) => Ok(argument),
+        None => refuse!(
+            "the block has no argument {index}: it has {}",
+            block.argument_count()
+        ),
+    }
+}
+
+fn block_arguments(call: &mut Call, block: Block) -> Result<Vec<Value>> {
+    call.collect(block.arguments())
+}
+
+/// The context is an argument so that a block without one is bound to it.
+fn block_add_arguments(
+    call: &mut Call,
+    block: Block,
+    _: Context,
+    arguments: Vec<(Type, Location)>,
+) -> Result<Vec<Value>> {
+    let add = |&(ty, location): &(Type, Location)| block.add_argument(ty, location);
+    let editor = call.editor(block)?;
+    Ok(editor.modify_within(block.parent(), || arguments.iter().map(add).collect())?)
+}
+
+fn block_erase_argument(call: &mut Call, block: Block, index: usize) -> Result<()> {
+    let argument = block_argument(call, block, index)?;
+    call.remove(argument, |editor, table| {
+        editor.erase_argument(block, index, |erased| table.forget(erased))
+    })
+}
+
+fn block_ops(call: &mut Call, block: Block) -> Result<Vec<Op>> {
+    call.collect(block.ops())
+}
+
+/// The first op and the last.
+fn block_ends(_: &mut Call, block: Block) -> Result<(Option<Op>, Option<Op>)> {
+    Ok((block.first_op(), block.last_op()))
+}
+
+fn block_region(_: &mut Call, block: Block) -> Result<Option<Region>> {
+    Ok(block.region())
+}
+
+fn block_parent(_: &mut Call, block: Block) -> Result<Option<Op>> {
+    Ok(block.parent())
+}
+
+fn block_terminator(_: &mut Call, block: Block) -> Result<Option<Op>> {
+    Ok(block.terminator())
+}
+
+fn block_users(call: &mut Call, block: Block) -> Result<Vec<Op>> {
+    call.collect(block.users().into_iter())
+}
+
+pub fn check_detached(op: Op) -> Result<()> {
+    ensure!(
+        op.block().is_none(),
+        "'{}' is already in a block: move it instead",
+        op.name()
+    );
+    Ok(())
+}
+
+/// What comes after position `index` in a list, where `None` is its end.
+fn following<T>(
+    call: &Call,
+    items: impl Iterator<Item = T>,
+    index: Option<usize>,
+) -> Result<Option<T>> {
+    let Some(index) = index else {
+        return Ok(None);
+    };
+    let mut items = call.collect(items.take(index.saturating_add(1)))?;
+    let count = items.len();
+    ensure!(
+        index <= count,
+        "cannot insert at {index}: there are only {count}"
+    );
+    Ok(items.pop().filter(|_| index < count))
+}
+
+fn block_insert(call: &mut Call, block: Block, index: Option<usize>, op: Op) -> Result<()> {
+    check_detached(op)?;
+    let before = following(call, block.ops(), index)?;
+    call.place_op(op, Point { block, before })
+}
+
+/// Moves `first` and the ops after it to a new block that follows theirs.
+fn block_split(call: &mut Call, first: Op) -> Result<Block> {
+    call.needs_worker_if(true)?;
+    let block = Point::before(first)?.block;
+    let Some(region) = block.region() else {
+        refuse!("a block that is in no region cannot be split");
+    };
+    call.editor(block)?;
+    let tail = Block::create(&[]);
+    call.adopt_built(tail);
+    call.place_block(tail, region, block.next())?;
+    let moved: Vec<_> = std::iter::successors(Some(first), |op| op.next()).collect();
+    for op in moved {
+        call.place_op(op, Point::end(tail))?;
+    }
+    Ok(tail)
+}
+
+fn region_create(call: &mut Call, _: Context) -> Result<Region> {
+    let region = Region::create();
+    call.adopt_built(region);
+    Ok(region)
+}
+
+fn region_blocks(call: &mut Call, region: Region) -> Result<Vec<Block>> {
+    call.collect(region.blocks())
+}
+
+fn region_parent(_: &mut Call, region: Region) -> Result<Option<Op>> {
+    Ok(region.parent())
+}
+
+fn region_insert(
+    call: &mut Call,
+    region: Region,
+    index: Option<usize>,
+    block: Block,
+) -> Result<()> {
+    ensure!(
+        block.region().is_none(),
+        "the block is already in a region: move it instead"
+    );
+    let before = following(call, region.blocks(), index)?;
+    call.place_block(block, region, before)
+}
+
+/// Moves a block, or the blocks of a region, or copies of those, to the end of a region or before
+/// a block.
+fn region_move_blocks(
+    call: &mut Call,
+    source: zirium_mlir::Node,
+    destination: zirium_mlir::Node,
+    copy: bool,
+) -> Result<()> {
+    use zirium_mlir::Node;
+    call.needs_worker_if(true)?;
+    let (region, before) = match destination {
+        Node::Region(region) => (region, None),
+        Node::Block(block) => match block.region() {
+            Some(region) => (region, Some(block)),
+            None => refuse!("the destination block is in no region"),
+        },
+        _ => return Err(Error::Handle(HandleFault::WrongKind, kinds::block())),
+    };
+    let from = match source {
+        Node::Block(block) => return call.place_block(block, region, before),
+        Node::Region(from) => from,
+        _ => return Err(Error::Handle(HandleFault::WrongKind, kinds::region())),
+    };
+    ensure!(
+        copy || from != region,
+        "a region cannot be moved into itself"
+    );
+    call.editor(region)?;
+    let copied = copy.then(|| from.deep_copy());
+    copied.inspect(|&copied| call.adopt_built(copied));
+
+    let blocks: Vec<_> = copied.unwrap_or(from).blocks().collect();
+    let mut blocks = blocks.into_iter();
+    let placed = blocks.try_for_each(|block| call.place_block(block, region, before));
+    copied.map_or(Ok(()), |copied| call.destroy(copied.into(), true))?;
+    placed
+}

@@ -1,0 +1,25 @@
+//! The functions that Elixir calls, one file for each concept.
+
+mod block;
+mod context;
+mod interned;
+mod module;
+mod operation;
+mod print;
+mod rewriter;
+mod value;
+
+use crate::error::{Error, Result};
+use zirium_mlir::{Diagnostic, Location};
+
+/// `{:ok, value}` or `{:error, diagnostics}`.
+pub type Checked<T> = std::result::Result<T, Vec<Diagnostic>>;
+
+/// Makes MLIR's refusal a result. Other errors still raise.
+pub fn checked<T>(result: Result<T>, location: Location) -> Result<Checked<T>> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Error::Mlir(error)) => Ok(Err(error.into_diagnostics(location))),
+        Err(other) => Err(other),
+    }
+}

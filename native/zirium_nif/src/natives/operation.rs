@@ -1,0 +1,306 @@
+use crate::call::Call;
+use crate::error::Result;
+use crate::terms::{Bytes, Plain};
+use rustler::{NifUnitEnum, Term};
+use smallvec::SmallVec;
+use zirium_mlir::edit::Point;
+use zirium_mlir::ir::OpState;
+use zirium_mlir::{
+    Attribute, Block, Identifier, Location, NamedAttribute, Node, Op, OpOperand, Region, Type,
+    Value, refuse,
+};
+
+natives! {
+    quick: [
+        op_create,
+        op_name,
+        op_location,
+        op_result,
+        op_operand,
+        op_use,
+        op_region,
+        op_successor,
+        op_count,
+        op_list,
+        op_attribute,
+        op_attributes,
+        op_block,
+        op_parent,
+        op_next,
+        op_previous,
+        op_is_terminator,
+        op_set_attribute,
+        op_remove_attribute,
+        op_set_location,
+        op_set_operand,
+        op_set_operands,
+        op_set_successor,
+        op_move,
+        op_detach,
+        op_erase,
+        op_clone,
+        op_descendants,
+        symbol_lookup,
+    ],
+}
+
+type Few<T> = SmallVec<[T; 4]>;
+
+#[derive(Clone, Copy, NifUnitEnum)]
+enum Part {
+    Operands,
+    Results,
+    Regions,
+    Successors,
+}
+
+/// `results` is `nil` to infer them.
+fn op_create(
+    call: &mut Call,
+    location: Location,
+    name: &str,
+    operands: Few<Value>,
+    results: Option<Few<Type>>,
+    attributes: Few<NamedAttribute>,
+    (successors, regions): (Few<Block>, Few<Region>),
+) -> Result<Op> {
+    let context = call.context();
+    let name = match context.registered_op(name) {
+        Some(registered) => registered,
+        None => {
+            // Loading a dialect takes milliseconds.
+            call.needs_worker_if(true)?;
+            context.op_name(name)?
+        }
+    };
+    for (index, &region) in regions.iter().enumerate() {
+        call.check_free_region(region)?;
+        zirium_mlir::ensure!(
+            !regions[..index].contains(&region),
+            "a region is given twice"
+        );
+    }
+    call.needs_worker_if(results.is_none())?;
+    call.unite()?;
+
+    let state = OpState {
+        operands: &operands,
+        results: results.as_deref(),
+        attributes: &attributes,
+        successors: &successors,
+        regions: &regions,
+        ..OpState::new(name, location)
+    };
+    let op = match results {
+        Some(_) => state.create()?,
+        None => call.with_callbacks(|| state.create())??,
+    };
+    call.adopt_built(op);
+
+    let table = &mut call.session().table;
+    for (&emptied, taken) in regions.iter().zip(op.regions()) {
+        table.set_root(emptied.into(), false);
+        table.redirect(emptied.into(), taken.into());
+        Node::free_all(&[emptied.into()]);
+    }
+    Ok(op)
+}
+
+fn op_name(_: &mut Call, op: Op) -> Result<Bytes<&'static [u8]>> {
+    Ok(Bytes(op.name().identifier().bytes()))
+}
+
+fn op_location(_: &mut Call, op: Op) -> Result<Location> {
+    Ok(op.location())
+}
+
+fn indexed<T>(found: Option<T>, op: Op, what: &str, index: usize, count: usize) -> Result<T> {
+    match found {
+        Some(found) => Ok(found),
+        None if index < count => refuse!("{what} {index} of '{}' was erased", op.name()),
+        None => refuse!("'{}' has no {what} {index}: it has {count}", op.name()),
+    }
+}
+
+fn op_result(_: &mut Call, op: Op, index: usize) -> Result<Value> {
+    indexed(op.result(index), op, "result", index, op.result_count())
+}
+
+fn op_operand(_: &mut Call, op: Op, index: usize) -> Result<Value> {
+    indexed(op.operand(index), op, "operand", index, op.operand_count())
+}
+
+fn op_use(_: &mut Call, op: Op, index: usize) -> Result<OpOperand> {
+    indexed(
+        op.op_operand(index),
+        op,
+        "operand",
+        index,
+        op.operand_count(),
+    )
+}
+
+fn op_region(_: &mut Call, op: Op, index: usize) -> Result<Region> {
+    indexed(op.region(index), op, "region", index, op.region_count())
+}
+
+fn op_successor(_: &mut Call, op: Op, index: usize) -> Result<Block> {
+    indexed(
+        op.successor(index),
+        op,
+        "successor",
+        index,
+        op.successor_count(),
+    )
+}
+
+fn op_count(_: &mut Call, op: Op, Plain(part): Plain<Part>) -> Result<usize> {
+    Ok(match part {
+        Part::Operands => op.operand_count(),
+        Part::Results => op.result_count(),
+        Part::Regions => op.region_count(),
+        Part::Successors => op.successor_count(),
+    })
+}
+
+fn op_list(call: &mut Call, op: Op, Plain(part): Plain<Part>) -> Result<Vec<Node>> {
+    let count = op_count(call, op, Plain(part))?;
+    let indices = call.collect(0..count)?.into_iter();
+    let item = |index| match part {
+        Part::Operands => op_operand(call, op, index).map(Node::Value),
+        Part::Results => op_result(call, op, index).map(Node::Value),
+        Part::Regions => op_region(call, op, index).map(Node::Region),
+        Part::Successors => op_successor(call, op, index).map(Node::Block),
+    };
+    indices.map(item).collect()
+}
+
+fn op_attribute(_: &mut Call, op: Op, name: Identifier) -> Result<Option<Attribute>> {
+    Ok(op.attribute_named(name))
+}
+
+fn op_attributes(call: &mut Call, op: Op) -> Result<Vec<NamedAttribute>> {
+    call.collect(op.attributes().into_iter())
+}
+
+fn op_block(_: &mut Call, op: Op) -> Result<Option<Block>> {
+    Ok(op.block())
+}
+
+fn op_parent(_: &mut Call, op: Op) -> Result<Option<Op>> {
+    Ok(op.parent())
+}
+
+fn op_next(_: &mut Call, op: Op) -> Result<Option<Op>> {
+    Ok(op.next())
+}
+
+fn op_previous(_: &mut Call, op: Op) -> Result<Option<Op>> {
+    Ok(op.previous())
+}
+
+fn op_is_terminator(_: &mut Call, op: Op) -> Result<bool> {
+    Ok(op.name().is_terminator())
+}
+
+fn op_set_attribute(call: &mut Call, op: Op, attribute: NamedAttribute) -> Result<()> {
+    Ok(call
+        .editor(op)?
+        .modify(op, || op.set_attribute(attribute))?)
+}
+
+fn op_remove_attribute(call: &mut Call, op: Op, name: Identifier) -> Result<()> {
+    let editor = call.editor(op)?;
+    Ok(editor.modify_within(Some(op), || op.remove_attribute(name))?)
+}
+
+fn op_set_location(call: &mut Call, op: Op, location: Location) -> Result<()> {
+    let editor = call.editor(op)?;
+    Ok(editor.modify_within(Some(op), || op.set_location(location))?)
+}
+
+fn op_set_operand(call: &mut Call, op: Op, index: usize, value: Value) -> Result<()> {
+    Ok(call.editor(op)?.set_operand(op, index, value)?)
+}
+
+fn op_set_operands(call: &mut Call, op: Op, values: Vec<Value>) -> Result<()> {
+    Ok(call.editor(op)?.set_operands(op, &values)?)
+}
+
+fn op_set_successor(call: &mut Call, op: Op, index: usize, block: Block) -> Result<()> {
+    Ok(call.editor(op)?.set_successor(op, index, block)?)
+}
+
+fn op_move(call: &mut Call, op: Op, beside: Op, after: bool) -> Result<()> {
+    let point = if after { Point::after } else { Point::before };
+    call.place_op(op, point(beside)?)
+}
+
+fn op_detach(call: &mut Call, op: Op) -> Result<()> {
+    call.detach(op)
+}
+
+pub fn op_erase(call: &mut Call, op: Op) -> Result<()> {
+    if op.block().is_none() {
+        return call.destroy(op.into(), false);
+    }
+    call.check_users(op)?;
+    call.remove(op, |editor, table| {
+        editor.erase_op(op, |erased| table.forget_tree(erased))
+    })
+}
+
+/// Gives the copy and, with `report`, each node of the original beside its copy.
+fn op_clone<'a>(
+    call: &mut Call<'a>,
+    op: Op,
+    (values, blocks): (Vec<(Value, Value)>, Vec<(Block, Block)>),
+    with_regions: bool,
+    report: bool,
+) -> Result<Term<'a>> {
+    use crate::terms::IntoTerm;
+    call.needs_worker_if(with_regions && !Node::Op(op).is_leaf())?;
+    call.unite()?;
+    let copy = op.copy_with(&values, &blocks, with_regions);
+
+    let (mut originals, mut copies) = (Vec::new(), Vec::new());
+    if report {
+        Node::Op(op).walk(&mut |node| originals.push(node));
+        Node::Op(copy).walk(&mut |node| copies.push(node));
+        if !with_regions {
+            originals.truncate(1 + op.result_count());
+            copies.truncate(originals.len());
+        }
+    }
+    let originals = originals.into_term(call);
+    let is_linked = !Node::Op(copy).uses_of_outside().is_empty();
+    match is_linked {
+        true => call.adopt_built(copy),
+        false => call.adopt(copy),
+    }
+    Ok((copy, originals, copies).into_term(call))
+}
+
+/// The ops beneath `op`, parents first; those of one name if it is given.
+fn op_descendants(call: &mut Call, op: Op, name: Option<Identifier>) -> Result<Vec<Op>> {
+    call.needs_worker_if(!Node::Op(op).is_leaf())?;
+    let mut found = Vec::new();
+    op.walk(|nested| {
+        if nested != op && name.is_none_or(|name| nested.name().identifier() == name) {
+            found.push(nested);
+        }
+    });
+    Ok(found)
+}
+
+/// Follows `path` down from the nearest symbol table at or around `from`.
+fn symbol_lookup(call: &mut Call, from: Op, path: Vec<Identifier>) -> Result<Option<Op>> {
+    let mut around = std::iter::successors(Some(from), |op| op.parent());
+    let mut found = around.find(|op| op.name().is_symbol_table());
+    for name in path {
+        let members = call.collect(found.into_iter().flat_map(Op::children))?;
+        let is_named = |op: &Op| op.symbol_name() == Some(name.into());
+        found = members.into_iter().find(is_named);
+    }
+    Ok(found)
+}

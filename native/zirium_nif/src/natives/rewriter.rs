@@ -1,0 +1,251 @@
+//! Rewriters. One is little more than an insertion point: every change to IR under a driver is
+//! reported to that driver, with a rewriter or without.
+
+use super::block::check_detached;
+use super::operation::op_erase;
+use crate::atoms::kinds;
+use crate::call::Call;
+use crate::error::{Error, HandleFault, Result};
+use crate::handles::Anchor;
+use crate::runtime::{Access, Cursor, Loan};
+use crate::terms::{FromTerm, Parts, Plain, handle};
+use parking_lot::Mutex;
+use rustler::{Encoder, NifUnitEnum, ResourceArc, Term};
+use smallvec::SmallVec;
+use zirium_mlir::edit::Point;
+use zirium_mlir::ir::Definition;
+use zirium_mlir::{Block, Context, Node, Op, Value, refuse};
+
+natives! {
+    quick: [
+        rewriter_create,
+        rewriter_check,
+        rewriter_set_point,
+        rewriter_point,
+        rewriter_insert,
+        rewriter_erase_op,
+        rewriter_replace_op,
+        rewriter_modification,
+    ],
+    job: [rewriter_inline_block],
+}
+
+#[derive(Clone, Copy)]
+pub enum Rewriter<'a> {
+    Lent(Loan),
+    Own(&'a Mutex<Cursor>),
+}
+
+#[derive(NifUnitEnum)]
+enum Side {
+    Before,
+    After,
+    Start,
+    End,
+}
+
+#[derive(NifUnitEnum)]
+enum Step {
+    Start,
+    Finalize,
+    Cancel,
+}
+
+/// The values that replace an op: a list of them, or the results of another op.
+pub struct Replacement(pub SmallVec<[Value; 2]>);
+
+impl<'a> FromTerm<'a> for Replacement {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        if term.is_list() {
+            return call.decode(term).map(Self);
+        }
+        match call.decode(term)? {
+            Node::Op(op) => Ok(Self(op.results().collect())),
+            Node::Value(value) => Ok(Self([value].into_iter().collect())),
+            _ => Err(Error::Handle(HandleFault::WrongKind, kinds::value())),
+        }
+    }
+}
+
+impl<'a> FromTerm<'a> for Rewriter<'a> {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        use kinds::{conversion_pattern_rewriter, pattern_rewriter, rewriter_base};
+        let kinds = [
+            rewriter_base(),
+            conversion_pattern_rewriter(),
+            pattern_rewriter(),
+        ];
+        let parts = Parts::read(term, &kinds)?;
+        match call.check_anchor(parts)? {
+            Anchor::Rewriter { cursor, .. } => Ok(Self::Own(cursor)),
+            _ => call.find_loan(parts).map(Self::Lent),
+        }
+    }
+}
+
+impl Rewriter<'_> {
+    fn set(self, call: &mut Call, point: Option<Point>) {
+        let node = point.map(|it| it.before.map_or(it.block.into(), Node::Op));
+        let cursor = node.map_or(Cursor::Unset, |node| Cursor::At(call.issue_id(node)));
+        match self {
+            Self::Lent(loan) => call.session().scopes[loan.0].cursor = cursor,
+            Self::Own(own) => *own.lock() = cursor,
+        }
+    }
+
+    fn point(self, call: &mut Call) -> Result<Option<Point>> {
+        let cursor = match self {
+            Self::Lent(loan) => call.session().scopes[loan.0].cursor,
+            Self::Own(own) => *own.lock(),
+        };
+        let Cursor::At(id) = cursor else {
+            return Ok(None);
+        };
+        let node = call.session().table.get(id).map(|(node, _)| node);
+        node.inspect(|&node| call.include(node));
+        match node {
+            Some(Node::Op(op)) => Ok(Some(Point::before(op)?)),
+            Some(Node::Block(block)) => Ok(Some(Point::end(block))),
+            _ => refuse!("the rewriter's insertion point was erased: set it again"),
+        }
+    }
+
+    /// Runs a removal of `op`, and moves the insertion point past it if it was there.
+    pub fn step_over(
+        self,
+        call: &mut Call,
+        op: Op,
+        remove: impl FnOnce(&mut Call) -> Result<()>,
+    ) -> Result<()> {
+        let is_at_op = self
+            .point(call)
+            .is_ok_and(|it| it.is_some_and(|it| it.before == Some(op)));
+        let next = Point::after(op).ok().filter(|_| is_at_op);
+        remove(call)?;
+        if next.is_some() {
+            self.set(call, next);
+        }
+        Ok(())
+    }
+}
+
+impl Call<'_> {
+    /// Gives the innermost scope's rewriter the insertion point that its driver chose.
+    pub fn pin_initial_cursor(&mut self) {
+        let scopes = &self.session().scopes;
+        if let Some(Access::Rewrite(editor)) = scopes.last().map(|scope| &scope.grant.access) {
+            let matched = editor.matched().and_then(|op| Point::before(op).ok());
+            let point = matched.or_else(|| editor.rewriter().point());
+            Rewriter::Lent(Loan(scopes.len() - 1)).set(self, point);
+        }
+    }
+}
+
+fn rewriter_create<'a>(call: &mut Call<'a>, _: Context) -> Result<Term<'a>> {
+    let context = call.context_anchor();
+    let anchor = ResourceArc::new(Anchor::Rewriter {
+        context: call.decode(context)?,
+        cursor: Mutex::default(),
+    });
+    Ok(handle(kinds::rewriter_base(), anchor.encode(call.env), 0))
+}
+
+/// For changes that need nothing of the rewriter but that it is valid for their IR.
+fn rewriter_check(_: &mut Call, _: Rewriter, _: Node) -> Result<()> {
+    Ok(())
+}
+
+fn rewriter_set_point(
+    call: &mut Call,
+    rewriter: Rewriter,
+    place: Option<(Plain<Side>, Node)>,
+) -> Result<()> {
+    let point = match place.map(|(Plain(side), node)| (side, node)) {
+        None => None,
+        Some((Side::Before, Node::Op(op))) => Some(Point::before(op)?),
+        Some((Side::After, Node::Op(op))) => Some(Point::after(op)?),
+        Some((Side::After, Node::Value(value))) => Some(match value.definition() {
+            Definition::Result(op, _) => Point::after(op)?,
+            Definition::Argument(block, _) => Point::start(block),
+        }),
+        Some((Side::Start, Node::Block(block))) => Some(Point::start(block)),
+        Some((Side::End, Node::Block(block))) => Some(Point::end(block)),
+        Some((Side::Before | Side::After, _)) => {
+            return Err(Error::Handle(HandleFault::WrongKind, kinds::operation()));
+        }
+        Some(_) => return Err(Error::Handle(HandleFault::WrongKind, kinds::block())),
+    };
+    rewriter.set(call, point);
+    Ok(())
+}
+
+/// The block, and the op that comes next in it.
+fn rewriter_point(call: &mut Call, rewriter: Rewriter) -> Result<Option<(Block, Option<Op>)>> {
+    Ok(rewriter.point(call)?.map(|it| (it.block, it.before)))
+}
+
+fn rewriter_insert(call: &mut Call, rewriter: Rewriter, op: Op) -> Result<()> {
+    check_detached(op)?;
+    match rewriter.point(call)? {
+        Some(point) => call.place_op(op, point),
+        None => refuse!("the rewriter has no insertion point: set one first"),
+    }
+}
+
+fn rewriter_erase_op(call: &mut Call, rewriter: Rewriter, op: Op) -> Result<()> {
+    rewriter.step_over(call, op, |call| op_erase(call, op))
+}
+
+fn rewriter_replace_op(
+    call: &mut Call,
+    rewriter: Rewriter,
+    op: Op,
+    values: Replacement,
+) -> Result<()> {
+    Point::before(op)?;
+    call.check_users(op)?;
+    rewriter.step_over(call, op, |call| {
+        call.remove(op, |editor, table| {
+            editor.replace_op(op, &values.0, |erased| table.forget_tree(erased))
+        })
+    })
+}
+
+fn rewriter_modification(
+    call: &mut Call,
+    _: Rewriter,
+    op: Op,
+    Plain(step): Plain<Step>,
+) -> Result<()> {
+    let editor = call.editor(op)?;
+    Ok(match step {
+        Step::Start => editor.start_modification(op),
+        Step::Finalize => editor.end_modification(op, true),
+        Step::Cancel => editor.end_modification(op, false),
+    }?)
+}
+
+/// Inlines `source` before an op, or at the end of a block.
+fn rewriter_inline_block(
+    call: &mut Call,
+    _: Rewriter,
+    source: Block,
+    destination: Node,
+    arguments: Vec<Value>,
+) -> Result<()> {
+    let point = match destination {
+        Node::Op(op) => Point::before(op)?,
+        Node::Block(block) => Point::end(block),
+        _ => return Err(Error::Handle(HandleFault::WrongKind, kinds::operation())),
+    };
+    if Node::Block(source).top() != destination.top() {
+        refuse!("the block is not in the same IR as its destination: insert it first");
+    }
+    call.editor(point.block)?;
+    call.check_users(source)?;
+    call.remove(source, |editor, table| {
+        editor.inline_block(source, point, &arguments, &mut |erased| {
+            table.forget(erased)
+        })
+    })
+}

@@ -1,0 +1,230 @@
+//! Running MLIR over IR, while callbacks and handles are kept from harming it.
+
+use super::Session;
+use crate::bridge::Turn;
+use crate::call::Call;
+use crate::error::Result;
+use crate::handles::{Arena, Parked};
+use rustc_hash::FxHashMap;
+use zirium_mlir::ir::Crossing;
+use zirium_mlir::{Attribute, Diagnostic, Error, Node, Op, OpName, refuse};
+
+/// A tree that a job is at work on. Only that job's callbacks may change it, and only as granted.
+pub struct Guard {
+    pub top: Node,
+    pub root: Node,
+    /// A driver changes the tree; anything else only reads it.
+    pub drives: bool,
+    /// The index that the job's scopes get.
+    pub scope: usize,
+}
+
+/// What tells that a node which a driver could have erased is still the same one.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    Symbol(Op, OpName, Attribute),
+    ModuleBody(Op),
+}
+
+impl Session {
+    pub fn guarded_top(&self) -> Option<Node> {
+        self.guards.last().map(|guard| guard.top)
+    }
+
+    pub fn guarded_arena(&self) -> Option<Arena> {
+        let (_, slot) = self.table.find(self.guarded_top()?)?;
+        Some(slot.arena)
+    }
+
+    pub fn is_guarded(&self, arena: Arena) -> bool {
+        let mut tops = self.guards.iter().filter_map(|it| self.table.find(it.top));
+        tops.any(|(_, slot)| slot.arena == arena)
+    }
+
+    /// The tree that the innermost driver is at work on, if its arena holds others too.
+    pub(super) fn driven_tree_with_company(&self) -> Option<(Node, Arena)> {
+        let top = self.guards.iter().rfind(|guard| guard.drives)?.top;
+        let arena = self.table.find(top)?.1.arena;
+        (self.table.root_count(arena) > 1).then_some((top, arena))
+    }
+
+    fn guard(&mut self, root: Node, drives: bool) {
+        self.guards.push(Guard {
+            top: root.top(),
+            root,
+            drives,
+            scope: self.scopes.len(),
+        });
+    }
+
+    /// Makes the handles beneath `root` stale, and parks those that can be recognised later.
+    fn suspend_beneath(&mut self, root: Op) -> FxHashMap<Identity, Parked> {
+        let mut parked = FxHashMap::default();
+        for node in self.table.known_in(root.into()) {
+            if node == root.into() || node.parent() == Some(root.into()) {
+                continue;
+            }
+            match identity(node, root) {
+                Some(identity) => parked.extend(self.table.park(node).map(|it| (identity, it))),
+                None => self.table.forget(node),
+            }
+        }
+        parked
+    }
+
+    fn revive_beneath(&mut self, root: Op, mut parked: FxHashMap<Identity, Parked>) {
+        let mut pending: Vec<Node> = root.children().map(Node::Op).collect();
+        pending.extend(root.body().map(Node::Block));
+        while !parked.is_empty()
+            && let Some(node) = pending.pop()
+        {
+            if let Some(slot) = identity(node, root).and_then(|it| parked.remove(&it)) {
+                self.table.revive(slot, Some(node));
+            }
+            if let Node::Op(op) = node
+                && op.name().is_symbol_table()
+            {
+                pending.extend(op.children().map(Node::Op));
+            }
+        }
+        for slot in parked.into_values() {
+            self.table.revive(slot, None);
+        }
+    }
+}
+
+fn identity(node: Node, root: Op) -> Option<Identity> {
+    match node {
+        Node::Op(op) if op.parent()?.name().is_symbol_table() => {
+            Some(Identity::Symbol(op, op.name(), op.symbol_name()?))
+        }
+        Node::Block(block) if root.is_module() && root.body() == Some(block) => {
+            Some(Identity::ModuleBody(root))
+        }
+        _ => None,
+    }
+}
+
+/// These are for jobs. Each keeps the call's turn, and lets callbacks run while `work` does.
+impl Call<'_> {
+    /// For work that involves no IR with handles, such as parsing.
+    pub fn with_callbacks<R>(&mut self, work: impl FnOnce() -> R) -> Result<R> {
+        self.needs_worker_if(true)?;
+        let turn = Turn::new(self);
+        let shared = turn.shared();
+        let result = self.contain(|call| {
+            let _outer = Turn::replace(Some(turn));
+            Ok(call.unlocked(work))
+        });
+        shared.poller.dismiss();
+        result
+    }
+
+    /// Lets MLIR use its own threads during `work`, if the context can never call back.
+    /// The work must not call back either.
+    pub fn with_threads<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+        let (context, threaded) = (self.context(), self.session().may_use_threads());
+        context.enable_threading(threaded);
+        let result = self.contain(work);
+        context.enable_threading(false);
+        result
+    }
+
+    /// For work that reads the tree around `root`. Callbacks cannot change that tree.
+    pub fn read<R>(&mut self, root: impl Into<Node>, work: impl FnOnce() -> R) -> Result<R> {
+        self.session().guard(root.into(), false);
+        let result = self.with_callbacks(work);
+        self.session().guards.pop();
+        result
+    }
+
+    /// For a pass or a driver, which may change anything beneath `root` but must leave `root`
+    /// itself in place. Verifies first. The handles beneath `root` are stale afterwards, but for
+    /// symbols that are still there and a module's body.
+    pub fn drive<R>(&mut self, root: Op, work: impl FnOnce() -> R) -> Result<R> {
+        self.needs_worker_if(true)?;
+        self.check_may_drive(root)?;
+        self.ensure_verified(root)?;
+
+        let session = self.session();
+        let parked = session.suspend_beneath(root);
+        session.guard(root.into(), true);
+        let result = self.with_callbacks(work);
+        let session = self.session();
+        session.guards.pop();
+        session.revive_beneath(root, parked);
+        let (arena, _) = session.place_of_known(root.into());
+        session.table.set_verified(arena, None);
+        result
+    }
+
+    fn check_may_drive(&mut self, root: Op) -> Result<()> {
+        self.check_unwatched(root.into())?;
+        let session = self.session();
+        let (arena, _) = session.place_of_known(root.into());
+        if session.table.root_count(arena) == 1 {
+            return Ok(());
+        }
+        let top = Node::Op(root).top();
+        for other in session.table.roots(arena) {
+            let mut crossings = other.uses_of_outside().into_iter();
+            if let Some(Crossing { user, used }) = crossings.find(|it| it.used.top() == top) {
+                let user = user.name();
+                refuse!(
+                    "'{user}' uses {used} in this IR but is not in it: insert or erase it first"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Verifies `op`, and gives the warnings and remarks.
+    pub fn verify(&mut self, op: Op) -> Result<Vec<Diagnostic>> {
+        self.needs_worker_if(true)?;
+        let top = Node::Op(op).top();
+        let session = self.session();
+        let arena = session.table.find(top).map(|(_, slot)| slot.arena);
+        // Between a driver's steps, ops may use values in blocks that it has taken out.
+        let settled = arena.filter(|_| !session.guards.iter().any(|it| it.drives && it.top == top));
+        if settled.is_none_or(|arena| session.table.root_count(arena) > 1) {
+            check_self_contained(op, top)?;
+        }
+        let remarks = self.with_threads(|call| call.read(op, || op.verify()))??;
+        settled.inspect(|&arena| self.session().table.set_verified(arena, Some(op)));
+        Ok(remarks)
+    }
+
+    /// Like `verify`, and free if nothing has changed since the last time.
+    pub fn ensure_verified(&mut self, op: Op) -> Result<()> {
+        let table = &self.session().table;
+        let slot = table.find(Node::Op(op).top()).map(|(_, slot)| slot);
+        let verified = slot.and_then(|slot| table.verified(slot.arena));
+        if !verified.is_some_and(|verified| Node::Op(verified).contains(op.into())) {
+            self.verify(op)?;
+        }
+        Ok(())
+    }
+
+    /// Records that `op` has just verified some other way, such as at the end of a pipeline.
+    pub fn mark_verified(&mut self, op: Op) {
+        let session = self.session();
+        if session.guards.is_empty() {
+            let (arena, _) = session.place_of_known(op.into());
+            session.table.set_verified(arena, Some(op));
+        }
+    }
+}
+
+/// MLIR's verifier takes for granted that what an op uses is in the same tree.
+fn check_self_contained(op: Op, top: Node) -> zirium_mlir::Result<()> {
+    let mut crossings = Node::Op(op).uses_of_outside().into_iter();
+    let Some(Crossing { user, used }) = crossings.find(|it| it.used.top() != top) else {
+        return Ok(());
+    };
+    let message = format!(
+        "'{}' op uses {used} that is not in the same IR",
+        user.name()
+    );
+    let diagnostics = vec![Diagnostic::error(user.location(), message)];
+    Err(Error::refused("the IR does not verify", diagnostics))
+}

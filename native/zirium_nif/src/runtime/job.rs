@@ -1,0 +1,81 @@
+//! A call that runs on a worker and answers with a message.
+
+use crate::bridge::Turn;
+use crate::call::{Call, Home};
+use crate::registry::Native;
+use crate::terms::{IntoTerm, OwnedTerm};
+use rustler::{Encoder, Env, LocalPid, Monitor, Resource, ResourceArc, Term};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Tags a job's answer, and watches the process that waits for it.
+#[derive(Default)]
+pub struct Ticket {
+    cancelled: AtomicBool,
+}
+
+#[rustler::resource_impl]
+impl Resource for Ticket {
+    fn down<'a>(&'a self, _: Env<'a>, _: LocalPid, _: Monitor) {
+        self.cancelled.store(true, Relaxed);
+    }
+}
+
+impl Ticket {
+    /// True once the caller has died.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+}
+
+pub struct Job {
+    /// The serial of the scope whose callback started this job.
+    pub nested_in: Option<u64>,
+    native: &'static Native,
+    /// The arguments, and the handle in which their context was found.
+    input: OwnedTerm,
+    caller: LocalPid,
+    ticket: ResourceArc<Ticket>,
+}
+
+impl Job {
+    pub fn new<'a>(
+        env: Env<'a>,
+        native: &'static Native,
+        args: Term<'a>,
+        home: Option<Home<'a>>,
+    ) -> Self {
+        let (caller, ticket) = (env.pid(), ResourceArc::new(Ticket::default()));
+        env.monitor(&ticket, &caller);
+        let place = home.map(|home| (home.term, home.handle));
+        Self {
+            nested_in: home.and_then(|home| home.shared.scope_open_to(env)),
+            native,
+            input: OwnedTerm::new((args, place).encode(env)),
+            caller,
+            ticket,
+        }
+    }
+
+    pub fn ticket(&self) -> ResourceArc<Ticket> {
+        self.ticket.clone()
+    }
+
+    /// The job's context must be the worker's to use.
+    pub fn run(self) {
+        let OwnedTerm { mut env, saved } = self.input;
+        // If the caller has died there is no one to tell.
+        _ = env.send_and_clear(&self.caller, |env| {
+            let input = saved.load(env).decode::<(Term, Option<(Term, Term)>)>();
+            let (args, place) = input.expect("the input was saved in this shape");
+            let home = place.and_then(|(term, handle)| Home::of(term, handle));
+            let mut call = Call::new(env, home.map(|home| (home, home.shared.lock())));
+            call.ticket = Some(self.ticket.clone());
+
+            let _outside_callbacks = Turn::replace(None);
+            home.inspect(|home| home.shared.begin_job(call.session()));
+            let answer = call.run(self.native, args);
+            home.inspect(|home| home.shared.end_job(call.session()));
+            (self.ticket, answer).into_term(&mut call)
+        });
+    }
+}

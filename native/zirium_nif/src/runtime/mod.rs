@@ -1,0 +1,15 @@
+//! Contexts, whose turn it is to use them, and the workers that long calls run on.
+
+mod editing;
+mod entry;
+mod guard;
+mod job;
+pub mod pool;
+mod scope;
+mod session;
+mod shared;
+
+pub use job::{Job, Ticket};
+pub use scope::{Access, Cursor, Grant, Lent, Loan, Phase, Scope};
+pub use session::Session;
+pub use shared::Shared;

@@ -1,0 +1,204 @@
+//! What one callback borrows, and how it is taken back.
+
+use super::Session;
+use crate::bridge::{Exchange, Failure, Host};
+use crate::call::Call;
+use crate::error::{Error, HandleFault, Result};
+use crate::handles::{BORROWED, Owner};
+use crate::terms::{FromTerm, IntoTerm, Parts, handle};
+use rustc_hash::FxHashSet;
+use rustler::{Atom, ResourceArc, Term};
+use std::any::Any;
+use zirium_mlir::edit::Editor;
+use zirium_mlir::ir::Crossing;
+use zirium_mlir::{Node, Op};
+
+/// Past this many handles, revoking them is too long for a scheduler.
+const QUICK_REVOKE_COUNT: usize = 512;
+
+/// What a callback may do to the IR that its job is at work on.
+#[derive(Default)]
+pub enum Access {
+    #[default]
+    Read,
+    /// Change anything in this op, as a pass may.
+    Edit(Op),
+    /// Change anything in the job's root, with the driver watching.
+    Rewrite(Box<Editor>),
+}
+
+/// All that a job hands to a callback besides its arguments. It comes back afterwards.
+#[derive(Default)]
+pub struct Grant {
+    pub access: Access,
+    /// Reached from natives with [`Call::loan`].
+    pub loan: Option<Box<dyn Any + Send>>,
+}
+
+/// A rewriter's insertion point. It holds ids, so it notices when its op or block is erased.
+#[derive(Clone, Copy, Default)]
+pub enum Cursor {
+    #[default]
+    Unset,
+    /// Before an op, or at the end of a block.
+    At(u64),
+}
+
+pub enum Phase {
+    /// The host has not yet taken the request.
+    Posted,
+    /// The callback is running in this process.
+    Open(usize),
+    Answered,
+    Failed(Failure),
+}
+
+pub struct Scope {
+    pub serial: u64,
+    pub host: ResourceArc<Host>,
+    pub key: u32,
+    pub phase: Phase,
+    pub exchange: Option<Box<dyn Exchange>>,
+    pub grant: Grant,
+    pub cursor: Cursor,
+    /// The value of `running_jobs` for the job that made the callback.
+    pub job_depth: usize,
+}
+
+/// As a callback's argument, a handle of this struct that stands for the scope itself.
+pub struct Lent(pub Atom);
+
+/// A handle made from [`Lent`], whose scope is still open.
+#[derive(Clone, Copy)]
+pub struct Loan(pub usize);
+
+impl<'a> IntoTerm<'a> for Lent {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        let serial = call.session().scopes.last().map_or(0, |scope| scope.serial);
+        handle(self.0, call.context_anchor(), serial | BORROWED)
+    }
+}
+
+impl<'a> FromTerm<'a> for Loan {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let kind = term
+            .map_get(crate::atoms::struct_key())
+            .and_then(Term::decode);
+        let kind = kind.map_err(|_| Error::Expected("a handle that the callback was given"))?;
+        call.find_loan(Parts::read(term, &[kind])?)
+    }
+}
+
+impl<'a> Call<'a> {
+    pub fn find_loan(&mut self, parts: Parts<'a>) -> Result<Loan> {
+        self.check_anchor(parts)?;
+        let mut scopes = self.session().scopes.iter();
+        let position = scopes.rposition(|scope| scope.serial | BORROWED == parts.id);
+        let revoked = Error::Handle(HandleFault::Revoked, parts.kind);
+        position.map(Loan).ok_or(revoked)
+    }
+
+    /// What the job put in [`Grant::loan`].
+    pub fn loan<T: 'static>(&mut self, loan: Loan) -> Result<&mut T> {
+        let lent = self.session().scopes[loan.0].grant.loan.as_mut();
+        let wrong_kind = Error::Expected("a handle of another kind of callback");
+        lent.and_then(|it| it.downcast_mut()).ok_or(wrong_kind)
+    }
+}
+
+impl Session {
+    pub fn has_open_scope(&self) -> bool {
+        !self.scopes.is_empty()
+    }
+
+    /// The owner of what is lent or built now.
+    pub fn current_owner(&self) -> Owner {
+        let depth = self.scopes.len().checked_sub(1)?;
+        Some(u16::try_from(depth).expect("the bridge bounds the depth"))
+    }
+
+    /// The process that may use the context in mid-job, and the serial of its scope.
+    pub fn borrower(&self) -> Option<(usize, u64)> {
+        let scope = self.scopes.last()?;
+        match scope.phase {
+            Phase::Open(process) if scope.job_depth == self.running_jobs => {
+                Some((process, scope.serial))
+            }
+            _ => None,
+        }
+    }
+
+    /// Revokes the innermost scope's handles if that is quick, on the core that made them.
+    pub fn revoke_early(&mut self) {
+        if let Some(depth) = self.current_owner()
+            && self.table.lent_count(depth) <= QUICK_REVOKE_COUNT
+            && self.table.roots_owned_by(depth).is_empty()
+            && self.driven_tree_with_company().is_none()
+        {
+            self.table.revoke(depth);
+        }
+    }
+
+    /// Ends the innermost scope. The text says how its callback left the IR unsound, if it did.
+    pub fn close_scope(&mut self) -> (Scope, Option<String>) {
+        let depth = self.current_owner().expect("a scope is open");
+        let mut leftovers = self.table.roots_owned_by(depth);
+        let problem = self.separate_from_driven_tree(&leftovers);
+        self.keep_those_in_use(&mut leftovers);
+
+        let leftovers: Vec<_> = leftovers.into_iter().collect();
+        for &root in &leftovers {
+            let (arena, _) = self.place_of_known(root);
+            self.table.set_verified(arena, None);
+            self.table.forget_tree(root);
+            self.table.collect(arena);
+        }
+        Node::free_all(&leftovers);
+        self.table.revoke(depth);
+        Node::free_all(&self.table.take_garbage());
+        (self.scopes.pop().expect("a scope is open"), problem)
+    }
+
+    /// A driver follows use lists, so they must not lead out of its tree.
+    fn separate_from_driven_tree(&mut self, leftovers: &FxHashSet<Node>) -> Option<String> {
+        let (top, arena) = self.driven_tree_with_company()?;
+        let mut problem = None;
+        for root in self.table.roots(arena).into_iter().filter(|&it| it != top) {
+            let mut users = root.uses_from_outside().into_iter();
+            if let Some(Crossing { user, used }) = users.find(|it| Node::Op(it.user).top() == top) {
+                let user = user.name();
+                problem = Some(format!("'{user}' uses {used} that was never inserted"));
+            } else if leftovers.contains(&root) {
+                continue;
+            }
+            for crossing in root.uses_of_outside() {
+                if crossing.used.top() == top {
+                    crossing.sever();
+                    let user = crossing.user.name();
+                    problem.get_or_insert(format!("'{user}' uses the IR but was not inserted"));
+                }
+            }
+        }
+        problem
+    }
+
+    /// Hands each leftover that something lasting uses to the owner of that user.
+    fn keep_those_in_use(&mut self, leftovers: &mut FxHashSet<Node>) {
+        let lasting_user = |root: Node, leftovers: &FxHashSet<Node>| {
+            let users = root.uses_from_outside().into_iter();
+            let mut tops = users.map(|crossing| Node::Op(crossing.user).top());
+            tops.find(|top| !leftovers.contains(top))
+        };
+        let in_use: Vec<_> = leftovers
+            .iter()
+            .filter_map(|&root| Some((root, lasting_user(root, leftovers)?)))
+            .collect();
+        for (root, user) in in_use {
+            // What it uses in turn may be about to go.
+            root.uses_of_outside().into_iter().for_each(Crossing::sever);
+            let owner = self.table.find(user).and_then(|(_, slot)| slot.owner);
+            self.table.set_owner(root, owner);
+            leftovers.remove(&root);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! What threads share about a context: its lock, its queue of jobs, and the signals of the bridge.
+
+use super::{Job, Session, pool};
+use crate::bridge::Poller;
+use crate::handles::Anchor;
+use crate::terms::process_id;
+use once_cell::sync::Lazy;
+use parking_lot::{Mutex, MutexGuard};
+use rustler::{Env, ResourceArc};
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::thread::{self, Thread};
+use std::time::Duration;
+
+/// How long a scheduler waits for a lock that only other quick calls can be holding.
+const QUICK_LOCK_WAIT: Duration = Duration::from_micros(200);
+
+pub struct Shared {
+    session: Mutex<Session>,
+    queue: Mutex<Queue>,
+    /// True from the start of an outermost job to its end.
+    in_job: AtomicBool,
+    /// The process whose callback may use the context now, and the serial of its scope.
+    borrower: AtomicUsize,
+    borrowed_scope: AtomicU64,
+    /// Counts the events that a worker in a callback must look at.
+    events: AtomicU64,
+    worker_sleeps: AtomicBool,
+    pub poller: Poller,
+}
+
+#[derive(Default)]
+struct Queue {
+    jobs: VecDeque<Job>,
+    dropped_anchors: Vec<usize>,
+    abandoned: bool,
+    /// A task of the pool is draining this queue, or is about to.
+    scheduled: bool,
+    worker: Option<Thread>,
+}
+
+impl Shared {
+    pub fn create(session: Session) -> ResourceArc<Anchor> {
+        ResourceArc::new(Anchor::Context(Arc::new(Self {
+            session: Mutex::new(session),
+            queue: Mutex::default(),
+            in_job: AtomicBool::new(false),
+            borrower: AtomicUsize::new(0),
+            borrowed_scope: AtomicU64::new(0),
+            events: AtomicU64::new(0),
+            worker_sleeps: AtomicBool::new(false),
+            poller: Poller::default(),
+        })))
+    }
+
+    /// Stands in for the context of a block that has none yet.
+    pub fn scratch() -> &'static ResourceArc<Anchor> {
+        static SCRATCH: Lazy<ResourceArc<Anchor>> =
+            Lazy::new(|| Shared::create(Session::scratch()));
+        &SCRATCH
+    }
+
+    /// For the worker whose turn it is.
+    pub fn lock(&self) -> MutexGuard<'_, Session> {
+        self.session.lock()
+    }
+
+    /// For a scheduler, which must never wait long.
+    pub fn lock_briefly(&self) -> Option<MutexGuard<'_, Session>> {
+        self.session.try_lock_for(QUICK_LOCK_WAIT)
+    }
+
+    /// The session, if the calling process may use it right now.
+    pub fn admit(&self, env: Env) -> Option<MutexGuard<'_, Session>> {
+        let may_enter = || !self.in_job.load(Acquire) || self.is_lent_to(env);
+        if !may_enter() {
+            return None;
+        }
+        // Both facts change only under the lock.
+        self.lock_briefly().filter(|_| may_enter())
+    }
+
+    pub fn is_lent_to(&self, env: Env) -> bool {
+        self.borrower.load(Acquire) == process_id(env)
+    }
+
+    pub fn scope_open_to(&self, env: Env) -> Option<u64> {
+        let serial = self.borrowed_scope.load(Acquire);
+        self.is_lent_to(env).then_some(serial)
+    }
+
+    /// Publishes who may use the context. Call it after each change to the innermost scope.
+    pub fn publish_borrower(&self, session: &Session) {
+        let (process, serial) = session.borrower().unwrap_or_default();
+        self.borrowed_scope.store(serial, Release);
+        self.borrower.store(process, Release);
+    }
+
+    pub fn begin_job(&self, session: &mut Session) {
+        session.running_jobs += 1;
+        self.in_job.store(true, Release);
+        self.publish_borrower(session);
+    }
+
+    pub fn end_job(&self, session: &mut Session) {
+        session.running_jobs -= 1;
+        self.in_job.store(session.running_jobs > 0, Release);
+        self.publish_borrower(session);
+    }
+
+    pub fn submit(self: &Arc<Self>, job: Job) {
+        let nested = job.nested_in.is_some();
+        self.enqueue(|queue| queue.jobs.push_back(job));
+        if nested {
+            self.signal_worker();
+        }
+    }
+
+    pub fn take_nested_job(&self, serial: u64) -> Option<Job> {
+        let jobs = &mut self.queue.lock().jobs;
+        let position = jobs.iter().position(|job| job.nested_in == Some(serial))?;
+        jobs.remove(position)
+    }
+
+    /// Called by the garbage collector, on a scheduler.
+    pub fn drop_anchor(self: &Arc<Self>, key: usize) {
+        match self.session.try_lock() {
+            Some(mut session) if session.table.is_spare_anchor(key) => {
+                session.table.drop_anchor(key)
+            }
+            _ => self.enqueue(|queue| queue.dropped_anchors.push(key)),
+        }
+    }
+
+    /// Called by the garbage collector when the last handle into the context has gone.
+    pub fn abandon(self: &Arc<Self>) {
+        self.enqueue(|queue| queue.abandoned = true);
+    }
+
+    fn enqueue(self: &Arc<Self>, add: impl FnOnce(&mut Queue)) {
+        let mut queue = self.queue.lock();
+        add(&mut queue);
+        if !std::mem::replace(&mut queue.scheduled, true) {
+            drop(queue);
+            self.schedule();
+        }
+    }
+
+    fn schedule(self: &Arc<Self>) {
+        let shared = Arc::clone(self);
+        pool::spawn(move || shared.take_turn());
+    }
+
+    /// Runs one job, then goes to the back of the pool's queue so that other contexts get a turn.
+    fn take_turn(self: Arc<Self>) {
+        let (job, dropped_anchors, abandoned) = {
+            let mut queue = self.queue.lock();
+            queue.worker = Some(thread::current());
+            let dropped_anchors = std::mem::take(&mut queue.dropped_anchors);
+            let abandoned = std::mem::take(&mut queue.abandoned);
+            (queue.jobs.pop_front(), dropped_anchors, abandoned)
+        };
+        if abandoned {
+            self.lock().destroy();
+        } else if !dropped_anchors.is_empty() {
+            self.lock().sweep(&dropped_anchors);
+        }
+        job.into_iter().for_each(Job::run);
+
+        let mut queue = self.queue.lock();
+        queue.scheduled =
+            !queue.jobs.is_empty() || !queue.dropped_anchors.is_empty() || queue.abandoned;
+        if queue.scheduled {
+            self.schedule();
+        }
+    }
+
+    pub fn events(&self) -> u64 {
+        self.events.load(SeqCst)
+    }
+
+    pub fn signal_worker(&self) {
+        self.events.fetch_add(1, SeqCst);
+        if self.worker_sleeps.load(SeqCst) {
+            self.queue.lock().worker.iter().for_each(Thread::unpark);
+        }
+    }
+
+    /// Sleeps until an event after `seen`, for at most `limit`.
+    pub fn sleep(&self, seen: u64, limit: Duration) {
+        self.worker_sleeps.store(true, SeqCst);
+        if self.events() == seen {
+            thread::park_timeout(limit);
+        }
+        self.worker_sleeps.store(false, SeqCst);
+    }
+}

@@ -1,0 +1,37 @@
+use super::{FromTerm, IntoTerm, Plain};
+use crate::call::Call;
+use crate::error::Result;
+use rustler::{NifUnitEnum, Term};
+use zirium_mlir::{Diagnostic, Severity};
+
+#[derive(NifUnitEnum)]
+enum Level {
+    Error,
+    Warning,
+    Note,
+    Remark,
+}
+
+impl<'a> FromTerm<'a> for Severity {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        Ok(match call.decode::<Plain<Level>>(term)?.0 {
+            Level::Error => Severity::Error,
+            Level::Warning => Severity::Warning,
+            Level::Note => Severity::Note,
+            Level::Remark => Severity::Remark,
+        })
+    }
+}
+
+/// `{severity, location, message, notes}`.
+impl<'a> IntoTerm<'a> for Diagnostic {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        let level = match self.severity {
+            Severity::Error => Level::Error,
+            Severity::Warning => Level::Warning,
+            Severity::Note => Level::Note,
+            Severity::Remark => Level::Remark,
+        };
+        (Plain(level), self.location, self.message, self.notes).into_term(call)
+    }
+}
