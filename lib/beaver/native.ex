@@ -13,23 +13,29 @@ defmodule Beaver.Native do
 
   @doc "Reads a box. A plain number or boolean is returned as it is."
   @spec to_term(box() | Scalar.real()) :: Scalar.real()
-  def to_term(%module{ref: cell}) do
-    type = type_name(module)
-    bytes = <<:atomics.get(cell, 1)::little-64>>
-    bytes |> Scalar.decode(type) |> hd()
-  end
+  def to_term(%module{ref: _} = box),
+    do: box |> bytes() |> Scalar.decode(type_name(module)) |> hd()
 
   def to_term(value) when is_number(value) or is_atom(value), do: value
 
   @doc false
   @spec new(module(), Scalar.real()) :: box()
-  def new(module, value), do: store(struct!(module, ref: :atomics.new(1, signed: false)), value)
+  def new(module, value) do
+    box = struct!(module, ref: :atomics.new(1, signed: false))
+    put_bytes(box, Scalar.encode!([value], type_name(module)))
+  end
 
   @doc false
-  @spec store(box(), Scalar.real()) :: box()
-  def store(%module{ref: cell} = box, value) do
-    bytes = Scalar.encode!([value], type_name(module))
-    :atomics.put(cell, 1, :binary.decode_unsigned(bytes, :little))
+  @spec bytes(box()) :: binary()
+  def bytes(%module{ref: cell}) do
+    size = module |> type_name() |> Scalar.parse!() |> Scalar.size()
+    binary_part(<<:atomics.get(cell, 1)::little-64>>, 0, size)
+  end
+
+  @doc false
+  @spec put_bytes(box(), binary()) :: box()
+  def put_bytes(box, bytes) do
+    :atomics.put(box.ref, 1, :binary.decode_unsigned(bytes, :little))
     box
   end
 

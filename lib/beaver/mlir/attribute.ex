@@ -1,17 +1,50 @@
 defmodule Beaver.MLIR.Attribute do
   @moduledoc """
   A constant that an op carries. It lives as long as its context.
+
+  A constructor that takes `ctx:` is deferred without it: see `Beaver.Deferred`. One that takes a
+  type is deferred when that is. A value that its type cannot hold raises `ArgumentError`, and so
+  does an accessor given an attribute of another kind.
+
+  The floats that Elixir lacks are `:nan`, `:infinity` and `:neg_infinity`.
   """
 
   use Zirium.Handle
 
+  alias __MODULE__.{Affine, Dense}
   alias Beaver.{Deferred, MLIR}
-  alias Zirium.Native
+  alias Beaver.MLIR.{Buffer, Type}
+  alias Zirium.{Builtin, Native, Options, Scalar}
+
+  @typedoc "An attribute, a type, a deferred one of either, or text to parse."
+  @type like :: Deferred.t(t()) | Type.like() | String.t()
+
+  @typedoc "A dimension or a symbol by position, a constant, or an operation on two expressions."
+  @type affine_expr ::
+          {:dim | :symbol, non_neg_integer()}
+          | integer()
+          | {:add | :mul | :mod | :floor_div | :ceil_div, affine_expr(), affine_expr()}
+
+  @type kind ::
+          :unit
+          | :bool
+          | :integer
+          | :float
+          | :string
+          | :type
+          | :array
+          | :dictionary
+          | :symbol_ref
+          | :dense_array
+          | :dense_elements
+          | :affine_map
+          | :strided
+          | :other
 
   @doc "Parses an attribute. Bad text raises `ArgumentError`."
   @spec get(String.t(), Deferred.opts()) :: Deferred.t(t())
   def get(text, opts \\ []) do
-    Deferred.from_opts(opts, fn ctx ->
+    Builtin.deferrable(opts, fn ctx ->
       case Native.call(:attribute_parse, {ctx, text}) do
         {:ok, attribute} ->
           attribute
@@ -22,13 +55,210 @@ defmodule Beaver.MLIR.Attribute do
     end)
   end
 
-  @doc "A type as an attribute."
-  @spec type(MLIR.Type.t()) :: t()
-  def type(type), do: Native.call(:attribute_of_type, {type})
+  @doc "The attribute whose presence is all that it says."
+  @spec unit(Deferred.opts()) :: Deferred.t(t())
+  def unit(opts \\ []), do: simple({:unit}, opts)
 
-  @doc "An array of 32-bit integers."
-  @spec dense_array([integer()], module(), Deferred.opts()) :: Deferred.t(t())
-  def dense_array(elements, Beaver.Native.I32, opts \\ []) do
-    get("array<i32: #{Enum.join(elements, ", ")}>", opts)
+  @doc "`true` or `false`."
+  @spec bool(boolean(), Deferred.opts()) :: Deferred.t(t())
+  def bool(value, opts \\ []), do: simple({:bool, value}, opts)
+
+  @doc "A string of any bytes, or an atom's name."
+  @spec string(binary() | atom(), Deferred.opts()) :: Deferred.t(t())
+  def string(text, opts \\ []), do: simple({:string, Options.name!(text)}, opts)
+
+  @doc "An integer of any width. A signless type takes both signed and unsigned values."
+  @spec integer(Type.like(), integer(), Deferred.opts()) :: Deferred.t(t())
+  def integer(type, value, opts \\ [])
+  def integer(%Type{} = type, value, []), do: Native.call(:attribute_integer, {type, value})
+
+  def integer(type, value, opts) do
+    Builtin.with_type(type, opts, &Native.call(:attribute_integer, {&1, value}))
   end
+
+  @doc "An integer of type `index`."
+  @spec index(integer(), Deferred.opts()) :: Deferred.t(t())
+  def index(value, opts \\ []), do: integer(Type.index(), value, opts)
+
+  @doc "A float, rounded to the nearest that the type has."
+  @spec float(Type.like(), Scalar.real(), Deferred.opts()) :: Deferred.t(t())
+  def float(type, value, opts \\ []) do
+    Builtin.with_type(type, opts, &Native.call(:attribute_float, {&1, value}))
+  end
+
+  @doc "A type as an attribute. For the type of an attribute, see `type_of/1`."
+  @spec type(Type.like(), Deferred.opts()) :: Deferred.t(t())
+  def type(type, opts \\ []),
+    do: Builtin.with_type(type, opts, &Native.call(:attribute_of_type, {&1}))
+
+  @doc "A list of attributes."
+  @spec array([like()], Deferred.opts()) :: Deferred.t(t())
+  def array(items, opts \\ []) do
+    Builtin.deferrable(opts, fn ctx ->
+      build(ctx, {:array, Builtin.map!(items, &Builtin.attribute(&1, ctx))})
+    end)
+  end
+
+  @doc "Attributes by name, from a map or a keyword list."
+  @spec dictionary(
+          %{(atom() | String.t()) => like()} | [{atom() | String.t(), like()}],
+          Deferred.opts()
+        ) ::
+          Deferred.t(t())
+  def dictionary(entries, opts \\ []) do
+    entries =
+      if is_map(entries) and not is_struct(entries), do: Map.to_list(entries), else: entries
+
+    Builtin.deferrable(opts, fn ctx ->
+      build(ctx, {:dictionary, Builtin.map!(entries, &entry(&1, ctx))})
+    end)
+  end
+
+  @doc "A reference to a symbol: a name, or a path of names through nested symbol tables."
+  @spec symbol_ref(String.t() | atom() | [String.t() | atom()], Deferred.opts()) ::
+          Deferred.t(t())
+  def symbol_ref(path, opts \\ []) do
+    simple({:symbol_ref, Enum.map(List.wrap(path), &Options.name!/1)}, opts)
+  end
+
+  @doc "A reference to a symbol in the nearest symbol table, such as a `callee`."
+  @spec flat_symbol_ref(String.t() | atom(), Deferred.opts()) :: Deferred.t(t())
+  def flat_symbol_ref(name, opts \\ []), do: symbol_ref(Options.name!(name), opts)
+
+  @doc "A packed list, `array<i32: 1, 2>`. The element is a type, or one such as `Beaver.Native.I32`."
+  @spec dense_array([Scalar.real()], module() | Type.like(), Deferred.opts()) :: Deferred.t(t())
+  def dense_array(values, element, opts \\ []) do
+    Builtin.deferrable(opts, &Dense.array(values, element, &1))
+  end
+
+  @doc """
+  The contents of a tensor or a vector of static shape, `dense<[1, 2]> : tensor<2xi32>`.
+
+  `values` is nested lists of the type's shape, a flat list, one value for every element, a
+  `Beaver.MLIR.Buffer`, or a binary laid out as a buffer's. A value is a number, a boolean, a pair
+  for a complex number, or an attribute.
+  """
+  @spec dense_elements(term(), Type.like(), Deferred.opts()) :: Deferred.t(t())
+  def dense_elements(values, type, opts \\ []) do
+    Builtin.with_type(type, opts, &Dense.elements(values, &1))
+  end
+
+  @doc """
+  An affine map of `dims` dimensions and `symbols` symbols.
+
+  `affine_map(2, 0, [{:add, {:dim, 0}, {:dim, 1}}])` is `(d0, d1) -> (d0 + d1)`.
+  """
+  @spec affine_map(non_neg_integer(), non_neg_integer(), [affine_expr()], Deferred.opts()) ::
+          Deferred.t(t())
+  def affine_map(dims, symbols, results, opts \\ []),
+    do: get(Affine.text(dims, symbols, results), opts)
+
+  @doc "The affine map that gives its `rank` dimensions as they are."
+  @spec identity_map(non_neg_integer(), Deferred.opts()) :: Deferred.t(t())
+  def identity_map(rank, opts \\ []), do: affine_map(rank, 0, Affine.dims(rank), opts)
+
+  @doc "The affine map that reorders its dimensions: `[1, 0]` transposes."
+  @spec permutation_map([non_neg_integer()], Deferred.opts()) :: Deferred.t(t())
+  def permutation_map(order, opts \\ []) do
+    results = Builtin.map!(order, &{:dim, &1})
+
+    if Enum.sort(results) != Affine.dims(length(results)) do
+      raise ArgumentError, "#{inspect(order, charlists: :as_lists)} is not a permutation"
+    end
+
+    affine_map(length(results), 0, results, opts)
+  end
+
+  @doc "A memref's layout. Each stride, and the offset, is an integer or `:dynamic`."
+  @spec strided_layout([integer() | :dynamic], integer() | :dynamic, Deferred.opts()) ::
+          Deferred.t(t())
+  def strided_layout(strides, offset, opts \\ []), do: simple({:strided, strides, offset}, opts)
+
+  @doc "Which builtin attribute this is, or `:other`."
+  @spec kind(t()) :: kind()
+  def kind(attribute), do: elem(form(attribute), 0)
+
+  for kind <- ~w(unit bool integer float string type array dictionary symbol_ref dense_array
+                 dense_elements affine_map)a do
+    @doc "Whether `kind/1` is `#{inspect(kind)}`."
+    @spec unquote(:"#{kind}?")(t()) :: boolean()
+    def unquote(:"#{kind}?")(attribute), do: kind(attribute) == unquote(kind)
+  end
+
+  @doc "The attribute's own type, such as the `i32` of `1 : i32`, or `nil` if it has none."
+  @spec type_of(t()) :: Type.t() | nil
+  def type_of(attribute), do: Native.call(:attribute_get_type, {attribute})
+
+  @doc """
+  The attribute as Elixir data.
+
+  | Kind | Value |
+  |---|---|
+  | `:unit` | `:unit` |
+  | `:bool`, `:integer`, `:float`, `:string`, `:type` | that; signless integers read as signed |
+  | `:array`, `:dense_array` | a list of values |
+  | `:dictionary` | a map from names to values |
+  | `:symbol_ref` | the name, or a list of names if it is nested |
+  | `:dense_elements` | nested lists of the type's shape |
+  | `:affine_map` | `%{dims: count, symbols: count, results: expressions}` |
+  | `:strided` | `%{strides: list, offset: offset}` |
+
+  One of kind `:other` raises `ArgumentError`. Inside an array or a dictionary it stays as it is.
+  """
+  @spec value(t()) :: term()
+  def value(attribute) do
+    case form(attribute) do
+      {:other} -> raise ArgumentError, "#{attribute} is not an attribute with an Elixir value"
+      form -> value(form, attribute)
+    end
+  end
+
+  @doc "The attributes in an array."
+  @spec items(t()) :: [t()]
+  def items(attribute), do: elem(form(attribute, :array), 1)
+
+  @doc "The attributes in a dictionary, by name."
+  @spec entries(t()) :: %{String.t() => t()}
+  def entries(attribute), do: Map.new(elem(form(attribute, :dictionary), 1))
+
+  @doc "The value that all of some dense elements have, or `nil` if they differ."
+  @spec splat_value(t()) :: term()
+  def splat_value(attribute), do: Dense.splat(attribute, dense_type(attribute))
+
+  @doc "Dense elements in packed form."
+  @spec to_buffer(t()) :: Buffer.t()
+  def to_buffer(attribute), do: Dense.buffer(attribute, dense_type(attribute))
+
+  defp value({:unit}, _attribute), do: :unit
+  defp value({:other}, attribute), do: attribute
+  defp value({:array, items}, _attribute), do: Enum.map(items, &value(form(&1), &1))
+  defp value({:symbol_ref, [name]}, _attribute), do: name
+  defp value({:dense_array, type, bytes}, _attribute), do: Scalar.decode(bytes, to_string(type))
+  defp value({:dense_elements, type}, attribute), do: Dense.values(attribute, type)
+  defp value({:strided, strides, offset}, _attribute), do: %{strides: strides, offset: offset}
+
+  defp value({:dictionary, entries}, _attribute) do
+    Map.new(entries, fn {name, item} -> {name, value(form(item), item)} end)
+  end
+
+  defp value({:affine_map, dims, symbols, results}, _attribute) do
+    %{dims: dims, symbols: symbols, results: Enum.map(results, &Affine.expression/1)}
+  end
+
+  defp value({_kind, value}, _attribute), do: value
+
+  defp entry({name, value}, ctx), do: {Options.name!(name), Builtin.attribute(value, ctx)}
+
+  defp entry(other, _ctx) do
+    raise ArgumentError, "expected a name and an attribute, got: #{inspect(other)}"
+  end
+
+  defp simple(form, opts), do: Builtin.deferrable(opts, &build(&1, form))
+  defp build(ctx, form), do: Native.call(:attribute_build, {ctx, form})
+  defp form(attribute), do: Native.call(:attribute_form, {attribute})
+
+  defp form(attribute, kind),
+    do: Builtin.expect!(form(attribute), [kind], "an attribute", attribute)
+
+  defp dense_type(attribute), do: elem(form(attribute, :dense_elements), 1)
 end

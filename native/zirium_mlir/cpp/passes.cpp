@@ -71,15 +71,21 @@ OpPassManager *zirium_passes_nest(OpPassManager *manager, StringRef anchor) {
   return anchor == "any" ? &manager->nestAny() : &manager->nest(anchor);
 }
 
-bool zirium_passes_parse(OpPassManager *manager, StringRef text, bool mayNest,
+bool zirium_passes_parse(OpPassManager *manager, StringRef text,
                          Sink<char> error) {
   std::string message;
   llvm::raw_string_ostream stream(message);
-  manager->setNesting(mayNest ? OpPassManager::Nesting::Implicit
-                              : OpPassManager::Nesting::Explicit);
   bool parsed = succeeded(parsePassPipeline(text, *manager, stream));
   write(error, message);
   return parsed;
+}
+
+// Writes nothing unless the flag is that of one pass, for one kind of op.
+void zirium_pass_anchor(StringRef flag, Sink<char> anchor) {
+  OpPassManager manager;
+  if (succeeded(parsePassPipeline(flag, manager, llvm::nulls())) &&
+      manager.size() == 1)
+    write(anchor, manager.begin()->getOpName().value_or(""));
 }
 
 void zirium_passes_add_callback(OpPassManager *manager, StringRef name,
@@ -87,13 +93,6 @@ void zirium_passes_add_callback(OpPassManager *manager, StringRef name,
                                 const Closure<Operation *, bool> &run) {
   auto restriction = anchor == "any" ? std::nullopt : std::optional(anchor);
   manager->addPass(std::make_unique<CallbackPass>(name, restriction, run));
-}
-
-void zirium_passes_print(OpPassManager *manager, Sink<char> text) {
-  std::string pipeline;
-  llvm::raw_string_ostream stream(pipeline);
-  manager->printAsTextualPipeline(stream);
-  write(text, pipeline);
 }
 
 // Leaves instrumentation that refers to this frame: run a manager only once.

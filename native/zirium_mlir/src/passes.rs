@@ -12,6 +12,8 @@ pub enum Step {
     Text(String),
     /// One registered pass with its options, nested under the kind of op that it runs on.
     Pass(String),
+    /// The same, for a pass that runs on functions of any dialect.
+    FunctionPass(String),
     /// A pass that the caller runs. `id` tells it which.
     Callback {
         id: usize,
@@ -87,12 +89,11 @@ impl Manager {
         fn create(context: Context, anchor: &str) -> Manager = zirium_passes_create;
         fn destroy(self) = zirium_passes_destroy;
         fn nest(self, anchor: &str) -> Manager = zirium_passes_nest;
-        fn parse(self, text: &str, may_nest: bool, error: &mut Vec<u8>) -> bool
+        fn parse(self, text: &str, error: &mut Vec<u8>) -> bool
             = zirium_passes_parse;
         /// Keeps all three references. The anchor must be the manager's, or one of them `any`.
         fn add_callback(self, name: &str, anchor: &str, run: &Closure<'_, Op, bool>)
             = zirium_passes_add_callback;
-        fn print(self, text: &mut Vec<u8>) = zirium_passes_print;
         fn run(
             self,
             op: Op,
@@ -104,10 +105,16 @@ impl Manager {
     }
 }
 
+shim! {
+    fn pass_anchor(flag: &str, anchor: &mut Vec<u8>) = zirium_pass_anchor;
+}
+
 /// A native pass manager, with the closures that its passes refer to.
 struct Built<'a> {
     context: Context,
     root: Manager,
+    /// MLIR's own printer is no use: it reads enum options that were never set.
+    text: String,
     // Boxed, because C++ keeps their addresses.
     #[allow(clippy::vec_box)]
     callbacks: Vec<Box<Closure<'a, Op, bool>>>,
@@ -120,12 +127,18 @@ impl Drop for Built<'_> {
 }
 
 impl Pipeline {
-    /// The pipeline as `mlir-opt` would print it for a root of this name. Checks every step.
+    /// The pipeline as `mlir-opt` would read it for a root of this name. Checks every step.
     pub fn to_text(&self, context: Context, root: &str) -> Result<String> {
         let built = self.build(context, root, &|_, _| false)?;
-        let mut text = Vec::new();
-        built.root.print(&mut text);
-        Ok(String::from_utf8_lossy(&text).into_owned())
+        Ok(format!("{root}({})", built.text))
+    }
+
+    pub fn callback_name(&self, wanted: usize) -> &str {
+        let name = self.steps.iter().find_map(|step| match step {
+            Step::Callback { id, name, .. } if *id == wanted => Some(name.as_str()),
+            _ => None,
+        });
+        name.unwrap_or_default()
     }
 
     /// Whether the context's threading must be off for a run.
@@ -140,7 +153,8 @@ impl Pipeline {
         let context = root.context();
         let built = self.build(context, &root.name().text(), callback)?;
         let printing = self.printing.clone().unwrap_or_default();
-        let is_native = |step: &Step| matches!(step, Step::Text(_) | Step::Pass(_));
+        let is_native =
+            |step: &Step| matches!(step, Step::Text(_) | Step::Pass(_) | Step::FunctionPass(_));
         let options = RunOptions {
             verify: !self.skip_verifier || self.steps.iter().any(is_native),
             timing: self.timing,
@@ -178,6 +192,7 @@ impl Pipeline {
         let mut built = Built {
             context,
             root: Manager::create(context, root),
+            text: String::new(),
             callbacks: Vec::new(),
         };
         let mut open = vec![(built.root, root)];
@@ -185,16 +200,29 @@ impl Pipeline {
             let at_root = open.len() == 1;
             let (manager, anchor) = open[open.len() - 1];
             match step {
-                Step::Text(text) if at_root => parse(manager, unwrap_root(text, root), false)?,
-                Step::Text(text) => parse(manager, text, false)?,
-                Step::Pass(text) => parse(manager, text, built.may_nest(anchor))?,
+                Step::Text(text) => {
+                    let text = if at_root {
+                        unwrap_root(text, root)
+                    } else {
+                        text
+                    };
+                    parse(manager, text)?;
+                    built.write(text.trim());
+                }
+                Step::FunctionPass(text) if anchor != ANY && built.may_nest(anchor) => {
+                    parse(manager.nest(ANY), text)?;
+                    built.write(&format!("{ANY}({text})"));
+                }
+                Step::Pass(text) | Step::FunctionPass(text) => {
+                    parse(built.place(text, &anchor_of(text), manager, anchor)?, text)?;
+                }
                 Step::Callback {
                     id,
                     name,
                     anchor: wanted,
                 } => {
                     let run = Box::new(Closure::new(|&op: &Op| callback(*id, op)));
-                    let manager = built.manager_for(name, wanted, manager, anchor)?;
+                    let manager = built.place(name, wanted, manager, anchor)?;
                     manager.add_callback(name, wanted, &run);
                     built.callbacks.push(run);
                 }
@@ -205,6 +233,7 @@ impl Pipeline {
                         "the pipeline nests more than {deepest} levels deep (`max_nesting`)"
                     );
                     open.push((built.nest(manager, name)?, name));
+                    built.write(&format!("{name}("));
                 }
                 Step::Leave => {
                     ensure!(
@@ -212,6 +241,7 @@ impl Pipeline {
                         "the pipeline leaves a manager that it never entered"
                     );
                     open.pop();
+                    built.text.push(')');
                 }
             }
         }
@@ -220,6 +250,13 @@ impl Pipeline {
 }
 
 impl Built<'_> {
+    fn write(&mut self, element: &str) {
+        if !(element.is_empty() || self.text.is_empty() || self.text.ends_with('(')) {
+            self.text.push(',');
+        }
+        self.text.push_str(element);
+    }
+
     fn nest(&self, manager: Manager, name: &str) -> Result<Manager> {
         if name != ANY {
             ensure!(
@@ -236,21 +273,24 @@ impl Built<'_> {
         op.is_none_or(|op| op.is_symbol_table())
     }
 
-    fn manager_for(
-        &self,
+    /// The manager that a pass for `wanted` belongs in: the current one, or a new one inside it.
+    fn place(
+        &mut self,
         pass: &str,
         wanted: &str,
-        manager: Manager,
+        current: Manager,
         anchor: &str,
     ) -> Result<Manager> {
         if wanted == anchor || wanted == ANY || anchor == ANY {
-            return Ok(manager);
+            self.write(pass);
+            return Ok(current);
         }
         ensure!(
             self.may_nest(anchor),
             "pass '{pass}' runs on '{wanted}', but its place in the pipeline runs on '{anchor}'"
         );
-        self.nest(manager, wanted)
+        self.write(&format!("{wanted}({pass})"));
+        self.nest(current, wanted)
     }
 }
 
@@ -264,11 +304,20 @@ impl Selection {
     }
 }
 
-fn parse(manager: Manager, text: &str, may_nest: bool) -> Result<()> {
+fn anchor_of(pass: &str) -> String {
+    let mut anchor = Vec::new();
+    pass_anchor(pass.split('{').next().unwrap_or(pass), &mut anchor);
+    String::from_utf8(anchor)
+        .ok()
+        .filter(|it| !it.is_empty())
+        .unwrap_or(ANY.into())
+}
+
+fn parse(manager: Manager, text: &str) -> Result<()> {
     limits::get().check_nesting(text.as_bytes())?;
     let mut error = Vec::new();
     ensure!(
-        manager.parse(text.trim(), may_nest, &mut error),
+        manager.parse(text.trim(), &mut error),
         "Unexpected failure parsing pipeline: {text}, {}",
         String::from_utf8_lossy(&error).trim()
     );

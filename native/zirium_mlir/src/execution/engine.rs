@@ -95,6 +95,10 @@ impl Engine {
         Ok(engine)
     }
 
+    pub fn can_call(&self, name: &str) -> bool {
+        self.functions.get(name).is_some_and(|it| it.is_ok())
+    }
+
     pub fn signature(&self, name: &str) -> Result<&Signature> {
         self.function(name).map(|function| &function.1)
     }

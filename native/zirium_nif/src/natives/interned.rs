@@ -6,7 +6,7 @@ use crate::error::Result;
 use zirium_mlir::{Attribute, Context, Location, Severity, Type};
 
 natives! {
-    quick: [attribute_of_type, location_file, location_unknown, location_emit],
+    quick: [attribute_of_type, location_unknown, location_emit],
     job: [type_parse, attribute_parse],
 }
 
@@ -26,16 +26,6 @@ fn attribute_of_type(_: &mut Call, ty: Type) -> Result<Attribute> {
 
 fn location_unknown(_: &mut Call, context: Context) -> Result<Location> {
     Ok(Location::unknown(context))
-}
-
-fn location_file(
-    _: &mut Call,
-    context: Context,
-    name: &[u8],
-    line: u32,
-    column: u32,
-) -> Result<Location> {
-    Ok(Location::file(context, name, line, column))
 }
 
 fn location_emit(

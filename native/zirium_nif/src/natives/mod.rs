@@ -1,10 +1,14 @@
 //! The functions that Elixir calls, one file for each concept.
 
 mod block;
+mod builtin;
+mod cell;
 mod context;
+mod execution;
 mod interned;
 mod module;
 mod operation;
+mod passes;
 mod print;
 mod rewriter;
 mod value;

@@ -2,11 +2,13 @@
 
 mod diagnostic;
 mod entities;
+mod forms;
 mod owned;
 mod plain;
 mod raw;
 
 pub use entities::{Module, Parts, handle};
+pub use forms::{Float, Integer, sizes};
 pub use owned::OwnedTerm;
 pub use plain::{Bytes, Plain};
 pub use raw::{process_id, tuple_items};

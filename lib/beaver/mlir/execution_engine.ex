@@ -1,0 +1,167 @@
+defmodule Beaver.MLIR.ExecutionEngine do
+  @moduledoc """
+  Compiles a module to machine code, and calls its functions.
+
+  Arguments are checked against each function's signature. The code itself is native, and trusted:
+  if it divides by zero or reads out of bounds, it can take the VM down. It runs on Zirium's
+  workers, never on a scheduler.
+
+  An engine keeps nothing of its module or context, and any process may call it. It is freed by
+  garbage collection, or sooner by `destroy/1`. See [Execution](execution.md).
+  """
+
+  alias __MODULE__.Arguments
+  alias Beaver.{Composer, MLIR, Walker}
+  alias Beaver.MLIR.{Attribute, Buffer, Operation, Type}
+  alias Zirium.{Builtin, Native, Options, Scalar}
+
+  @enforce_keys [:ref]
+  defstruct @enforce_keys
+
+  @type t :: %__MODULE__{ref: reference()}
+  @type argument :: Scalar.real() | Buffer.t() | {:inout, Buffer.t()}
+  @type result :: Scalar.real() | Buffer.t()
+
+  @lowering ~w(
+    convert-linalg-to-loops convert-vector-to-scf expand-strided-metadata lower-affine
+    arith-expand convert-scf-to-cf convert-vector-to-llvm convert-complex-to-standard
+    convert-to-llvm reconcile-unrealized-casts
+  )
+
+  @doc """
+  Compiles a module of the `llvm` dialect, which stays as it is. Failure raises `ArgumentError`.
+
+  ## Options
+
+    * `:opt_level` - 0 to 3 (2)
+    * `:shared_lib_paths` - libraries that define what the module only declares (`[]`)
+    * `:lower` - first lower a copy of the module from `func`, `arith`, `math`, `index`, `complex`,
+      `cf`, `scf`, `affine`, `vector`, `memref` and `linalg` on memrefs (`false`)
+    * `:signatures` - what `signatures/1` gave before you lowered the module. Lowering leaves only
+      pointers where memrefs were, so a function with memrefs needs this or `:lower`
+  """
+  @spec create!(MLIR.Module.t(), keyword()) :: t()
+  def create!(module, opts \\ []) do
+    defaults = [opt_level: 2, shared_lib_paths: [], lower: false, signatures: %{}]
+    opts = Options.validate!(opts, defaults, "ExecutionEngine")
+    libraries = Builtin.map!(opts[:shared_lib_paths], &Path.expand/1)
+    ctx = MLIR.context(module)
+    own = if opts[:lower], do: signatures(module), else: %{}
+
+    given =
+      Map.new(opts[:signatures], fn {name, type} ->
+        {Options.name!(name), signature(type, ctx)}
+      end)
+
+    with_lowered(module, opts, fn lowered ->
+      arguments = {lowered, opts[:opt_level], libraries, Map.to_list(Map.merge(own, given))}
+      %__MODULE__{ref: Native.call(:engine_create, arguments)}
+    end)
+  end
+
+  @doc "The type of each `func.func` in the module, by name."
+  @spec signatures(MLIR.Module.t()) :: %{String.t() => Type.t()}
+  def signatures(module) do
+    for op <- module |> MLIR.Module.body() |> Walker.operations(),
+        Operation.name(op) == "func.func" and op[:sym_name] && op[:function_type],
+        into: %{},
+        do: {Attribute.value(op[:sym_name]), Attribute.value(op[:function_type])}
+  end
+
+  @doc """
+  Calls a function. A wrong name, count, type or shape gives `{:error, text}`.
+
+  An argument is an integer, a float, a boolean for `i1`, or a `Beaver.MLIR.Buffer` for a memref.
+  The function gets a copy of each buffer. The final contents of one passed as `{:inout, buffer}`
+  follow the function's results.
+
+  The result is the value if there is one, a list if there are several, and `nil` if none.
+  """
+  @spec call(t(), String.t(), [argument()]) ::
+          {:ok, result() | [result()] | nil} | {:error, String.t()}
+  def call(engine, name, arguments \\ []) do
+    name = Options.name!(name)
+    {inputs, outputs} = Native.call(:engine_signature, {engine, name})
+    encoded = Arguments.encode!(arguments, inputs, name)
+    {results, read_back} = Native.call(:engine_call, {engine, name, encoded})
+
+    case Arguments.decode(results, outputs) ++ Arguments.read_back(arguments, read_back) do
+      [] -> {:ok, nil}
+      [result] -> {:ok, result}
+      several -> {:ok, several}
+    end
+  rescue
+    error in ArgumentError -> {:error, error.message}
+  end
+
+  @doc "Like `call/3`, but gives the result or raises `ArgumentError`."
+  @spec call!(t(), String.t(), [argument()]) :: result() | [result()] | nil
+  def call!(engine, name, arguments \\ []) do
+    case call(engine, name, arguments) do
+      {:ok, result} -> result
+      {:error, text} -> raise ArgumentError, text
+    end
+  end
+
+  @doc """
+  Calls a function with the boxes of `Beaver.Native`, and stores its result in the box `return`.
+
+  Gives `return`, or `:ok` without one. Raises `RuntimeError` unless the boxes fit the signature.
+  """
+  @spec invoke!(t(), String.t(), [Beaver.Native.box()], Beaver.Native.box() | nil) ::
+          Beaver.Native.box() | :ok
+  def invoke!(engine, name, arguments \\ [], return \\ nil) do
+    name = Options.name!(name)
+    {inputs, outputs} = Native.call(:engine_signature, {engine, name})
+    Arguments.check_boxes!(arguments, inputs, "the arguments of \"#{name}\"")
+    if return, do: Arguments.check_boxes!([return], outputs, "the results of \"#{name}\"")
+    bytes = Enum.map(arguments, &Beaver.Native.bytes/1)
+    {results, []} = Native.call(:engine_call, {engine, name, bytes})
+    if return, do: Beaver.Native.put_bytes(return, hd(results)), else: :ok
+  rescue
+    error in ArgumentError -> reraise RuntimeError, [message: error.message], __STACKTRACE__
+  end
+
+  @doc "Frees the machine code, once the calls that are running have returned. May be repeated."
+  @spec destroy(t()) :: :ok
+  def destroy(engine), do: Native.call(:engine_destroy, {engine})
+
+  @doc """
+  The module as the text of LLVM IR.
+
+  Takes `:lower`, and `:opt_level` (0, which gives what `mlir-translate` does).
+  """
+  @spec to_llvm_ir(MLIR.Module.t(), keyword()) :: String.t()
+  def to_llvm_ir(module, opts \\ []), do: export(module, false, opts, 0)
+
+  @doc """
+  The module as the contents of an object file, position-independent and for any CPU of this
+  machine's architecture.
+
+  Takes `:lower` and `:opt_level` (2).
+  """
+  @spec to_object(MLIR.Module.t(), keyword()) :: binary()
+  def to_object(module, opts \\ []), do: export(module, true, opts, 2)
+
+  defp export(module, object?, opts, opt_level) do
+    opts = Options.validate!(opts, [opt_level: opt_level, lower: false], "export")
+    with_lowered(module, opts, &Native.call(:module_export, {&1, object?, opts[:opt_level]}))
+  end
+
+  defp with_lowered(module, opts, fun) do
+    if Options.boolean!(opts, :lower) do
+      copy = module |> Operation.clone() |> MLIR.Module.from_operation()
+
+      try do
+        copy |> Composer.append(@lowering) |> Composer.run!() |> fun.()
+      after
+        MLIR.Module.destroy(copy)
+      end
+    else
+      fun.(module)
+    end
+  end
+
+  defp signature(text, ctx) when is_binary(text), do: Type.get(text, ctx: ctx)
+  defp signature(type, ctx), do: Builtin.resolve(type, ctx)
+end

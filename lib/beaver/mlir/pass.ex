@@ -1,0 +1,110 @@
+defmodule Beaver.MLIR.Pass do
+  @moduledoc """
+  A pass: the struct stands for one of MLIR's own, and the behaviour is for one in Elixir.
+
+      defmodule CountOps do
+        use Beaver.MLIR.Pass, on: "func.func"
+
+        @impl true
+        def run(function, counts), do: [length(Operation.descendants(function)) | counts || []]
+      end
+
+  `:on` names the op that the pass runs on (`"builtin.module"`), or is `"any"`. The state starts
+  as `nil`, and every callback is optional. They all run in one process, which belongs to the pass
+  manager. See [Passes](passes.md).
+  """
+
+  alias Beaver.MLIR
+  alias Zirium.Options
+
+  @enforce_keys [:flag]
+  defstruct [:flag, options: ""]
+
+  @type t :: %__MODULE__{flag: String.t(), options: String.t()}
+  @type state :: term()
+
+  @doc "Runs once, before the first `c:run/2`. An error fails the pipeline before any pass runs."
+  @callback initialize(MLIR.Context.t(), state()) :: {:ok, state()} | {:error, state()}
+
+  @doc "Changes anything inside the op, and gives the next state. An exception fails the pass."
+  @callback run(MLIR.Operation.t(), state()) :: state()
+
+  @doc "Gives the state of the copy that runs when the pass is nested."
+  @callback clone(state()) :: state()
+
+  @doc "Runs once for the pass and once for its copy, when the pass manager goes."
+  @callback destruct(state()) :: term()
+
+  @doc false
+  defmacro __using__(opts) do
+    opts = Options.validate!(opts, [on: "builtin.module"], "Pass")
+
+    quote do
+      @behaviour Beaver.MLIR.Pass
+
+      @doc false
+      def __pass_anchor__, do: unquote(opts[:on])
+
+      @doc false
+      def initialize(_ctx, state), do: {:ok, state}
+
+      @doc false
+      def run(_op, state), do: state
+
+      @doc false
+      def clone(state), do: state
+
+      @doc false
+      def destruct(_state), do: :ok
+
+      defoverridable Beaver.MLIR.Pass
+    end
+  end
+
+  @doc """
+  The registered pass with this flag, such as `"canonicalize"`. It is plain data.
+
+  An option's name is a string, or an atom with underscores for hyphens. Its value is a boolean, a
+  number, an atom, a string, or a list of those.
+  """
+  @spec new(String.t(), [{atom() | String.t(), term()}]) :: t()
+  def new(flag, options \\ [])
+  def new(flag, []), do: %__MODULE__{flag: word!(flag)}
+
+  def new(flag, options) when is_list(options) do
+    %__MODULE__{flag: word!(flag), options: "{#{Enum.map_join(options, " ", &option/1)}}"}
+  end
+
+  defp option({name, value}) when is_atom(name) do
+    option({name |> Atom.to_string() |> String.replace("_", "-"), value})
+  end
+
+  defp option({name, values}) when is_list(values) do
+    "#{word!(name)}={#{Enum.map_join(values, ",", &value/1)}}"
+  end
+
+  defp option({name, value}), do: "#{word!(name)}=#{value(value)}"
+  defp option(other), do: raise(ArgumentError, "expected a pass option, got: #{inspect(other)}")
+
+  defp value(value) when is_number(value) or is_atom(value) or is_binary(value) do
+    text = to_string(value)
+
+    cond do
+      word?(text) -> text
+      not String.contains?(text, "\"") -> ~s("#{text}")
+      not String.contains?(text, "'") -> "'#{text}'"
+      true -> raise ArgumentError, "a pass option cannot hold both kinds of quote: #{text}"
+    end
+  end
+
+  defp value(other), do: raise(ArgumentError, "a pass option cannot be #{inspect(other)}")
+
+  defp word?(text), do: text =~ ~r/\A[\w.+\/-]+\z/
+
+  defp word!(name) do
+    if is_binary(name) and word?(name),
+      do: name,
+      else:
+        raise(ArgumentError, "expected the name of a pass or an option, got: #{inspect(name)}")
+  end
+end

@@ -1,0 +1,158 @@
+//! Builds builtin types, attributes and locations from their parts, and takes them apart.
+
+use crate::atoms::kinds;
+use crate::call::Call;
+use crate::error::Result;
+use crate::terms::{Bytes, Float, FromTerm, Integer, Parts};
+use rustler::Term;
+use zirium_mlir::builtin::{
+    AttributeForm, DenseElements, LocationForm, TypeForm, float_attribute, integer_attribute,
+};
+use zirium_mlir::{Attribute, Context, Location, Type};
+
+natives! {
+    quick: [
+        type_build,
+        type_form,
+        attribute_build,
+        attribute_form,
+        attribute_integer,
+        attribute_float,
+        attribute_get_type,
+        location_build,
+        location_form,
+        location_to_attribute,
+    ],
+    job: [dense_from_bytes, dense_from_attributes, dense_bytes, dense_attributes, location_from_attribute],
+}
+
+/// Past this many parts, making their terms is too long for a scheduler.
+const QUICK_PARTS: usize = 1024;
+
+/// The context of a type, an attribute or a location, or the context itself.
+struct Within(Context);
+
+impl<'a> FromTerm<'a> for Within {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let kinds = [
+            kinds::context(),
+            kinds::ty(),
+            kinds::attribute(),
+            kinds::location(),
+        ];
+        call.check_anchor(Parts::read(term, &kinds)?)?;
+        Ok(Self(call.context()))
+    }
+}
+
+/// A refusal prints what it refuses, and only a worker has the stack to print deep nesting.
+fn needs_worker_unless_scalar(call: &Call, ty: Type) -> Result<()> {
+    call.needs_worker_if(!matches!(
+        TypeForm::of(ty),
+        TypeForm::Integer(..=1024, _) | TypeForm::Index | TypeForm::Float(_)
+    ))
+}
+
+fn type_build(call: &mut Call, Within(context): Within, form: TypeForm) -> Result<Type> {
+    match form {
+        TypeForm::Complex(element)
+        | TypeForm::Vector { element, .. }
+        | TypeForm::Tensor {
+            element,
+            encoding: None,
+            ..
+        }
+        | TypeForm::MemRef {
+            element,
+            layout: None,
+            memory_space: None,
+            ..
+        } => {
+            needs_worker_unless_scalar(call, element)?;
+        }
+        TypeForm::Tensor { .. } | TypeForm::MemRef { .. } => call.needs_worker_if(true)?,
+        _ => {}
+    }
+    Ok(form.build(context)?)
+}
+
+fn type_form(call: &mut Call, ty: Type) -> Result<TypeForm> {
+    let form = TypeForm::of(ty);
+    call.needs_worker_if(match &form {
+        TypeForm::Tuple(members) => members.len() > QUICK_PARTS,
+        TypeForm::Function { inputs, results } => inputs.len() + results.len() > QUICK_PARTS,
+        _ => false,
+    })?;
+    Ok(form)
+}
+
+fn attribute_build(
+    call: &mut Call,
+    Within(context): Within,
+    form: AttributeForm,
+) -> Result<Attribute> {
+    if let AttributeForm::DenseArray(array) = &form {
+        needs_worker_unless_scalar(call, array.element)?;
+    }
+    Ok(form.build(context)?)
+}
+
+fn attribute_form(call: &mut Call, attribute: Attribute) -> Result<AttributeForm> {
+    let form = AttributeForm::of(attribute);
+    call.needs_worker_if(match &form {
+        AttributeForm::Array(items) => items.len() > QUICK_PARTS,
+        AttributeForm::Dictionary(entries) => entries.len() > QUICK_PARTS,
+        _ => false,
+    })?;
+    Ok(form)
+}
+
+fn attribute_integer(call: &mut Call, ty: Type, Integer(value): Integer) -> Result<Attribute> {
+    needs_worker_unless_scalar(call, ty)?;
+    Ok(integer_attribute(ty, &value)?)
+}
+
+fn attribute_float(call: &mut Call, ty: Type, Float(value): Float) -> Result<Attribute> {
+    needs_worker_unless_scalar(call, ty)?;
+    Ok(float_attribute(ty, value)?)
+}
+
+fn attribute_get_type(_: &mut Call, attribute: Attribute) -> Result<Option<Type>> {
+    Ok(AttributeForm::type_of(attribute))
+}
+
+fn dense_from_bytes(_: &mut Call, ty: Type, bytes: &[u8]) -> Result<Attribute> {
+    Ok(DenseElements::of_type(ty)?.with_bytes(bytes)?)
+}
+
+fn dense_from_attributes(_: &mut Call, ty: Type, values: Vec<Attribute>) -> Result<Attribute> {
+    Ok(DenseElements::of_type(ty)?.with_attributes(&values)?)
+}
+
+fn dense_bytes(_: &mut Call, attribute: Attribute) -> Result<Bytes<Vec<u8>>> {
+    Ok(Bytes(DenseElements::bytes(attribute)?))
+}
+
+fn dense_attributes(_: &mut Call, attribute: Attribute) -> Result<Vec<Attribute>> {
+    Ok(DenseElements::attributes(attribute)?)
+}
+
+fn location_build(_: &mut Call, Within(context): Within, form: LocationForm) -> Result<Location> {
+    Ok(form.build(context)?)
+}
+
+fn location_form(call: &mut Call, location: Location) -> Result<LocationForm> {
+    let form = LocationForm::of(location);
+    call.needs_worker_if(
+        matches!(&form, LocationForm::Fused(parts, _) if parts.len() > QUICK_PARTS),
+    )?;
+    Ok(form)
+}
+
+fn location_to_attribute(_: &mut Call, location: Location) -> Result<Attribute> {
+    Ok(location.as_attribute())
+}
+
+fn location_from_attribute(_: &mut Call, attribute: Attribute) -> Result<Location> {
+    Ok(LocationForm::from_attribute(attribute)?)
+}

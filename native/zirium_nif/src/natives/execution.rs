@@ -1,0 +1,162 @@
+//! The JIT, and export to LLVM IR and object code.
+
+use crate::call::Call;
+use crate::error::{Error, HandleFault, Result};
+use crate::runtime::pool;
+use crate::terms::{Bytes, FromTerm, IntoTerm, Module, sizes};
+use parking_lot::Mutex;
+use rustler::{Resource, ResourceArc, Term};
+use std::sync::Arc;
+use zirium_mlir::Type;
+use zirium_mlir::execution::{self, Buffer, Datum, Engine, EngineOptions, Format, Parameter};
+
+natives! {
+    quick: [engine_signature],
+    job: [engine_create, engine_call, engine_destroy, module_export],
+}
+
+rustler::atoms! { engine_kind = "Elixir.Beaver.MLIR.ExecutionEngine" }
+
+/// `None` once destroyed. A call that is running keeps the code until it returns.
+struct Slot(Mutex<Option<Arc<Engine>>>);
+
+#[rustler::resource_impl]
+impl Resource for Slot {}
+
+impl Drop for Slot {
+    /// The module's global destructors run with it, and those may take any time.
+    fn drop(&mut self) {
+        if let Some(engine) = self.0.get_mut().take() {
+            pool::spawn(move || drop(engine));
+        }
+    }
+}
+
+impl<'a> FromTerm<'a> for Arc<Engine> {
+    fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let engine = slot(term)?.0.lock().clone();
+        engine.ok_or(Error::Handle(HandleFault::Stale, engine_kind()))
+    }
+}
+
+fn slot(handle: Term<'_>) -> Result<&Slot> {
+    let resource = handle.map_get(crate::atoms::ref_key()).ok();
+    let slot = resource.and_then(|it| it.try_get_resource());
+    slot.ok_or(Error::Handle(HandleFault::WrongKind, engine_kind()))
+}
+
+fn engine_create(
+    call: &mut Call,
+    Module(module): Module,
+    opt_level: u32,
+    libraries: Vec<String>,
+    signatures: Vec<(String, Type)>,
+) -> Result<ResourceArc<Slot>> {
+    let options = EngineOptions {
+        opt_level,
+        libraries,
+        signatures: signatures.into_iter().collect(),
+    };
+    let engine = on_copy(call, module, |copy| Engine::new(copy, &options))?;
+    Ok(ResourceArc::new(Slot(Mutex::new(Some(Arc::new(engine))))))
+}
+
+fn module_export(
+    call: &mut Call,
+    Module(module): Module,
+    object: bool,
+    opt_level: u32,
+) -> Result<Bytes<Vec<u8>>> {
+    let format = if object {
+        Format::Object
+    } else {
+        Format::LlvmIr
+    };
+    on_copy(call, module, |copy| {
+        execution::export(copy, format, opt_level)
+    })
+    .map(Bytes)
+}
+
+/// Translation to LLVM IR splits blocks and adds ops, so it gets a copy of the module.
+fn on_copy<T>(
+    call: &mut Call,
+    module: zirium_mlir::Op,
+    work: impl FnOnce(zirium_mlir::Op) -> zirium_mlir::Result<T>,
+) -> Result<T> {
+    call.ensure_verified(module)?;
+    let result = call.read(module, || {
+        let copy = module.deep_copy();
+        let result = work(copy);
+        zirium_mlir::Node::free_all(&[copy.into()]);
+        result
+    })?;
+    Ok(result?)
+}
+
+fn engine_destroy<'a>(_: &mut Call<'a>, handle: Term<'a>) -> Result<()> {
+    let engine = slot(handle)?.0.lock().take();
+    drop(engine);
+    Ok(())
+}
+
+fn engine_signature(
+    call: &mut Call,
+    engine: Arc<Engine>,
+    name: &str,
+) -> Result<(Vec<Parameter>, Vec<Parameter>)> {
+    call.needs_worker_if(!engine.can_call(name))?;
+    let signature = engine.signature(name)?.clone();
+    Ok((signature.inputs, signature.results))
+}
+
+type Outcome = (Vec<Datum<'static>>, Vec<Bytes<Vec<u8>>>);
+
+fn engine_call(
+    _: &mut Call,
+    engine: Arc<Engine>,
+    name: &str,
+    arguments: Vec<Datum<'_>>,
+) -> Result<Outcome> {
+    let outcome = engine.call(name, &arguments)?;
+    Ok((
+        outcome.results,
+        outcome.read_back.into_iter().map(Bytes).collect(),
+    ))
+}
+
+/// A scalar's type name, or `{element, shape}`.
+impl<'a> IntoTerm<'a> for Parameter {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        match self {
+            Parameter::Scalar(scalar) => scalar.name.into_term(call),
+            Parameter::MemRef(memref) => (memref.element.name, sizes(memref.shape)).into_term(call),
+        }
+    }
+}
+
+/// A scalar's bytes, or `{bytes, shape, read_back}`.
+impl<'a> FromTerm<'a> for Datum<'a> {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        if term.is_binary() {
+            return Ok(Datum::Scalar(call.decode::<&[u8]>(term)?.into()));
+        }
+        let (bytes, shape, read_back): (&[u8], _, _) = call.decode(term)?;
+        let bytes = bytes.into();
+        Ok(Datum::MemRef(Buffer {
+            shape,
+            bytes,
+            read_back,
+        }))
+    }
+}
+
+/// A scalar's bytes, or `{bytes, shape}`.
+impl<'a> IntoTerm<'a> for Datum<'_> {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        match self {
+            Datum::Scalar(bytes) => Bytes(bytes).into_term(call),
+            Datum::MemRef(buffer) => (Bytes(buffer.bytes), buffer.shape).into_term(call),
+        }
+    }
+}

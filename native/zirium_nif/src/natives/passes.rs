@@ -1,0 +1,155 @@
+//! Pass pipelines.
+
+use crate::bridge::{Callback, Failure};
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::runtime::{Access, Grant};
+use crate::terms::{Bytes, FromTerm, Plain, tuple_items};
+use rustler::{NifMap, NifUnitEnum, Term};
+use std::cell::Cell;
+use zirium_mlir::passes::{Pipeline, Printing, Selection, Step};
+use zirium_mlir::{Context, Diagnostic, Op, Severity};
+
+natives!(job: [pipeline_text, pipeline_run]);
+
+#[derive(NifUnitEnum)]
+enum Kind {
+    Text,
+    Pass,
+    FunctionPass,
+    Callback,
+    Enter,
+    Leave,
+}
+
+#[derive(NifMap)]
+struct Flags {
+    module_scope: bool,
+    only_on_change: bool,
+    only_on_failure: bool,
+    generic: bool,
+    debug_info: bool,
+}
+
+fn pipeline_text(
+    _: &mut Call,
+    context: Context,
+    root: &str,
+    steps: Vec<Step>,
+) -> Result<std::result::Result<String, String>> {
+    let pipeline = Pipeline {
+        steps,
+        ..Pipeline::default()
+    };
+    Ok(pipeline
+        .to_text(context, root)
+        .map_err(|error| error.to_string()))
+}
+
+/// Whether it succeeded, its diagnostics, the printed IR and timing, and whether the callbacks'
+/// process hung or died.
+type Ran = (bool, Vec<Diagnostic>, Bytes<Vec<u8>>, bool);
+
+/// `{:error, text}` is a pipeline that could not be built.
+fn pipeline_run(
+    call: &mut Call,
+    root: Op,
+    steps: Vec<Step>,
+    callback: Option<Callback>,
+    verifier: bool,
+    timing: bool,
+    printing: Option<Printing>,
+) -> Result<std::result::Result<Ran, String>> {
+    let pipeline = Pipeline {
+        steps,
+        skip_verifier: !verifier,
+        timing,
+        printing,
+    };
+    // Before `drive`, which would make handles stale for nothing.
+    if let Err(error) = pipeline.to_text(root.context(), &root.name().text()) {
+        return Ok(Err(error.to_string()));
+    }
+    match call.ensure_verified(root) {
+        Err(Error::Mlir(error)) => {
+            let diagnostics = error.into_diagnostics(root.location());
+            return Ok(Ok((false, diagnostics, Bytes(Vec::new()), false)));
+        }
+        other => other?,
+    }
+
+    let lost = Cell::new(false);
+    let run_pass = |id: usize, op: Op| {
+        let mut grant = Grant {
+            access: Access::Edit(op),
+            loan: None,
+        };
+        let callback = callback
+            .as_ref()
+            .expect("a pipeline with callbacks has a host");
+        let answer = callback.call_with::<_, ()>((id, op), &mut grant);
+        answer
+            .inspect_err(|failure| {
+                lost.update(|lost| {
+                    lost || matches!(failure, Failure::Timeout(_) | Failure::HostDown)
+                });
+                let message = format!("pass '{}' failed: {failure}", pipeline.callback_name(id));
+                op.location().emit(Severity::Error, &message);
+            })
+            .is_ok()
+    };
+    let run = |call: &mut Call| call.drive(root, || pipeline.run(root, &run_pass));
+    let report = match pipeline.needs_one_thread() {
+        true => run(call),
+        false => call.with_threads(run),
+    }??;
+    if report.succeeded && verifier {
+        call.mark_verified(root);
+    }
+    let text = Bytes([report.dumps, report.timing].concat());
+    Ok(Ok((report.succeeded, report.diagnostics, text, lost.get())))
+}
+
+impl<'a> FromTerm<'a> for Step {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let kind = tuple_items(term).next().unwrap_or(term);
+        Ok(match call.decode::<Plain<Kind>>(kind)?.0 {
+            Kind::Text => Step::Text(call.decode::<((), _)>(term)?.1),
+            Kind::Pass => Step::Pass(call.decode::<((), _)>(term)?.1),
+            Kind::FunctionPass => Step::FunctionPass(call.decode::<((), _)>(term)?.1),
+            Kind::Enter => Step::Enter(call.decode::<((), _)>(term)?.1),
+            Kind::Leave => Step::Leave,
+            Kind::Callback => {
+                let ((), id, name, anchor) = call.decode(term)?;
+                Step::Callback { id, name, anchor }
+            }
+        })
+    }
+}
+
+/// `{before, after, flags}`.
+impl<'a> FromTerm<'a> for Printing {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let (before, after, Plain(flags)): (_, _, Plain<Flags>) = call.decode(term)?;
+        Ok(Printing {
+            before,
+            after,
+            module_scope: flags.module_scope,
+            only_on_change: flags.only_on_change,
+            only_on_failure: flags.only_on_failure,
+            generic: flags.generic,
+            debug_info: flags.debug_info,
+        })
+    }
+}
+
+/// A boolean, or a list of pass names.
+impl<'a> FromTerm<'a> for Selection {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        match term.decode() {
+            Ok(true) => Ok(Selection::All),
+            Ok(false) => Ok(Selection::None),
+            Err(_) => call.decode(term).map(Selection::Named),
+        }
+    }
+}
