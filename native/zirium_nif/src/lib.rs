@@ -37,6 +37,7 @@ fn load(_env: Env, settings: Term) -> bool {
     let started = zirium_mlir::initialize()
         .map_err(|error| error.to_string())
         .and_then(|()| runtime::pool::start(settings.workers));
+    runtime::exit::protect_globals();
     // A NIF that fails to load can give the VM no reason.
     started.inspect_err(|reason| eprintln!("{reason}")).is_ok()
 }

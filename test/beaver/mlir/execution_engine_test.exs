@@ -218,6 +218,20 @@ defmodule Beaver.MLIR.ExecutionEngineTest do
     end
   end
 
+  test "the VM halts with its own status while workers compile" do
+    script = """
+    module = Beaver.MLIR.Module.create!(#{inspect(@memrefs)}, ctx: Beaver.MLIR.Context.create())
+    compile = fn -> Beaver.MLIR.ExecutionEngine.create!(module, lower: true) end
+    compile.()
+    for _ <- 1..4, do: spawn(fn -> compile |> Stream.repeatedly() |> Stream.run() end)
+    compile.()
+    System.halt(7)
+    """
+
+    arguments = ["-pa", Application.app_dir(:zirium, "ebin"), "-e", script]
+    assert System.cmd("elixir", arguments, stderr_to_stdout: true) == {"", 7}
+  end
+
   describe "export" do
     @describetag :tmp_dir
 

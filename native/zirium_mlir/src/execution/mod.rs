@@ -8,7 +8,7 @@ pub use engine::{Engine, EngineOptions};
 pub use invoke::{Buffer, Datum, Outcome};
 pub use signature::{MemRef, Parameter, Scalar, Signature};
 
-use crate::{Error, Op, Result, ensure};
+use crate::{Context, Error, Node, Op, Result, ensure};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Format {
@@ -36,6 +36,14 @@ pub fn export(module: Op, format: Format, opt_level: u32) -> Result<Vec<u8>> {
         .then_some(())
     })?;
     Ok(output)
+}
+
+/// Compiles an empty function, so that LLVM makes the globals that it makes on first use.
+pub fn warm_up(context: Context) {
+    if let Ok(module) = context.parse_module(b"llvm.func @f() { llvm.return }", b"-") {
+        _ = export(module, Format::Object, 2);
+        Node::free_all(&[module.into()]);
+    }
 }
 
 fn check_request(module: Op, opt_level: u32) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use crate::call::Call;
 use crate::error::{Error, HandleFault, Result};
-use crate::runtime::pool;
+use crate::runtime::{exit, pool};
 use crate::terms::{Bytes, FromTerm, IntoTerm, Module, sizes};
 use parking_lot::Mutex;
 use rustler::{Resource, ResourceArc, Term};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use zirium_mlir::Type;
 use zirium_mlir::execution::{self, Buffer, Datum, Engine, EngineOptions, Format, Parameter};
 
@@ -84,7 +84,12 @@ fn on_copy<T>(
     module: zirium_mlir::Op,
     work: impl FnOnce(zirium_mlir::Op) -> zirium_mlir::Result<T>,
 ) -> Result<T> {
+    static WARMED_UP: Once = Once::new();
     call.ensure_verified(module)?;
+    WARMED_UP.call_once(|| {
+        execution::warm_up(module.context());
+        exit::protect_globals();
+    });
     let result = call.read(module, || {
         let copy = module.deep_copy();
         let result = work(copy);

@@ -2,6 +2,7 @@
 
 mod editing;
 mod entry;
+pub mod exit;
 mod guard;
 mod job;
 pub mod pool;

@@ -58,6 +58,14 @@ impl Drop for SteppedAside {
     }
 }
 
+/// For when the process exits. If no task is queued or running, none ever starts again.
+pub fn close_if_idle() -> bool {
+    let counts = COUNTS.lock();
+    let idle = counts.tasks == 0;
+    std::mem::forget(counts);
+    idle
+}
+
 /// The threads, and the tasks that are queued or running.
 pub fn census() -> (usize, usize) {
     let counts = COUNTS.lock();
