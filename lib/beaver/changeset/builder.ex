@@ -60,8 +60,14 @@ defmodule Beaver.Changeset.Builder do
 
     cond do
       Enum.any?(operands, &is_tuple/1) ->
-        {values, sizes} = ODS.arrange_operands(name, all_named!(operands, name))
+        {values, sizes} =
+          ODS.arrange_operands(name, all_named!(operands, name), declared(name, ctx))
+
         {values, with_sizes(attributes, sizes, ctx)}
+
+      # An op of a run-time dialect works its sizes out as it is made.
+      infer? and declared(name, ctx) != nil ->
+        {operands, with_sizes(attributes, nil, ctx)}
 
       infer? ->
         {operands, with_sizes(attributes, ODS.infer_segment_sizes(name, length(operands)), ctx)}
@@ -69,6 +75,11 @@ defmodule Beaver.Changeset.Builder do
       true ->
         {operands, attributes}
     end
+  end
+
+  defp declared(name, ctx) do
+    with {operands, segmented?} <- Native.call(:declared_operands, {ctx, name}),
+         do: %{operands: operands, segmented?: segmented?}
   end
 
   defp all_named!(operands, name) do

@@ -2,6 +2,7 @@
 // inherent attributes, and its ops can compare equal.
 #include "shim.h"
 
+#include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/IR/SymbolTable.h"
@@ -126,6 +127,19 @@ public:
     implement<SymbolUserOpInterface>().verifySymbolUses =
         [](auto *, Operation *op, SymbolTableCollection &tables) {
           return success(of(op->getName())->verifySymbolUses({op, &tables}));
+        };
+  }
+
+  // A tool without the dialect stores an op's properties as one dictionary.
+  void addBytecodeReader() {
+    implement<BytecodeOpInterface>().readProperties =
+        [](DialectBytecodeReader &reader, OperationState &state) {
+          DictionaryAttr properties;
+          if (failed(reader.readAttribute(properties)))
+            return failure();
+          for (NamedAttribute property : properties)
+            state.attributes.set(property.getName(), property.getValue());
+          return success();
         };
   }
 
@@ -314,7 +328,7 @@ void zirium_op_model_register(MLIRContext *context, StringRef dialect,
                               StringRef name, const void *model,
                               ArrayRef<StringRef> attributes,
                               ArrayRef<Trait> traits, bool usesSymbols,
-                              Hooks hooks) {
+                              bool readsProperties, Hooks hooks) {
   auto identifier = StringAttr::get(context, name);
   auto owned = std::make_unique<OpModel>(
       identifier, context->getLoadedDialect(dialect), model, hooks);
@@ -323,6 +337,8 @@ void zirium_op_model_register(MLIRContext *context, StringRef dialect,
     op.add(trait);
   if (usesSymbols)
     op.addSymbolUser();
+  if (readsProperties)
+    op.addBytecodeReader();
 
   void *old = OperationName(name, context).getAsOpaquePointer();
   TypeID none = TypeID::get<void>();

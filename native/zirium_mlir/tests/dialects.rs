@@ -17,6 +17,7 @@ irdl.dialect @loom {
     irdl.parameters(fibre: %fibre)
   }
   irdl.operation @spin attributes {
+    zirium.properties,
     zirium.traits = ["pure"],
     zirium.optional_attributes = [{name = "twist", constraint = "twist", default = "z"}]
   } {

@@ -147,6 +147,14 @@ impl ElementModel {
         self.verifier.get().is_none() && self.program.depth() <= super::model::LIGHT_DEPTH
     }
 
+    /// Whether the parameters meet their constraints.
+    pub fn accepts(&self, parameters: &[Attribute]) -> bool {
+        let mut matcher = self.program.matcher();
+        let mut pairs = self.parameters.iter().zip(parameters);
+        parameters.len() == self.parameters.len()
+            && pairs.all(|(slot, &value)| matcher.accepts(slot.constraint, value.into()))
+    }
+
     pub fn create(&self, parameters: &[Attribute]) -> Result<Subject> {
         let element = &self.element;
         let invalid = |problem| Error::Invalid(format!("'{element}' {problem}"));
@@ -165,7 +173,7 @@ impl ElementModel {
         Ok(instance)
     }
 
-    fn check(&self, parameters: &[Attribute]) -> std::result::Result<(), String> {
+    pub(super) fn check(&self, parameters: &[Attribute]) -> std::result::Result<(), String> {
         if parameters.len() != self.parameters.len() {
             let names = super::listing(self.parameters.iter().map(|it| &it.name));
             let (expected, found) = (self.parameters.len(), parameters.len());

@@ -18,7 +18,7 @@ pub mod schema;
 pub use constraint::Subject;
 pub use element::ElementModel;
 pub use fields::{Field, Fields, Part};
-pub use model::DialectModel;
+pub use model::{ConstantOp, DialectModel};
 pub use op::{Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, PatternSink, properties};
 pub use registration::load;
 

@@ -4,14 +4,26 @@ use super::constraint::Entry;
 use super::schema::{DialectSchema, Kind, Named, Trait};
 use super::{ElementModel, OpModel, listing};
 use crate::ffi::Kept;
-use crate::{Attribute, Context, Error, Location, Op, Result, Severity, Type, TypeId, suggest};
+use crate::ir::OpState;
+use crate::{
+    Attribute, Context, Error, Location, NamedAttribute, Node, Op, OpName, Result, Severity, Type,
+    TypeId, ensure, suggest,
+};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 /// Constraints this deep can be matched on any thread's stack.
 pub(super) const LIGHT_DEPTH: usize = 64;
 
-type Materializer = Box<dyn Fn(Attribute, Type, Location) -> Option<Op> + Send + Sync>;
+/// The op that should hold a constant. It has no operands or regions.
+pub struct ConstantOp {
+    pub name: String,
+    pub attributes: Vec<NamedAttribute>,
+    pub results: Vec<Type>,
+}
+
+type Materializer =
+    Box<dyn Fn(Attribute, Type, Location) -> Result<Option<ConstantOp>> + Send + Sync>;
 
 pub struct DialectModel {
     pub(super) schema: DialectSchema,
@@ -34,7 +46,7 @@ impl Context {
 }
 
 shim! {
-    fn is_constant_like(name: crate::OpName) -> bool = zirium_op_name_is_constant_like;
+    fn is_constant_like(name: OpName) -> bool = zirium_op_name_is_constant_like;
 }
 
 impl DialectModel {
@@ -61,6 +73,10 @@ impl DialectModel {
     /// True once: the first caller is the one to give the dialect its callbacks.
     pub fn claim(&self) -> bool {
         !self.claimed.swap(true, Ordering::AcqRel)
+    }
+
+    pub fn is_claimed(&self) -> bool {
+        self.claimed.load(Ordering::Acquire)
     }
 
     pub(super) fn element_with(&self, id: TypeId) -> Option<&ElementModel> {
@@ -90,10 +106,13 @@ impl DialectModel {
         )
     }
 
-    /// The materializer gives away a detached op. Only the first counts.
+    /// Only the first counts.
     pub fn set_materializer(
         &self,
-        materializer: impl Fn(Attribute, Type, Location) -> Option<Op> + Send + Sync + 'static,
+        materializer: impl Fn(Attribute, Type, Location) -> Result<Option<ConstantOp>>
+        + Send
+        + Sync
+        + 'static,
     ) {
         self.materializer.get_or_init(|| Box::new(materializer));
     }
@@ -107,30 +126,37 @@ impl DialectModel {
                 .filter(|it| it.shape().has(Trait::ConstantLike));
             return constants.find_map(|it| it.build_constant(value, ty, at));
         };
-        let op = materializer(value, ty, at)?;
-        if let Err(error) = check_constant(op, ty) {
-            let dialect = &self.schema.name;
-            let message = format!("the constant materializer of '{dialect}' failed: {error}");
-            at.emit(Severity::Error, &message);
-            crate::Node::free_all(&[op.into()]);
-            return None;
-        }
-        Some(op)
+        let built =
+            materializer(value, ty, at).and_then(|it| it.map(|it| it.build(ty, at)).transpose());
+        built.unwrap_or_else(|error| {
+            for cause in error.into_diagnostics(at) {
+                let (dialect, cause) = (&self.schema.name, cause.message);
+                at.emit(
+                    Severity::Error,
+                    &format!("'{dialect}' cannot materialize {value}: {cause}"),
+                );
+            }
+            None
+        })
     }
 }
 
-fn check_constant(op: Op, ty: Type) -> Result<()> {
-    let name = op.name();
-    crate::ensure!(is_constant_like(name), "'{name}' is not constant-like");
-    crate::ensure!(
-        op.operand_count() == 0 && op.results().map(|it| it.ty()).eq([ty]),
-        "'{name}' must have no operands and one result of type '{ty}'"
-    );
-    op.verify_shallow().map_err(|error| {
-        let details = error
-            .into_diagnostics(op.location())
-            .into_iter()
-            .map(|it| it.message);
-        Error::Invalid(details.collect::<Vec<_>>().join("; "))
-    })
+impl ConstantOp {
+    fn build(&self, ty: Type, location: Location) -> Result<Op> {
+        let name = location.context().op_name(&self.name)?;
+        ensure!(is_constant_like(name), "'{name}' is not constant-like");
+        ensure!(
+            self.results == [ty],
+            "'{name}' must have one result, of type '{ty}'"
+        );
+        let state = OpState {
+            results: Some(&self.results),
+            attributes: &self.attributes,
+            ..OpState::new(name, location)
+        };
+        let op = state.create()?;
+        op.verify_shallow()
+            .inspect_err(|_| Node::free_all(&[op.into()]))?;
+        Ok(op)
+    }
 }

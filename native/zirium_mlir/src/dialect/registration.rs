@@ -74,6 +74,18 @@ pub fn load(context: Context, schemas: &[DialectSchema]) -> Result<()> {
         .map(|(it, entries)| compile(&catalog, it, entries));
     let compiled: Vec<_> = compiled.collect::<Result<_>>()?;
 
+    let elements: Vec<_> = compiled
+        .iter()
+        .flat_map(|it| &it.0)
+        .map(Arc::as_ref)
+        .collect();
+    for (schema, (_, ops)) in fresh.iter().zip(&compiled) {
+        let definitions = schema.definitions.iter().filter(|it| it.kind().is_none());
+        for (definition, op) in definitions.zip(ops) {
+            check_defaults(context, op, &elements).map_err(|it| fault(definition.place.0, it))?;
+        }
+    }
+
     let parts = drafts.into_iter().zip(entries).zip(compiled);
     for (schema, ((draft, entries), (elements, ops))) in fresh.into_iter().zip(parts) {
         register(
@@ -162,6 +174,34 @@ fn compile(catalog: &Catalog<'_>, schema: &DialectSchema, entries: &[Entry]) -> 
         }
     }
     Ok((elements, ops))
+}
+
+fn check_defaults(
+    context: Context,
+    op: &OpModel,
+    drafts: &[&ElementModel],
+) -> std::result::Result<(), String> {
+    for slot in &op.shape().attributes {
+        let program = &op.signature.program;
+        for (element, values) in slot
+            .default
+            .into_iter()
+            .flat_map(|it| program.literal_elements(it))
+        {
+            let draft = drafts
+                .iter()
+                .copied()
+                .find(|it| it.element.id == element.id);
+            if let Some(Err(problem)) = draft.or(element.model(context)).map(|it| it.check(&values))
+            {
+                return Err(format!(
+                    "the default of '{}' is invalid: '{element}' {problem}",
+                    slot.name
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn register(mut draft: Draft, model: DialectModel) {

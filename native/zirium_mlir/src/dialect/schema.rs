@@ -79,6 +79,8 @@ pub struct OpShape {
     pub parents: Vec<String>,
     /// The attributes that must name an existing symbol.
     pub symbol_uses: Vec<String>,
+    /// Whether its attributes may be written in `<{...}>`, which stock tools refuse.
+    pub reads_properties: bool,
 }
 
 #[derive(Clone, PartialEq, Debug)]

@@ -48,6 +48,8 @@ pub struct Editor {
     touched: FxHashSet<Op>,
     being_modified: Vec<Op>,
     retired: Retired,
+    /// Tells the ops of a running script, which may not change or go.
+    is_script: Option<fn(Op) -> bool>,
 }
 
 impl Rewriter {
@@ -111,7 +113,14 @@ impl Editor {
             touched: FxHashSet::default(),
             being_modified: Vec::new(),
             retired: Retired::default(),
+            is_script: None,
         }
+    }
+
+    /// Refuses to change the ops that `is_script` picks, and all inside them.
+    pub fn sparing(mut self, is_script: fn(Op) -> bool) -> Self {
+        self.is_script = Some(is_script);
+        self
     }
 
     pub fn mode(&self) -> Mode {
@@ -170,7 +179,20 @@ impl Editor {
             self.mode != Mode::InsertOnly,
             "a materialization may add ops, but not change {node}"
         );
+        self.check_not_script(node.ancestry())?;
         self.check_not_retired(node)
+    }
+
+    fn check_not_script(&self, mut nodes: impl Iterator<Item = Node>) -> Result<()> {
+        let Some(is_script) = self.is_script else {
+            return Ok(());
+        };
+        match nodes.find(|&node| matches!(node, Node::Op(op) if is_script(op))) {
+            Some(script) => {
+                crate::refuse!("{script} is part of the transform script, which cannot be changed")
+            }
+            None => Ok(()),
+        }
     }
 }
 

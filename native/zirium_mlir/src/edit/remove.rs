@@ -170,6 +170,11 @@ impl Editor {
     /// `may_stay_in_use` is asked about the op's own results.
     fn check_removable(&self, node: Node, may_stay_in_use: impl Fn(Value) -> bool) -> Result<()> {
         self.check_may_alter(node)?;
+        if self.is_script.is_some() {
+            let mut inside = Vec::new();
+            node.walk_ops(&mut |op| inside.push(Node::Op(op)));
+            self.check_not_script(inside.into_iter())?;
+        }
         if let Node::Op(op) = node {
             let is_cast = || op.name().text() == "builtin.unrealized_conversion_cast";
             ensure!(

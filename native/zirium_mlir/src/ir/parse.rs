@@ -19,7 +19,11 @@ impl Context {
         let source = checked_source(source)?;
         let module = Op::create_module(Location::file(self, name, 0, 0));
         let body = module.body().expect("a new module has a body");
-        let parse = || properties::collect(body.into(), || self.parse_into(source, name, body));
+        let read = || self.parse_into(source, name, body);
+        let parse = || match source.starts_with(BYTECODE_MAGIC) {
+            true => read(),
+            false => properties::collect(body.into(), read),
+        };
         let parsed = match self.capture(parse) {
             (true, _) => irdl::guard::check_parsed(module),
             (false, diagnostics) => Err(Error::refused("fail to parse module", diagnostics)),

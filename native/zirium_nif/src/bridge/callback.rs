@@ -108,6 +108,15 @@ impl<'a> FromTerm<'a> for Callback {
 }
 
 impl Callback {
+    /// The same function, with a timeout of at most `limit`.
+    pub fn within(&self, limit: Option<Duration>) -> Self {
+        let timeout = limit.map_or(self.timeout, |limit| limit.min(self.timeout));
+        Self {
+            timeout,
+            ..self.clone()
+        }
+    }
+
     /// Calls a function that may read the job's IR. Works inside `Call::with_callbacks`, `read`
     /// and `drive`. IR in the answer is checked to be part of the job's tree.
     pub fn call<A, R>(&self, arguments: A) -> std::result::Result<R, Failure>

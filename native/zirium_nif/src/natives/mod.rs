@@ -4,13 +4,16 @@ mod block;
 mod builtin;
 mod cell;
 mod context;
+mod dialect;
 mod execution;
+mod hooks;
 mod interned;
 mod module;
 mod operation;
 mod passes;
 mod print;
 mod rewriter;
+mod transform;
 mod value;
 
 use crate::error::{Error, Result};

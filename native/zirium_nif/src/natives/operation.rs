@@ -80,7 +80,7 @@ fn op_create(
             "a region is given twice"
         );
     }
-    call.needs_worker_if(results.is_none())?;
+    call.needs_worker_if(results.is_none() || name.model().is_some_and(|it| !it.is_light()))?;
     call.unite()?;
 
     let state = OpState {

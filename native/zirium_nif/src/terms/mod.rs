@@ -6,12 +6,14 @@ mod forms;
 mod owned;
 mod plain;
 mod raw;
+mod schema;
 
 pub use entities::{Module, Parts, handle};
 pub use forms::{Float, Integer, sizes};
 pub use owned::OwnedTerm;
 pub use plain::{Bytes, Plain};
 pub use raw::{process_id, tuple_items};
+pub use schema::{Choice, Tag};
 
 use crate::call::Call;
 use crate::error::Result;

@@ -4,7 +4,8 @@ use super::{Program, Subject, Test};
 use crate::dialect::builtin;
 use crate::dialect::element::parameters_of;
 use crate::dialect::schema::Id;
-use crate::{Context, Type};
+use crate::{Context, Result, Type};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 /// One verification of one op, type or attribute.
@@ -132,37 +133,42 @@ impl Matcher<'_> {
         self.conflict
     }
 
-    /// The one value that the constraint can still accept, if that is known and valid.
-    pub fn instantiate(&mut self, context: Context, id: Id) -> Option<Subject> {
-        let mut tried = vec![false; self.bound.len()];
-        self.instantiate_once(context, id, &mut tried)
+    /// The one value that the constraint can still accept, if that is known. Fails if the value
+    /// would be an invalid type or attribute.
+    pub fn instantiate(&self, context: Context, id: Id) -> Result<Option<Subject>> {
+        self.instantiate_once(context, id, &mut FxHashMap::default())
     }
 
     fn instantiate_once(
-        &mut self,
+        &self,
         context: Context,
         id: Id,
-        tried: &mut [bool],
-    ) -> Option<Subject> {
-        if self.bound[id].is_some() || std::mem::replace(&mut tried[id], true) {
-            return self.bound[id];
+        known: &mut FxHashMap<Id, Option<Subject>>,
+    ) -> Result<Option<Subject>> {
+        if let Some(&value) = known.get(&id) {
+            return Ok(value);
         }
-        let program = self.program;
-        let mut instantiate = |&part: &Id| self.instantiate_once(context, part, tried);
-        let value = match &program.tests[id] {
-            &Test::Is(value) => value,
-            Test::Parametric(element, parts) => {
+        let mut instantiate = |&part: &Id| self.instantiate_once(context, part, known);
+        let value = match (self.bound[id], &self.program.tests[id]) {
+            (Some(value), _) | (_, &Test::Is(value)) => Some(value),
+            (_, Test::Parametric(element, parts)) => {
                 let parameters = parts
                     .iter()
-                    .map(|it| Some(instantiate(it)?.into_attribute()));
-                let parameters: Vec<_> = parameters.collect::<Option<_>>()?;
-                element.model(context)?.create(&parameters).ok()?
+                    .map(|it| Ok(instantiate(it)?.map(Subject::into_attribute)));
+                let parameters: Option<Vec<_>> = parameters.collect::<Result<_>>()?;
+                let created = element.model(context).zip(parameters);
+                created
+                    .map(|(model, parameters)| model.create(&parameters))
+                    .transpose()?
             }
-            Test::AllOf(parts) => parts.iter().find_map(instantiate)?,
-            Test::AnyOf(parts) if parts.len() == 1 => instantiate(&parts[0])?,
-            _ => return None,
+            (_, Test::AllOf(parts)) => parts
+                .iter()
+                .find_map(|it| instantiate(it).transpose())
+                .transpose()?,
+            (_, Test::AnyOf(parts)) if parts.len() == 1 => instantiate(&parts[0])?,
+            _ => None,
         };
-        self.bound[id] = Some(value);
-        self.bound[id]
+        known.insert(id, value);
+        Ok(value)
     }
 }

@@ -59,10 +59,17 @@ impl Program {
         self.depth
     }
 
-    /// The elements that instantiating a constraint may create.
-    pub fn elements(&self) -> impl Iterator<Item = &Element> {
-        self.tests.iter().filter_map(|test| match test {
-            Test::Parametric(element, _) => Some(element),
+    /// The elements that `root` spells out with values alone, and those values.
+    pub fn literal_elements(&self, root: Id) -> impl Iterator<Item = (&Element, Vec<Attribute>)> {
+        let value = |&part: &Id| match self.tests[part] {
+            Test::Is(value) => Some(value.into_attribute()),
+            _ => None,
+        };
+        let tests = self.tests.iter().zip(self.reachable([root], |_| true));
+        tests.filter_map(move |(test, reached)| match test {
+            Test::Parametric(element, parts) if reached => {
+                Some((element, parts.iter().map(value).collect::<Option<_>>()?))
+            }
             _ => None,
         })
     }

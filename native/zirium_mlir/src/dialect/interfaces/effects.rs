@@ -30,8 +30,7 @@ pub enum Target {
     Unknown,
     Operand(usize),
     Result(usize),
-    Use(OpOperand),
-    /// An operand or result of the op, or an argument of a block inside it.
+    /// An argument of a block inside the op.
     Value(Value),
     Symbol(Attribute),
 }
@@ -164,14 +163,12 @@ impl Effect {
             Target::Unknown => return Ok(instance),
             Target::Operand(index) => instance.operand = op.op_operand(index),
             Target::Result(index) => instance.value = op.result(index),
-            Target::Use(operand) => instance.operand = (operand.owner() == op).then_some(operand),
             Target::Symbol(symbol) => {
                 instance.symbol = builtin::is_symbol(symbol).then_some(symbol)
             }
-            Target::Value(value) => match op.operands().position(|it| it == value) {
-                Some(index) => instance.operand = op.op_operand(index),
-                None => instance.value = Node::Op(op).contains(value.into()).then_some(value),
-            },
+            Target::Value(value) => {
+                instance.value = Node::Op(op).contains(value.into()).then_some(value)
+            }
         }
         ensure!(
             instance.operand.is_some() || instance.value.is_some() || instance.symbol.is_some(),

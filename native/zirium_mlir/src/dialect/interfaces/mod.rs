@@ -9,8 +9,8 @@ pub use effects::{
     attach_speculatability, speculatability,
 };
 pub use transform::{
-    Application, Mapping, Outcome, Payload, Population, TransformRewriter,
-    attach_pattern_descriptor, attach_transform_op,
+    Application, Mapping, Outcome, Payload, Population, attach_pattern_descriptor,
+    attach_transform_op,
 };
 
 use super::schema::Named;

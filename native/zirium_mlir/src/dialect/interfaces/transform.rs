@@ -3,13 +3,10 @@
 use super::effects::has_effects;
 use super::{Effect, EffectKind, Resource, Target, attach_memory_effects, reported};
 use crate::dialect::PatternSink;
+use crate::edit::{Editor, Mode, Rewriter};
 use crate::ffi::Closure;
-use crate::{Attribute, Error, Node, Op, OpName, Result, Type, Value, ensure};
+use crate::{Attribute, Error, Node, Op, OpName, Result, Type, Value, ensure, refuse};
 
-entity!(
-    /// `RewriterBase`, which keeps the interpreter's handles up to date.
-    pub TransformRewriter
-);
 entity!(Results);
 entity!(State);
 
@@ -17,7 +14,7 @@ entity!(State);
 #[repr(C)]
 pub struct Application {
     pub op: Op,
-    pub rewriter: TransformRewriter,
+    rewriter: Rewriter,
     results: Results,
     state: State,
 }
@@ -49,6 +46,7 @@ pub enum Outcome {
     /// By result index. A result that is left out stands for nothing.
     Success(Vec<(usize, Mapping)>),
     Silenceable,
+    Definite,
 }
 
 /// As the shim numbers them.
@@ -96,7 +94,7 @@ impl Results {
 pub fn attach_transform_op(
     name: OpName,
     apply: impl Fn(&Application) -> Result<Outcome> + Send + Sync + 'static,
-    allows_repeated_handles: impl Fn(Op) -> bool + Send + Sync + 'static,
+    allows_repeated_handles: impl Fn(Op) -> Result<bool> + Send + Sync + 'static,
 ) {
     assert!(name.is_registered());
     // The interpreter takes for granted that a transform op declares its effects.
@@ -112,7 +110,7 @@ pub fn attach_transform_op(
     attach_apply(
         name,
         apply,
-        Closure::shared(move |&op| allows_repeated_handles(op)),
+        Closure::shared(move |&op| reported(op, allows_repeated_handles(op)).unwrap_or(false)),
     );
 }
 
@@ -171,9 +169,22 @@ impl Application {
         }
     }
 
+    pub fn payload_root(&self) -> Op {
+        self.state.root()
+    }
+
+    /// Changes the payload through the interpreter's rewriter, which keeps handles up to date.
+    /// The script often shares a module with the payload, and must stay as it is while it runs.
+    pub fn editor(&self) -> Editor {
+        let is_script = |op: Op| op.name().identifier().bytes().starts_with(b"transform.");
+        Editor::watched(self.rewriter, Mode::Immediate).sparing(is_script)
+    }
+
     fn finish(&self, outcome: Outcome) -> Result<u8> {
-        let Outcome::Success(mappings) = outcome else {
-            return Ok(SILENCEABLE);
+        let mappings = match outcome {
+            Outcome::Success(mappings) => mappings,
+            Outcome::Silenceable => return Ok(SILENCEABLE),
+            Outcome::Definite => refuse!("failed to apply"),
         };
         let root = Node::Op(self.state.root()).top();
         let mut mapped = Vec::new();

@@ -20,7 +20,7 @@ shim! {
 pub fn replace_collect_matching(context: Context) {
     let replace = Closure::shared(|context: &Context| {
         if let Some(name) = context.registered_op(NAME) {
-            interfaces::attach_transform_op(name, apply, |_| false);
+            interfaces::attach_transform_op(name, apply, |_| Ok(false));
         }
     });
     on_transform_dialect(context, replace);

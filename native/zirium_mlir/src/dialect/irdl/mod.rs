@@ -38,6 +38,8 @@ mod extension {
     /// On `irdl.region`: `{constraint, count}` for each argument, where one is not single.
     pub const ARGUMENTS: &str = "zirium.arguments";
 
+    /// On `irdl.operation`: a unit attribute.
+    pub const PROPERTIES: &str = "zirium.properties";
     /// On `irdl.operation`: lists of names.
     pub const TRAITS: &str = "zirium.traits";
     pub const PARENTS: &str = "zirium.parents";
@@ -51,6 +53,7 @@ mod extension {
     pub fn allowed_on(op: &str) -> &'static [&'static str] {
         match op {
             "irdl.operation" => &[
+                PROPERTIES,
                 TRAITS,
                 PARENTS,
                 SYMBOL_USES,

@@ -317,6 +317,7 @@ impl Reader<'_> {
             .iter()
             .map(|it| choice(op, it))
             .collect::<Result<_>>()?;
+        self.shape.reads_properties = op.attribute(extension::PROPERTIES).is_some();
         self.shape.parents = strings(op, extension::PARENTS)?;
         self.shape.symbol_uses = strings(op, extension::SYMBOL_USES)?;
         for record in records(op, extension::OPTIONAL_ATTRIBUTES)? {

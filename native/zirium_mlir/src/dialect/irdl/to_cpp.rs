@@ -85,6 +85,7 @@ fn reduce(definition: &mut Definition, skeleton: bool) -> (bool, Option<&'static
             Shape::Op(shape) => {
                 shape.attributes.clear();
                 shape.symbol_uses.clear();
+                shape.reads_properties = false;
             }
         }
     }

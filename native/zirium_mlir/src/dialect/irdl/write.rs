@@ -169,6 +169,12 @@ impl Body<'_> {
         self.counted_list("irdl.results", &shape.results)?;
         self.attributes(shape)?;
         self.regions(&shape.regions)?;
+        if shape.reads_properties {
+            self.op.set_attribute(named(
+                extension::PROPERTIES,
+                builtin::unit(self.writer.context),
+            ))?;
+        }
 
         let string = |text: &str| self.writer.string(text);
         let successors = shape.successors.iter().map(|it| {

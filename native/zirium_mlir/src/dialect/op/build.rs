@@ -24,26 +24,38 @@ impl OpModel {
             .attributes
             .iter()
             .zip(&signature.attribute_names);
-        let defaults = slots.filter_map(|(slot, &name)| {
-            let value = signature
-                .program
-                .matcher()
-                .instantiate(self.context, slot.default?)?;
-            let value = value.into_attribute();
-            Some(NamedAttribute { name, value })
-        });
+        let defaults =
+            slots.filter_map(|(slot, &name)| {
+                let value = signature
+                    .program
+                    .matcher()
+                    .instantiate(self.context, slot.default?)
+                    .transpose()?;
+                let attribute = value.map(|it| NamedAttribute {
+                    name,
+                    value: it.into_attribute(),
+                });
+                Some(attribute.map_err(|error| {
+                    format!("has an invalid default for '{}': {error}", slot.name)
+                }))
+            });
         self.defaults.get_or_init(|| defaults.collect());
     }
 
     pub(super) fn defaults(&self) -> &[NamedAttribute] {
-        self.defaults.get().map_or(&[], Vec::as_slice)
+        self.defaults
+            .get()
+            .and_then(|it| it.as_deref().ok())
+            .unwrap_or_default()
     }
 
-    /// False when inferring this op's results may run a verifier or recurse deeply.
+    /// False when matching this op's constraints may recurse deeply.
     pub fn is_light(&self) -> bool {
-        let program = &self.signature.program;
-        let mut elements = program.elements().filter_map(|it| it.model(self.context));
-        program.depth() <= LIGHT_DEPTH && elements.all(|it| it.is_light())
+        self.signature.program.depth() <= LIGHT_DEPTH
+    }
+
+    pub fn has_operand_segments(&self) -> bool {
+        self.signature.operands.attribute.is_some()
     }
 
     /// Whether [`Self::complete`] has anything to add.
@@ -185,10 +197,13 @@ impl Given<'_> {
                 Count::Optional | Count::Variadic => None,
                 Count::Single => {
                     let fixed = matcher.instantiate(self.model.context, slot.constraint);
-                    let ty = fixed
-                        .and_then(Subject::as_type)
-                        .or_else(|| self.type_by_trait());
-                    ty.map(|ty| vec![ty])
+                    let fixed = fixed
+                        .map_err(|error| error.to_string())?
+                        .and_then(Subject::as_type);
+                    let ty = fixed.or_else(|| self.type_by_trait());
+                    // Matching the result may fix a later one.
+                    ty.filter(|&ty| matcher.accepts(slot.constraint, Subject::Type(ty)))
+                        .map(|ty| vec![ty])
                 }
             };
             let group = group.ok_or_else(|| match slot.count {

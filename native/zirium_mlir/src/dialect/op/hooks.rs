@@ -70,6 +70,7 @@ shim! {
         attributes: &[Slice<'_, u8>],
         traits: &[Trait],
         uses_symbols: bool,
+        reads_properties: bool,
         hooks: Hooks<'_>,
     ) = zirium_op_model_register;
 }
@@ -109,6 +110,7 @@ impl OpModel {
             &attributes,
             &traits.collect::<Vec<_>>(),
             !shape.symbol_uses.is_empty(),
+            shape.reads_properties,
             self.hooks(),
         );
     }
@@ -145,9 +147,11 @@ impl OpModel {
             }),
             add_defaults: self.hook(|model, attributes: &Sink<'_, NamedAttribute>| {
                 attributes.append(model.defaults());
-                attributes.append(properties::marker(model.context).as_slice());
+                if model.shape().reads_properties {
+                    attributes.append(properties::marker(model.context).as_slice());
+                }
             }),
-            no_properties_follow: self.hook(|_, _| properties::note_plain_op()),
+            no_properties_follow: self.hook(|model, _| properties::note_plain_op(model)),
             accept_properties: self.hook(|model, given: &Properties<'_>| {
                 let accepted = properties::accept(model, given.value);
                 accepted
@@ -178,8 +182,8 @@ impl OpModel {
             return false;
         };
         let parsed = syntax.parse(self, parser, op);
-        if parsed && self.signature.inherent_names().next().is_some() {
-            properties::note_plain_op();
+        if parsed {
+            properties::note_plain_op(self);
         }
         parsed
     }

@@ -45,7 +45,8 @@ pub struct OpModel {
     pub(super) name: String,
     pub(super) signature: Signature,
     context: Context,
-    defaults: OnceLock<Vec<NamedAttribute>>,
+    /// A default with nested attributes of the dialect can be judged only after the load.
+    defaults: OnceLock<Result<Vec<NamedAttribute>, String>>,
     verifier: OnceLock<Box<dyn Fn(Op) -> Verdict + Send + Sync>>,
     folder: OnceLock<Box<Folder>>,
     canonicalizer: OnceLock<Box<dyn Fn(PatternSink) + Send + Sync>>,

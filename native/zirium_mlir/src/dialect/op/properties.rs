@@ -32,7 +32,7 @@ impl Drop for Outer {
     }
 }
 
-/// Runs a parser that puts its ops into `target`.
+/// Runs a text parser that puts its ops into `target`.
 pub fn collect<R>(target: Node, parse: impl FnOnce() -> R) -> R {
     let _outer = Outer(PARSE.replace(Some(Parse::default())));
     let result = parse();
@@ -62,8 +62,10 @@ pub(in crate::dialect) fn suspended<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-pub(super) fn note_plain_op() {
-    PARSE.with_borrow_mut(|parse| parse.iter_mut().for_each(|it| it.next_is_plain = true));
+pub(super) fn note_plain_op(model: &OpModel) {
+    if model.shape().reads_properties && model.signature.inherent_names().next().is_some() {
+        PARSE.with_borrow_mut(|parse| parse.iter_mut().for_each(|it| it.next_is_plain = true));
+    }
 }
 
 /// The marker for the op that is being created, if it needs one.
@@ -97,6 +99,9 @@ pub(super) fn accept(model: &OpModel, properties: Attribute) -> Result<(), Strin
     }
     if entries.is_empty() {
         return Ok(());
+    }
+    if !model.shape().reads_properties {
+        return Err("its schema is plain IRDL, so its attributes go in {...}".into());
     }
     PARSE.with_borrow_mut(|parse| {
         let last = parse.as_mut().and_then(|it| it.properties.last_mut());

@@ -70,6 +70,9 @@ impl OpModel {
 
     pub(super) fn check(&self, op: Op) -> Verdict {
         let (signature, shape) = (&self.signature, self.shape());
+        if let Some(Err(problem)) = self.defaults.get() {
+            return Err(problem.clone());
+        }
         signature.check(op)?;
         if op.successor_count() > 0 || !shape.successors.is_empty() {
             check_successors(signature, op)?;

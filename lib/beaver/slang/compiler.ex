@@ -1,0 +1,229 @@
+defmodule Beaver.Slang.Compiler do
+  @moduledoc false
+  # Runs in the body of a dialect's module. It collects the declarations, and at the end, when
+  # every name is known, defines the functions that evaluate them to `Beaver.Slang.Definition`s.
+
+  alias Beaver.Slang.Compiler.{Callbacks, Declaration, Expression, Functions, Mistake, Names}
+  alias Beaver.Slang.Definition
+
+  @spec start(Macro.t(), Macro.Env.t()) :: :ok
+  def start(options, env) do
+    options = Declaration.inline_attributes(options, env)
+    options = Mistake.keyword!(env, options, "Slang option", [:name, :materialize_constant])
+
+    name =
+      options[:name] ||
+        Mistake.raise!(env, ~s(Slang requires the :name option, as in name: "toy"))
+
+    name = Names.check!(env, elem(Code.eval_quoted(name, [], env), 0), "dialect")
+    callbacks = Callbacks.check!(env, Keyword.take(options, [:materialize_constant]))
+
+    Module.put_attribute(env.module, :slang_dialect, {name, callbacks, env})
+    Module.register_attribute(env.module, :slang_declarations, accumulate: true)
+    Module.put_attribute(env.module, :before_compile, {__MODULE__, :finish})
+  end
+
+  @spec declare(Declaration.kind(), Macro.t(), Macro.t(), Macro.Env.t()) :: :ok
+  def declare(kind, call, options, env) do
+    {dialect, _callbacks, _env} =
+      Module.get_attribute(env.module, :slang_dialect) ||
+        Mistake.raise!(env, ~s(put `use Beaver.Slang, name: "..."` before any declaration))
+
+    declaration = %{Declaration.parse(kind, call, options, env) | doc: take_doc(env.module)}
+    check_new!(declaration, declarations(env.module))
+    Module.put_attribute(env.module, :slang_declarations, declaration)
+    define(Functions.constructors(declaration, dialect), env)
+  end
+
+  @spec finish(Macro.Env.t()) :: :ok
+  def finish(%{module: module}) do
+    {dialect, callbacks, env} = Module.get_attribute(module, :slang_dialect)
+    {constraints, definitions} = Enum.split_with(declarations(module), &(&1.kind == :constraint))
+
+    scope = %Expression{
+      env: env,
+      constraints: Enum.map(constraints, &signature/1),
+      elements: for(%{kind: kind} = it <- definitions, kind != :op, into: %{}, do: signature(it))
+    }
+
+    expands = Map.new(constraints, &{signature(&1), define_constraint(&1, scope)})
+    Enum.each(constraints, &check_not_recursive!(&1, expands))
+
+    for declaration <- definitions do
+      check_parents!(declaration, definitions)
+      define_definition(declaration, scope)
+      define(Functions.accessors(declaration, dialect), declaration.env)
+    end
+
+    define(entry_points(dialect, Expression.body(scope, callbacks), definitions, env), env)
+  end
+
+  defp entry_points(dialect, callbacks, definitions, env) do
+    traits = for %{traits: [_ | _]} = op <- definitions, do: {Atom.to_string(op.name), op.traits}
+    calls = for it <- definitions, do: {definition_function(it), [], []}
+    doc = with {_line, text} <- Module.get_attribute(env.module, :moduledoc), do: text
+
+    quote do
+      @doc false
+      @spec __slang__() :: Beaver.Slang.Schema.t()
+      def __slang__ do
+        %Beaver.Slang.Schema{
+          module: __MODULE__,
+          name: unquote(dialect),
+          file: unquote(env.file),
+          line: unquote(env.line),
+          doc: unquote(doc),
+          callbacks: unquote(callbacks),
+          definitions: unquote(calls)
+        }
+      end
+
+      @doc "Builds the dialect's IRDL module, without verifying or registering it."
+      @spec __slang_dialect__(Beaver.MLIR.Context.t()) :: Beaver.MLIR.Module.t()
+      def __slang_dialect__(ctx), do: Beaver.Slang.Loader.irdl(ctx, __MODULE__)
+
+      @doc "Lists the ops that have traits, with their traits."
+      @spec __slang_traits__() :: [{String.t(), list()}]
+      def __slang_traits__, do: unquote(Macro.escape(traits))
+
+      @doc "Lists the ops that have interfaces, with their interfaces."
+      @spec __slang_interfaces__() :: [{String.t(), keyword()}]
+      def __slang_interfaces__, do: Beaver.Slang.Schema.interfaces(__slang__())
+    end
+  end
+
+  defp define_constraint(%Declaration{env: env} = declaration, scope) do
+    variables = Enum.map(declaration.parameters, &elem(&1, 1))
+    scope = Enum.reduce(variables, %{scope | env: env}, &Expression.parameter/2)
+    scope = Enum.reduce(declaration.statements, scope, &Expression.statement/2)
+    {result, scope} = Expression.evaluate(declaration.body, :code, scope)
+
+    quote do
+      @doc false
+      def unquote(Expression.constraint_function(declaration.name))(unquote_splicing(variables)),
+        do: unquote(Expression.body(scope, result))
+    end
+    |> define(env)
+
+    scope.expands
+  end
+
+  defp define_definition(%Declaration{env: env} = declaration, scope) do
+    {parameters, scope} = slots(declaration.parameters, :nested, %{scope | env: env})
+    {operands, scope} = slots(declaration.operands, :value, scope)
+    {parts, scope} = Enum.map_reduce(declaration.order, scope, &part(&1, declaration, &2))
+    place = Macro.escape(%{file: env.file, line: env.line})
+
+    definition =
+      quote do
+        %Definition{
+          kind: unquote(declaration.kind),
+          name: unquote(Atom.to_string(declaration.name)),
+          file: unquote(env.file),
+          line: unquote(env.line),
+          doc: unquote(declaration.doc),
+          parameters: unquote(parameters),
+          operands: unquote(operands),
+          results: unquote(parts[:results]),
+          attributes: unquote(parts[:attributes]),
+          regions: unquote(parts[:regions]),
+          successors: unquote(Macro.escape(declaration.successors)),
+          traits: unquote(Macro.escape(declaration.traits)),
+          interfaces: unquote(declaration.interfaces),
+          callbacks: unquote(declaration.callbacks)
+        }
+      end
+
+    quote do
+      defp unquote(definition_function(declaration))(),
+        do:
+          Definition.blame(unquote(place), fn -> unquote(Expression.body(scope, definition)) end)
+    end
+    |> define(env)
+  end
+
+  defp part(part, declaration, scope) do
+    {entries, scope} =
+      case part do
+        :attributes ->
+          slots(declaration.attributes, :attribute, scope)
+
+        :regions ->
+          Enum.map_reduce(declaration.regions, scope, &region/2)
+
+        :results ->
+          scope = Enum.reduce(declaration.statements, scope, &Expression.statement/2)
+          slots(declaration.results, :value, scope)
+      end
+
+    {{part, entries}, scope}
+  end
+
+  defp slots(slots, position, scope) do
+    Enum.map_reduce(slots, scope, fn {name, expression}, scope ->
+      {variable, scope} = Expression.evaluate(expression, position, scope)
+      {{name, variable}, scope}
+    end)
+  end
+
+  defp region({name, nil, size}, scope), do: {Macro.escape({name, nil, size}), scope}
+
+  defp region({name, arguments, size}, scope) do
+    {arguments, scope} = Enum.map_reduce(arguments, scope, &Expression.evaluate(&1, :value, &2))
+    {quote(do: {unquote(name), unquote(arguments), unquote(size)}), scope}
+  end
+
+  defp check_new!(declaration, earlier) do
+    key = &if(&1.kind == :constraint, do: signature(&1), else: &1.name)
+
+    if first = Enum.find(earlier, &(key.(&1) == key.(declaration))) do
+      message = "#{declaration.name} is already declared at line #{first.env.line}"
+      Mistake.raise!(declaration.env, message)
+    end
+  end
+
+  defp check_not_recursive!(declaration, expands) do
+    start = signature(declaration)
+
+    if start in reachable(expands[start], expands, []) do
+      Mistake.raise!(declaration.env, "the named constraint #{declaration.name} refers to itself")
+    end
+  end
+
+  defp reachable([], _expands, seen), do: seen
+
+  defp reachable([next | rest], expands, seen) do
+    if next in seen,
+      do: reachable(rest, expands, seen),
+      else: reachable(expands[next] ++ rest, expands, [next | seen])
+  end
+
+  defp check_parents!(declaration, definitions) do
+    ops = for %{kind: :op, name: name} <- definitions, do: name
+
+    for {:has_parent, parents} <- declaration.traits,
+        parent <- List.wrap(parents),
+        is_atom(parent) and parent not in ops do
+      choices = Enum.map(ops, &inspect/1) ++ [~s(a full name such as "func.func")]
+      Mistake.unknown!(declaration.env, "parent op", inspect(parent), choices)
+    end
+  end
+
+  defp take_doc(module) do
+    with {_line, doc} <- Module.get_attribute(module, :doc) do
+      Module.delete_attribute(module, :doc)
+      doc
+    end
+  end
+
+  defp declarations(module),
+    do: module |> Module.get_attribute(:slang_declarations) |> Enum.reverse()
+
+  defp signature(declaration), do: {declaration.name, length(declaration.parameters)}
+  defp definition_function(declaration), do: :"__slang_definition_#{declaration.name}__"
+
+  defp define(code, env) do
+    Code.eval_quoted(code, [], env)
+    :ok
+  end
+end

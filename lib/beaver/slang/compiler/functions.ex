@@ -1,0 +1,76 @@
+defmodule Beaver.Slang.Compiler.Functions do
+  @moduledoc false
+  # The public functions that a declaration adds to its module.
+
+  alias Beaver.Slang.Compiler.Declaration
+
+  @doc "The op's name and builder, or the constructor of a type or attribute."
+  @spec constructors(Declaration.t(), String.t()) :: Macro.t()
+  def constructors(%Declaration{kind: :constraint}, _dialect), do: nil
+
+  def constructors(%Declaration{kind: :op, name: name, doc: doc}, dialect) do
+    full_name = "#{dialect}.#{name}"
+
+    quote do
+      @doc unquote(documentation(doc, ~s(Returns `"#{full_name}"`.)))
+      @spec unquote(name)() :: String.t()
+      def unquote(name)(), do: unquote(full_name)
+
+      @doc unquote(documentation(doc, "Builds `#{full_name}` on the left of `>>>`."))
+      @spec unquote(name)(Beaver.SSA.t()) :: term()
+      def unquote(name)(ssa), do: Beaver.SSA.evaluate(ssa, unquote(full_name))
+    end
+  end
+
+  def constructors(%Declaration{name: name, env: env} = declaration, dialect) do
+    definition = Macro.escape({declaration.kind, dialect, Atom.to_string(name), env.module})
+    parameters = for {key, _} <- declaration.parameters, do: Macro.var(String.to_atom(key), nil)
+    types = for _ <- parameters, do: quote(do: Beaver.Slang.Constraint.like())
+    summary = "Returns `#{spelling(declaration, dialect)}`, to be created in a context later."
+
+    quote do
+      @doc unquote(documentation(declaration.doc, summary))
+      @spec unquote(name)(unquote_splicing(types), keyword()) :: Beaver.Slang.Element.t()
+      def unquote(name)(unquote_splicing(parameters), options \\ []),
+        do: Beaver.Slang.Element.new(unquote(definition), unquote(parameters), options)
+    end
+  end
+
+  @doc "One accessor for each named part, unless the module already uses the accessor's name."
+  @spec accessors(Declaration.t(), String.t()) :: Macro.t()
+  def accessors(%Declaration{kind: :constraint}, _dialect), do: nil
+
+  def accessors(%Declaration{env: env} = declaration, dialect) do
+    owner = spelling(declaration, dialect)
+    subject = Macro.var(declaration.kind, __MODULE__)
+
+    for {part, entries} <- [
+          parameter: declaration.parameters,
+          operand: declaration.operands,
+          result: declaration.results,
+          attribute: declaration.attributes,
+          region: declaration.regions,
+          successor: declaration.successors
+        ],
+        field <- Enum.map(entries, &elem(&1, 0)),
+        function = :"#{declaration.name}_#{field}",
+        not Module.defines?(env.module, {function, 1}) do
+      summary = "Returns the #{part} `#{field}` of `#{owner}`."
+
+      quote do
+        @doc unquote(declaration.doc != false and summary)
+        @spec unquote(function)(Beaver.Slang.subject()) :: Beaver.Slang.field()
+        def unquote(function)(unquote(subject)),
+          do: Beaver.Slang.Fields.fetch!(unquote(subject), unquote(field), unquote(owner))
+      end
+    end
+  end
+
+  defp spelling(%{kind: :type, name: name}, dialect), do: "!#{dialect}.#{name}"
+  defp spelling(%{kind: :attribute, name: name}, dialect), do: "##{dialect}.#{name}"
+  defp spelling(%{kind: :op, name: name}, dialect), do: "#{dialect}.#{name}"
+
+  defp documentation(false, _summary), do: false
+  defp documentation(nil, summary), do: summary
+  defp documentation(doc, _summary), do: doc
+end

@@ -1,0 +1,75 @@
+defmodule Beaver.Slang.Compiler.Names do
+  @moduledoc false
+  # The naming rules of a declaration's parameters, operands, results, attributes and regions.
+
+  alias Beaver.Slang.Compiler.Mistake
+
+  @counts [:single, :optional, :variadic]
+
+  @doc "Returns the name as a string, if IRDL accepts it."
+  @spec check!(Macro.Env.t(), term(), String.t()) :: String.t()
+  def check!(env, name, what) do
+    text = if is_atom(name) and name != nil, do: Atom.to_string(name), else: name
+
+    if is_binary(text) and text =~ ~r/\A[a-z](_?[a-z0-9])*_?\z/ do
+      text
+    else
+      Mistake.raise!(
+        env,
+        "invalid #{what} name #{inspect(name)}: a name starts with a lowercase letter and " <>
+          "goes on with lowercase letters, digits and single underscores"
+      )
+    end
+  end
+
+  @doc "Names each expression after its outermost variable, or else after its position."
+  @spec infer(Macro.Env.t(), [Macro.t()], String.t()) :: [String.t()]
+  def infer(env, expressions, prefix) do
+    for {expression, position} <- Enum.with_index(expressions, 1) do
+      case variable(expression) do
+        nil -> "#{prefix}_#{position}"
+        name -> check!(env, name, "variable")
+      end
+    end
+  end
+
+  @doc "Checks the value of an option such as `:operand_names`."
+  @spec explicit!(Macro.Env.t(), atom(), term(), non_neg_integer()) :: [String.t()]
+  def explicit!(env, option, names, count) do
+    if not (is_list(names) and length(names) == count) do
+      Mistake.raise!(env, "#{inspect(option)} must list #{count} names, got: #{inspect(names)}")
+    end
+
+    names = Enum.map(names, &check!(env, &1, String.replace(to_string(option), "_names", "")))
+    Mistake.unique!(env, names, "name in #{inspect(option)}:")
+    names
+  end
+
+  @doc "Numbers the repeats of a name, counting across all the groups in order."
+  @spec number_repeats([[String.t()]]) :: [[String.t()]]
+  def number_repeats(groups) do
+    {groups, _taken} =
+      Enum.map_reduce(groups, [], fn names, taken ->
+        Enum.map_reduce(names, taken, fn name, taken ->
+          free = if name in taken, do: numbered(name, 2, taken), else: name
+          {free, [free | taken]}
+        end)
+      end)
+
+    groups
+  end
+
+  defp numbered(name, number, taken) do
+    candidate = "#{String.trim_trailing(name, "_")}_#{number}"
+    if candidate in taken, do: numbered(name, number + 1, taken), else: candidate
+  end
+
+  defp variable({:=, _, [left, right]}), do: variable(left) || variable(right)
+  defp variable({count, inner}) when count in @counts, do: variable(inner)
+  defp variable({count, _, [inner | _]}) when count in @counts, do: variable(inner)
+
+  defp variable({name, _, context}) when is_atom(name) and is_atom(context),
+    do: if(not String.starts_with?(Atom.to_string(name), "_"), do: name)
+
+  defp variable(_expression), do: nil
+end

@@ -1,0 +1,79 @@
+defmodule Beaver.Slang.Loader do
+  @moduledoc false
+  # Takes a dialect's schema into a context: first as IRDL, then registered, then with callbacks.
+
+  alias Beaver.MLIR
+  alias Beaver.Slang.{Behaviour, Definition, Element, Graph, Schema}
+  alias Zirium.{Native, Options}
+
+  @spec irdl(MLIR.Context.t(), module()) :: MLIR.Module.t()
+  def irdl(ctx, module), do: write(ctx, Schema.with_dependencies(module))
+
+  @spec load(MLIR.Context.t(), module(), keyword()) :: MLIR.LogicalResult.t()
+  def load(ctx, module, options \\ []) do
+    options = Options.validate!(options, [timeout: nil], "Slang.load")
+    timeout = Options.timeout!(options[:timeout]) || Options.default_timeout()
+    schemas = Schema.with_dependencies(module)
+    # Callbacks are checked first, so that a bad one leaves nothing registered.
+    hooks = Enum.map(schemas, &{&1.name, Behaviour.hooks(&1)})
+
+    irdl = write(ctx, schemas)
+    loaded = MLIR.IRDL.load(ctx, irdl)
+    MLIR.Module.destroy(irdl)
+
+    with {:error, diagnostics} <- loaded do
+      raise ArgumentError, MLIR.Diagnostic.format(diagnostics, "cannot load #{inspect(module)}")
+    end
+
+    for {dialect, [_ | _] = hooks} <- hooks, do: Behaviour.install(ctx, dialect, hooks, timeout)
+    MLIR.LogicalResult.new(true)
+  end
+
+  defp write(ctx, schemas) do
+    dialects =
+      for schema <- schemas do
+        {schema.name, place(schema), Enum.map(schema.definitions, &definition(&1, schema, ctx))}
+      end
+
+    Native.call(:irdl_write, {ctx, dialects})
+  end
+
+  defp definition(definition, schema, ctx) do
+    graph = Graph.new(definition)
+
+    constraints =
+      Definition.blame(definition, fn -> Enum.map(graph.constraints, &constraint(&1, ctx)) end)
+
+    shape =
+      if definition.kind == :op, do: op_shape(definition, graph, schema), else: graph.parameters
+
+    {definition.kind, definition.name, place(definition), constraints, shape}
+  end
+
+  defp constraint({:is, value, []}, ctx), do: {:is, Element.resolve(value, ctx), []}
+  defp constraint({kind, {_, dialect, name, _}, parts}, _ctx), do: {kind, {dialect, name}, parts}
+  defp constraint(constraint, _ctx), do: constraint
+
+  defp op_shape(%Definition{traits: traits} = op, graph, schema) do
+    parents =
+      for {:has_parent, parents} <- traits, parent <- List.wrap(parents) do
+        if is_atom(parent), do: "#{schema.name}.#{parent}", else: parent
+      end
+
+    successors =
+      for {name, kind} <- op.successors do
+        {name, kind == :variadic, if(is_tuple(kind), do: elem(kind, 1))}
+      end
+
+    symbol_uses = for {:symbol_user, attribute} <- traits, do: Atom.to_string(attribute)
+    segmented? = &(Enum.count(&1, fn {_, _, count} -> count != :single end) > 1)
+
+    properties? =
+      graph.attributes != [] or segmented?.(graph.operands) or segmented?.(graph.results)
+
+    traits = {Enum.filter(traits, &is_atom/1), parents, symbol_uses, properties?}
+    {graph.operands, graph.results, graph.attributes, graph.regions, successors, traits}
+  end
+
+  defp place(%{file: file, line: line}), do: {file, line}
+end

@@ -1,0 +1,50 @@
+defmodule Zirium.Hook do
+  @moduledoc false
+  # Elixir functions that stay attached to a context, such as an op's verifier or an interface.
+  # Each hook has a process of its own, so one that hangs holds up no other.
+
+  require Logger
+
+  alias Zirium.Host
+
+  @enforce_keys [:kind, :label, :functions]
+  defstruct @enforce_keys
+
+  @type t :: %__MODULE__{kind: atom(), label: String.t(), functions: [(term() -> term())]}
+
+  @doc "`kind` tells native code where the functions go, and `label` names them in errors."
+  @spec new(atom(), String.t(), [(term() -> term())]) :: t()
+  def new(kind, label, functions), do: %__MODULE__{kind: kind, label: label, functions: functions}
+
+  @doc "Gives the hook's host, and what a native function takes as a `Hook`."
+  @spec start(t(), non_neg_integer()) :: {Host.t(), {atom(), [Host.callback()]}}
+  def start(%__MODULE__{kind: kind, label: label, functions: functions}, timeout) do
+    table = List.to_tuple(functions)
+    host = Host.start(&run(label, elem(table, &1), &2), reentrant: false)
+    {host, {kind, for(key <- 0..(length(functions) - 1), do: Host.callback(host, key, timeout))}}
+  end
+
+  @spec function!(term(), atom(), [arity()]) :: function()
+  def function!(function, name, arities) do
+    if not Enum.any?(arities, &is_function(function, &1)) do
+      raise ArgumentError,
+            "#{inspect(name)} must be a function of arity #{Enum.join(arities, " or ")}, " <>
+              "got: #{inspect(function)}"
+    end
+
+    function
+  end
+
+  @spec bad_return!(term(), String.t()) :: no_return()
+  def bad_return!(returned, expected),
+    do: raise(ArgumentError, "expected it to return #{expected}, got: #{inspect(returned)}")
+
+  defp run(label, function, arguments) do
+    function.(arguments)
+  catch
+    kind, reason ->
+      Logger.error("#{label} callback raised: " <> Exception.format(kind, reason, __STACKTRACE__))
+      banner = Exception.format_banner(kind, reason, __STACKTRACE__)
+      Host.failed(nil, "#{label} callback raised: #{banner}")
+  end
+end

@@ -1,0 +1,166 @@
+//! Dialects that are defined at run time, in IRDL or Slang.
+
+use super::{Checked, checked};
+use crate::atoms::kinds;
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::terms::{Bytes, Choice, FromTerm, IntoTerm, Module, Parts};
+use rustler::Term;
+use zirium_mlir::dialect::schema::{Count, DialectSchema, Kind};
+use zirium_mlir::dialect::{self, DialectModel, Field, Fields, Part, Subject, irdl};
+use zirium_mlir::{Context, Diagnostic, Location, Op, refuse};
+
+natives! {
+    quick: [element_create, declared_field, declared_operands],
+    job: [irdl_write, irdl_load, irdl_to_cpp],
+}
+
+/// IRDL as `{text_or_bytecode, file_name}`, or as IR.
+enum Source<'a> {
+    Bytes(&'a [u8], &'a [u8]),
+    Ir(Op),
+}
+
+impl<'a> FromTerm<'a> for Source<'a> {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        if term.is_tuple() {
+            return call
+                .decode(term)
+                .map(|(bytes, name)| Self::Bytes(bytes, name));
+        }
+        call.decode(term).map(Self::Ir)
+    }
+}
+
+impl Source<'_> {
+    /// Makes MLIR's refusal of the schemas, or of what `work` does with them, a result.
+    fn with_schemas<T>(
+        self,
+        call: &mut Call,
+        work: impl FnOnce(Location, Vec<DialectSchema>) -> zirium_mlir::Result<T>,
+    ) -> Result<Checked<T>> {
+        let context = call.context();
+        let (location, schemas) = match self {
+            Self::Ir(op) => (op.location(), irdl::read(op)),
+            Self::Bytes(bytes, name) => {
+                let schemas = call.with_callbacks(|| irdl::parse(context, bytes, name))?;
+                (Location::file(context, name, 0, 0), schemas)
+            }
+        };
+        let outcome = call.with_callbacks(|| work(location, schemas?))?;
+        checked(outcome.map_err(Error::from), location)
+    }
+}
+
+fn irdl_write(call: &mut Call, context: Context, schemas: Vec<DialectSchema>) -> Result<Module> {
+    let location = schemas
+        .first()
+        .map_or(Location::unknown(context), |it| it.place.0);
+    let module = irdl::write(location, &schemas)?;
+    call.adopt(module);
+    Ok(Module(module))
+}
+
+fn irdl_load(call: &mut Call, context: Context, source: Source) -> Result<Checked<Vec<String>>> {
+    source.with_schemas(call, |_, schemas| {
+        dialect::load(context, &schemas)?;
+        Ok(schemas.into_iter().map(|schema| schema.name).collect())
+    })
+}
+
+type Translation = (Bytes<Vec<u8>>, Vec<Diagnostic>);
+
+fn irdl_to_cpp(
+    call: &mut Call,
+    _: Context,
+    source: Source,
+    skeleton: bool,
+) -> Result<Checked<Translation>> {
+    source.with_schemas(call, |location, schemas| {
+        let (code, warnings) = irdl::to_cpp(location, schemas, skeleton)?;
+        Ok((Bytes(code), warnings))
+    })
+}
+
+pub fn loaded(context: Context, dialect: &str) -> Result<&'static DialectModel> {
+    match context.dialect_model(dialect) {
+        Some(model) => Ok(model),
+        None => refuse!(
+            "the dialect \"{dialect}\" is not loaded in this context: call Beaver.Slang.load/2 first"
+        ),
+    }
+}
+
+fn element_create(
+    call: &mut Call,
+    context: Context,
+    Choice(kind): Choice<Kind>,
+    dialect: &str,
+    name: &str,
+    parameters: Vec<Subject>,
+) -> Result<Subject> {
+    let model = loaded(context, dialect)?.element(kind, name)?;
+    let parameters: Vec<_> = parameters
+        .into_iter()
+        .map(Subject::into_attribute)
+        .collect();
+    // Wording a refusal prints the parameters, which may be large and deep.
+    if model.is_light() && model.accepts(&parameters) {
+        return Ok(model.create(&parameters)?);
+    }
+    Ok(call.with_callbacks(|| model.create(&parameters))??)
+}
+
+impl<'a> IntoTerm<'a> for Part {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        match self {
+            Part::Value(value) => value.into_term(call),
+            Part::Type(ty) => ty.into_term(call),
+            Part::Attribute(attribute) => attribute.into_term(call),
+            Part::Region(region) => region.into_term(call),
+            Part::Block(block) => block.into_term(call),
+        }
+    }
+}
+
+fn declared_field<'a>(
+    call: &mut Call<'a>,
+    subject: Term<'a>,
+    name: &str,
+    owner: Option<&str>,
+) -> Result<Term<'a>> {
+    let kinds = [kinds::operation(), kinds::ty(), kinds::attribute()];
+    let fields = if Parts::read(subject, &kinds)?.kind == kinds::operation() {
+        Fields::of_op(call.decode(subject)?)
+    } else {
+        Fields::of_element(call.decode(subject)?)
+    }?;
+    if let Some(owner) = owner.filter(|&owner| owner != fields.owner) {
+        refuse!("expected '{owner}', got '{}'", fields.owner);
+    }
+    Ok(match fields.take(name)? {
+        Field::One(part) => part.into_term(call),
+        Field::Many(parts) => call.collect(parts.into_iter())?.into_term(call),
+    })
+}
+
+/// The operand groups of a declared op, and whether it keeps their sizes in an attribute.
+type Operands = (Vec<(&'static str, Choice<Count>)>, bool);
+
+fn declared_operands(_: &mut Call, context: Context, name: &str) -> Result<Option<Operands>> {
+    Ok(context
+        .registered_op(name)
+        .and_then(|name| name.model())
+        .map(|model| {
+            let slots = model.shape().operands.iter();
+            let stock = |count| {
+                if count == Count::Mixed {
+                    Count::Variadic
+                } else {
+                    count
+                }
+            };
+            let groups = slots.map(|slot| (slot.name.as_str(), Choice(stock(slot.count))));
+            (groups.collect(), model.has_operand_segments())
+        }))
+}

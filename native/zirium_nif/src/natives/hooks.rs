@@ -1,0 +1,206 @@
+//! Elixir functions that stay attached to a context: verifiers, folders and interfaces.
+
+use super::dialect::loaded;
+use super::transform;
+use crate::atoms::kinds;
+use crate::bridge::{Callback, Failure};
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::terms::{Choice, FromTerm, Parts, Tag};
+use rustler::Term;
+use std::cell::Cell;
+use std::time::Duration;
+use zirium_mlir::dialect::interfaces::{self, Effect, Interface, Speculatability, Target};
+use zirium_mlir::dialect::schema::Kind;
+use zirium_mlir::dialect::{DialectModel, Folded, OpModel};
+use zirium_mlir::{Context, Diagnostic, Op, OpName, refuse, suggest};
+
+natives! {
+    quick: [dialect_is_equipped],
+    job: [dialect_equip, interface_attach, interface_implemented, op_speculatability],
+}
+
+thread_local! {
+    /// The longest that the speculatability query in progress wants to wait.
+    static PATIENCE: Cell<Option<Duration>> = const { Cell::new(None) };
+}
+
+/// What `Zirium.Hook.start/2` gives. Its callbacks share one host.
+pub struct Hook {
+    kind: String,
+    pub main: Callback,
+    pub second: Option<Callback>,
+}
+
+impl<'a> FromTerm<'a> for Hook {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let (Tag(kind), callbacks): (_, Vec<Callback>) = call.decode(term)?;
+        let mut callbacks = callbacks.into_iter();
+        let main = callbacks.next().ok_or(Error::Expected("a callback"))?;
+        Ok(Self {
+            kind,
+            main,
+            second: callbacks.next(),
+        })
+    }
+}
+
+/// A raised failure has been worded by its host.
+fn explain(label: &str, failure: Failure) -> String {
+    match failure {
+        Failure::Raised { text, .. } => text,
+        other => format!("{label} callback failed: {other}"),
+    }
+}
+
+pub fn interface_error(failure: Failure) -> zirium_mlir::Error {
+    zirium_mlir::Error::Invalid(explain("external interface", failure))
+}
+
+fn dialect_is_equipped(_: &mut Call, context: Context, dialect: &str) -> Result<bool> {
+    Ok(loaded(context, dialect)?.is_claimed())
+}
+
+/// False if the dialect has its callbacks already.
+fn dialect_equip(
+    call: &mut Call,
+    context: Context,
+    dialect: &str,
+    hooks: Vec<(&str, Hook)>,
+) -> Result<bool> {
+    let model = loaded(context, dialect)?;
+    if !model.claim() {
+        return Ok(false);
+    }
+    for (name, hook) in hooks {
+        call.session().keep_host(hook.main.host.clone());
+        equip(context, model, name, hook)?;
+    }
+    Ok(true)
+}
+
+fn equip(context: Context, dialect: &DialectModel, name: &str, hook: Hook) -> Result<()> {
+    let callback = hook.main.clone();
+    let op = || -> Result<&OpModel> {
+        let model = registered(context, name)?.model();
+        model.ok_or(Error::Expected("an op of a run-time dialect"))
+    };
+    match hook.kind.as_str() {
+        "verify_op" => op()?.set_verifier(move |op| verdict(callback.call(op))),
+        "verify_type" => dialect
+            .element(Kind::Type, name)?
+            .set_verifier(move |it| verdict(callback.call(it))),
+        "verify_attribute" => dialect
+            .element(Kind::Attribute, name)?
+            .set_verifier(move |it| verdict(callback.call(it))),
+        "fold" => op()?.set_folder(move |op, constants| {
+            callback
+                .call((op, constants.to_vec()))
+                .map_err(|failure| explain("fold", failure))
+        }),
+        "materialize_constant" => dialect.set_materializer(move |value, ty, location| {
+            let described = callback.call((value, ty, location));
+            described.map_err(|it| zirium_mlir::Error::Invalid(explain("materialize_constant", it)))
+        }),
+        _ => attach(registered(context, name)?, hook)?,
+    }
+    Ok(())
+}
+
+fn verdict(
+    answer: std::result::Result<Option<String>, Failure>,
+) -> std::result::Result<(), String> {
+    answer
+        .map_err(|failure| explain("verify", failure))?
+        .map_or(Ok(()), Err)
+}
+
+fn registered(context: Context, name: &str) -> Result<OpName> {
+    let Some(found) = context.find_op(name) else {
+        let hint = suggest::hint(name, context.op_names().into_iter().map(OpName::text));
+        refuse!("\"{name}\" is not a registered op in this context{hint}");
+    };
+    Ok(found)
+}
+
+fn interface_attach(call: &mut Call, context: Context, name: &str, hook: Hook) -> Result<()> {
+    let name = registered(context, name)?;
+    call.session().keep_host(hook.main.host.clone());
+    attach(name, hook)
+}
+
+fn attach(name: OpName, hook: Hook) -> Result<()> {
+    match Choice::named(&hook.kind)? {
+        Interface::MemoryEffects => {
+            interfaces::attach_memory_effects(name, move |op| {
+                hook.main.call(op).map_err(interface_error)
+            });
+        }
+        Interface::ConditionallySpeculatable => {
+            interfaces::attach_speculatability(name, move |op| {
+                let answer = hook.main.within(PATIENCE.get()).call(op);
+                answer.map(|Choice(answer)| answer).map_err(interface_error)
+            })
+        }
+        Interface::TransformOp => transform::attach_transform_op(name, hook),
+        Interface::PatternDescriptor => refuse!("pattern descriptors cannot be attached"),
+    }
+    Ok(())
+}
+
+fn interface_implemented(
+    _: &mut Call,
+    context: Context,
+    name: &str,
+    Choice(interface): Choice<Interface>,
+) -> Result<bool> {
+    Ok(context.op_implements(name, interface.id()))
+}
+
+fn op_speculatability(
+    call: &mut Call,
+    op: Op,
+    timeout: Option<u64>,
+) -> Result<(Choice<Speculatability>, Vec<Diagnostic>)> {
+    let (answer, failures) = call.read(op, || {
+        op.verify_shallow()?;
+        let outer = PATIENCE.replace(timeout.map(Duration::from_millis));
+        let asked = op.context().capture(|| interfaces::speculatability(op));
+        PATIENCE.set(outer);
+        zirium_mlir::Result::Ok(asked)
+    })??;
+    Ok((Choice(answer), failures))
+}
+
+impl<'a> FromTerm<'a> for Folded {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        if Parts::read(term, &[kinds::value(), kinds::attribute()])?.kind == kinds::value() {
+            return call.decode(term).map(Folded::Value);
+        }
+        call.decode(term).map(Folded::Attribute)
+    }
+}
+
+impl<'a> FromTerm<'a> for Effect {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let (Choice(kind), target, Choice(resource), stage, on_full_region, parameters) =
+            call.decode(term)?;
+        let target = match target {
+            None => Target::Unknown,
+            Some((Tag(part), which)) => match part.as_str() {
+                "operand" => Target::Operand(call.decode(which)?),
+                "result" => Target::Result(call.decode(which)?),
+                "symbol" => Target::Symbol(call.decode(which)?),
+                _ => Target::Value(call.decode(which)?),
+            },
+        };
+        Ok(Self {
+            kind,
+            target,
+            resource,
+            stage,
+            on_full_region,
+            parameters,
+        })
+    }
+}
