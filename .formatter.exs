@@ -1,4 +1,6 @@
 locals_without_parens = [
+  block: 1,
+  block: 2,
   defalias: 1,
   defalias: 2,
   defattr: 1,
@@ -7,8 +9,15 @@ locals_without_parens = [
   defop: 1,
   defop: 2,
   defop: 3,
+  defpat: 2,
   deftype: 1,
-  deftype: 2
+  deftype: 2,
+  mlir: 1,
+  mlir: 2,
+  module: 1,
+  module: 2,
+  region: 1,
+  rewrite: 2
 ]
 
 [

@@ -1,8 +1,12 @@
 defmodule Beaver.MLIR.ODS do
   @moduledoc """
-  What the definitions of ops say about their operands.
+  The sizes of an op's groups of operands and results.
+
+  Operands that are passed by name need none of this: their sizes are filled in.
   """
 
+  alias Beaver.Deferred
+  alias Beaver.MLIR.Attribute
   alias Zirium.Upstream.Ops
 
   @typep signature :: %{
@@ -10,6 +14,18 @@ defmodule Beaver.MLIR.ODS do
            :segmented? => boolean(),
            optional(atom()) => term()
          }
+
+  @doc "The value for `operandSegmentSizes` or `resultSegmentSizes`."
+  @spec segment_sizes([non_neg_integer()]) :: Deferred.t(Attribute.t())
+  def segment_sizes(sizes), do: Attribute.dense_array(sizes, Beaver.Native.I32)
+
+  @doc "The same as `segment_sizes/1`."
+  @spec operand_segment_sizes([non_neg_integer()]) :: Deferred.t(Attribute.t())
+  def operand_segment_sizes(sizes), do: segment_sizes(sizes)
+
+  @doc "The same as `segment_sizes/1`."
+  @spec result_segment_sizes([non_neg_integer()]) :: Deferred.t(Attribute.t())
+  def result_segment_sizes(sizes), do: segment_sizes(sizes)
 
   @doc false
   # Puts named operands in their declared order. A name is spelt as declared, or snake-cased.

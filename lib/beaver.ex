@@ -1,0 +1,113 @@
+defmodule Beaver do
+  @moduledoc """
+  Builds IR with macros that read like MLIR's own text.
+
+  `use Beaver` imports these macros and `Beaver.Sigils`, and aliases `Beaver.MLIR` as `MLIR`.
+  [Building IR](building.md) shows them at work.
+  """
+
+  alias Beaver.DSL.{Expansion, Scope}
+
+  @doc false
+  defmacro __using__(_options) do
+    quote do
+      import Beaver, warn: false
+      import Beaver.Sigils, warn: false
+      require Beaver.Env
+      alias Beaver.MLIR, warn: false
+    end
+  end
+
+  @doc """
+  Enables `>>>`, aliases `Type`, `Attribute` and `ODS`, and gives the last expression of the body.
+
+  ## Options
+
+  An omitted option is inherited from the `mlir` around this one.
+
+    * `:ctx` - the context. Without one, it is that of `:ip`.
+    * `:ip` - where ops go: the end of a block, or the insertion point of a rewriter.
+  """
+  defmacro mlir(options \\ [], block) do
+    {body, options} = Expansion.split_body!(options, block, "mlir")
+
+    quote do
+      alias Beaver.MLIR.{Attribute, ODS, Type}, warn: false
+      require Beaver.Env
+      require Beaver.MLIR.Dialect.Func
+
+      unquote(
+        Expansion.within(
+          quote(do: Scope.configure(unquote(Expansion.scope(__CALLER__)), unquote(options))),
+          Expansion.enable_operator(body),
+          __CALLER__
+        )
+      )
+    end
+  end
+
+  @doc """
+  Gives a new `Beaver.MLIR.Module` with these attributes, whose body is the insertion point.
+  """
+  defmacro module(attributes \\ [], block) do
+    {body, attributes} = Expansion.split_body!(attributes, block, "module")
+    scope = Expansion.scope(__CALLER__)
+
+    quote do
+      module =
+        Scope.new_module(unquote(scope), unquote(attributes), unquote(Expansion.site(__CALLER__)))
+
+      _ =
+        unquote(
+          Expansion.within(
+            quote(do: Scope.enter_module(unquote(scope), module)),
+            body,
+            __CALLER__
+          )
+        )
+
+      module
+    end
+  end
+
+  @doc """
+  Adds a region to the op whose `do` block it is in, and gives the region.
+
+  Raises `ArgumentError` if a block that was named with `Beaver.Env.block/1` is never defined.
+  """
+  defmacro region(do: body) do
+    quote do
+      Scope.region(unquote(Expansion.scope(__CALLER__)), unquote(Expansion.closure(body)))
+    end
+  end
+
+  @doc """
+  Gives a new block, which is the insertion point of the body and joins the current region.
+
+  In `block name(a >>> type) do`, `a` is bound to the block's argument and `name` is what
+  `Beaver.Env.block/1` takes. Variables of the body remain visible after it.
+  """
+  defmacro block(head \\ nil, block) do
+    {body, []} = Expansion.split_body!([], block, "block")
+    {name, arguments} = Expansion.block_head!(head)
+    {patterns, types} = Enum.unzip(arguments)
+    scope = Expansion.scope(__CALLER__)
+
+    quote do
+      {block, unquote(patterns)} =
+        Scope.new_block(
+          unquote(scope),
+          unquote(name),
+          unquote(types),
+          unquote(Expansion.site(__CALLER__))
+        )
+
+      _ =
+        unquote(
+          Expansion.within(quote(do: Scope.enter_block(unquote(scope), block)), body, __CALLER__)
+        )
+
+      block
+    end
+  end
+end

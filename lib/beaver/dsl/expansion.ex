@@ -1,0 +1,136 @@
+defmodule Beaver.DSL.Expansion do
+  @moduledoc false
+  # The compile-time half of the building DSL. One hidden variable carries the `Scope`.
+
+  alias Beaver.DSL.Scope
+
+  # The context names no macro module, so hygiene leaves the variable visible to every macro.
+  @variable Macro.var(:scope, :beaver_dsl)
+
+  @doc "The scope at a macro's call site."
+  @spec scope(Macro.Env.t()) :: Macro.t()
+  def scope(caller) do
+    if Macro.Env.has_var?(caller, {:scope, :beaver_dsl}),
+      do: @variable,
+      else: quote(do: %Scope{})
+  end
+
+  @doc "Evaluates `body` in another scope. Its variables outlive it, but the scope does not."
+  @spec within(Macro.t(), Macro.t(), Macro.Env.t()) :: Macro.t()
+  def within(inner, body, caller) do
+    outer = Macro.unique_var(:outer, __MODULE__)
+    result = Macro.unique_var(:result, __MODULE__)
+
+    quote do
+      unquote(outer) = unquote(scope(caller))
+      unquote(@variable) = unquote(inner)
+      unquote(result) = unquote(body)
+      unquote(@variable) = unquote(outer)
+      unquote(result)
+    end
+  end
+
+  @doc "`body` as a function of its scope."
+  @spec closure(Macro.t()) :: Macro.t()
+  def closure(body), do: quote(do: fn unquote(@variable) -> unquote(body) end)
+
+  @spec site(Macro.Env.t()) :: Scope.site()
+  def site(caller), do: {Path.relative_to_cwd(caller.file), caller.line}
+
+  @doc "Separates `do:` from the options, for both `form opts do end` and `form opts, do: x`."
+  @spec split_body!(Macro.t(), Macro.t(), String.t()) :: {Macro.t(), Macro.t()}
+  def split_body!(options, block, form) do
+    case Keyword.keyword?(block) && Keyword.split(block, [:do]) do
+      {[do: body], []} -> {body, options}
+      {[do: body], inline} when options == [] -> {body, inline}
+      _other -> raise ArgumentError, "#{form} needs a do block"
+    end
+  end
+
+  @doc "The name of a block, and the pattern and type of each argument."
+  @spec block_head!(Macro.t()) :: {atom(), [{Macro.t(), Macro.t()}]}
+  def block_head!(nil), do: {nil, []}
+
+  def block_head!({name, _, arguments}) when is_atom(name) and is_atom(arguments), do: {name, []}
+
+  def block_head!({name, _, arguments}) when is_atom(name) do
+    {name,
+     Enum.map(arguments, fn
+       {:>>>, _, [pattern, type]} -> {pattern, type}
+       other -> refuse("a block argument is written `name >>> type`", other)
+     end)}
+  end
+
+  def block_head!(other), do: refuse("a block is written `block name(a >>> type) do`", other)
+
+  @doc "Turns each `>>>` in `body` into a call of `build/2`."
+  @spec enable_operator(Macro.t()) :: Macro.t()
+  def enable_operator(body) do
+    quote do
+      require unquote(__MODULE__)
+      unquote(rewrite(body))
+    end
+  end
+
+  # In the head of a block, `>>>` declares an argument.
+  defp rewrite({:block, meta, [head, block]}), do: {:block, meta, [head, rewrite(block)]}
+
+  defp rewrite({:>>>, meta, [call, results]}),
+    do: {{:., meta, [__MODULE__, :build]}, meta, [rewrite(call), rewrite(results)]}
+
+  defp rewrite({form, meta, arguments}), do: {rewrite(form), meta, rewrite(arguments)}
+  defp rewrite({left, right}), do: {rewrite(left), rewrite(right)}
+  defp rewrite(list) when is_list(list), do: Enum.map(list, &rewrite/1)
+  defp rewrite(leaf), do: leaf
+
+  @doc "`call >>> results`."
+  defmacro build(call, results) do
+    {function, meta, arguments} = call!(call)
+    {arguments, body} = pop_body(arguments)
+    {function, Keyword.delete(meta, :no_parens), [ssa(arguments, body, results, __CALLER__)]}
+  end
+
+  @doc "An expression that gives the `Beaver.SSA` of one op. `body` lists its `do` block, if any."
+  @spec ssa([Macro.t()], [Macro.t()], Macro.t(), Macro.Env.t()) :: Macro.t()
+  def ssa(arguments, body, results, caller) do
+    quote do
+      Scope.ssa(
+        unquote(scope(caller)),
+        unquote(arguments),
+        unquote(results),
+        unquote(body |> Enum.map(&closure/1) |> List.first()),
+        unquote(site(caller))
+      )
+    end
+  end
+
+  defp call!({:|>, _, [first, call]}), do: call!(Macro.pipe(first, call, 0))
+  defp call!({{:., _, _}, _, arguments} = call) when is_list(arguments), do: call
+
+  defp call!({name, _, arguments} = call) when is_atom(name) and is_list(arguments) do
+    arity = length(arguments)
+
+    if Macro.operator?(name, arity) or Macro.special_form?(name, arity),
+      do: not_a_call(call),
+      else: call
+  end
+
+  defp call!(other), do: not_a_call(other)
+
+  @spec not_a_call(Macro.t()) :: no_return()
+  defp not_a_call(code),
+    do: refuse("the left of >>> must be a call, such as Arith.addi(a, b)", code)
+
+  defp pop_body(arguments) do
+    last = List.last(arguments)
+
+    case Keyword.keyword?(last) && Keyword.split(last, [:do]) do
+      {[do: body], []} -> {Enum.drop(arguments, -1), [body]}
+      {[do: body], rest} -> {List.replace_at(arguments, -1, rest), [body]}
+      _no_body -> {arguments, []}
+    end
+  end
+
+  @spec refuse(String.t(), Macro.t()) :: no_return()
+  defp refuse(rule, code), do: raise(ArgumentError, "#{rule}, got: #{Macro.to_string(code)}")
+end

@@ -1,0 +1,162 @@
+defmodule Beaver.DSL.Scope do
+  @moduledoc false
+  # The run-time half of the building DSL: where ops go at one point in the code.
+  #
+  # A `region` or a `block` may be deep inside a comprehension or a closure, where rebinding a
+  # variable would be lost. So the regions of an op and the named blocks of a region are kept in
+  # the process dictionary, for as long as their `do` block runs.
+
+  alias Beaver.{Deferred, MLIR, SSA}
+  alias Beaver.MLIR.{Block, Location, Operation, Region, RewriterBase}
+  alias Zirium.{Builtin, Options}
+
+  defstruct [:ctx, :ip, :region, :blocks_key, :regions_key, :evaluator]
+
+  @type t :: %__MODULE__{}
+  @type site :: {Path.t(), non_neg_integer()}
+
+  @spec configure(t(), keyword()) :: t()
+  def configure(scope, opts) do
+    opts = Options.validate!(opts, [ctx: nil, ip: nil], "mlir")
+    ip = with %MLIR.Module{} = module <- opts[:ip], do: MLIR.Module.body(module)
+    %{scope | ctx: opts[:ctx] || scope.ctx || (ip && MLIR.context(ip)), ip: ip || scope.ip}
+  end
+
+  @spec context!(t()) :: MLIR.Context.t()
+  def context!(scope), do: scope.ctx || missing("context: put this inside `mlir ctx: ctx do`")
+
+  @spec ip!(t()) :: struct()
+  def ip!(scope) do
+    scope.ip ||
+      missing("insertion point: put this inside `module do`, `block do` or `mlir ip: ip do`")
+  end
+
+  @spec region!(t()) :: Region.t()
+  def region!(scope), do: scope.region || missing("region: put this inside `region do`")
+
+  @spec block!(t()) :: Block.t()
+  def block!(%__MODULE__{ip: %Block{} = block}), do: block
+
+  def block!(scope) do
+    RewriterBase.insertion_block(ip!(scope)) ||
+      missing("block: the rewriter has no insertion point")
+  end
+
+  @spec location(t(), site()) :: Location.t()
+  def location(scope, {file, line}),
+    do: Location.file(name: file, line: line, ctx: context!(scope))
+
+  @spec ssa(t(), list(), term(), (t() -> term()) | nil, site()) :: SSA.t()
+  def ssa(scope, arguments, results, body, site) do
+    %SSA{
+      arguments: arguments,
+      filler: body && fn -> collect_regions(scope, body) end,
+      loc: location(scope, site),
+      ctx: scope.ctx,
+      ip: ip!(scope),
+      evaluator: scope.evaluator
+    }
+    |> SSA.put_results(results)
+  end
+
+  @spec new_module(t(), Enumerable.t(), site()) :: MLIR.Module.t()
+  def new_module(scope, attributes, site) do
+    module = MLIR.Module.empty(location(scope, site))
+    for {name, value} <- attributes, do: Operation.set_attribute(module, name, value)
+    module
+  end
+
+  @spec enter_module(t(), MLIR.Module.t()) :: t()
+  def enter_module(scope, module), do: %__MODULE__{ctx: scope.ctx, ip: MLIR.Module.body(module)}
+
+  @spec region(t(), (t() -> term())) :: Region.t()
+  def region(scope, body) do
+    region = Region.create(context!(scope))
+
+    {_result, blocks} =
+      with_entry(
+        %{},
+        &body.(%{scope | ip: nil, region: region, blocks_key: &1, regions_key: nil})
+      )
+
+    for {name, {:expected, _block}} <- blocks do
+      raise ArgumentError, "block #{name} is referred to, but its region never defines it"
+    end
+
+    if key = scope.regions_key, do: Process.put(key, [region | entry!(key)])
+    region
+  end
+
+  @doc "Gives the block and its arguments."
+  @spec new_block(t(), atom(), list(), site()) :: {Block.t(), [MLIR.Value.t()]}
+  def new_block(scope, name, types, site) do
+    ctx = context!(scope)
+    block = claim(scope, name)
+    if scope.region, do: Region.append(scope.region, block)
+    here = location(scope, site)
+    {block, Block.add_args!(block, Enum.map(types, &argument(&1, here, ctx)), ctx: ctx)}
+  end
+
+  @spec enter_block(t(), Block.t()) :: t()
+  def enter_block(scope, block), do: %{scope | ip: block}
+
+  @spec named_block(t(), atom()) :: Block.t()
+  def named_block(scope, name) do
+    region!(scope)
+    blocks = entry!(scope.blocks_key)
+    {_state, block} = entry = blocks[name] || {:expected, Block.create([], ctx: scope.ctx)}
+    Process.put(scope.blocks_key, Map.put(blocks, name, entry))
+    block
+  end
+
+  # A name that is defined again, as in a loop, stands for the newest block from then on.
+  defp claim(scope, name) when is_nil(name) or is_nil(scope.region),
+    do: Block.create([], ctx: scope.ctx)
+
+  defp claim(scope, name) do
+    blocks = entry!(scope.blocks_key)
+
+    block =
+      case blocks[name] do
+        {:expected, block} -> block
+        _defined_or_absent -> Block.create([], ctx: scope.ctx)
+      end
+
+    Process.put(scope.blocks_key, Map.put(blocks, name, {:defined, block}))
+    block
+  end
+
+  defp argument({type, location}, _here, ctx) when type not in [:ok, :error] do
+    {Builtin.resolve(type, ctx), Deferred.create(location, ctx)}
+  end
+
+  defp argument(type, here, ctx), do: {Builtin.resolve(type, ctx), here}
+
+  # A body that made no region of its own may give some that were made elsewhere.
+  defp collect_regions(scope, body) do
+    case with_entry([], &body.(%{scope | regions_key: &1})) do
+      {result, []} -> for %Region{} = region <- List.wrap(result), do: region
+      {_result, regions} -> Enum.reverse(regions)
+    end
+  end
+
+  defp with_entry(initial, fun) do
+    key = {__MODULE__, make_ref()}
+    Process.put(key, initial)
+
+    try do
+      {fun.(key), Process.get(key)}
+    after
+      Process.delete(key)
+    end
+  end
+
+  defp entry!(key) do
+    Process.get(key) ||
+      raise ArgumentError,
+            "the region or op around this code is finished, or is in another process"
+  end
+
+  @spec missing(String.t()) :: no_return()
+  defp missing(what), do: raise(ArgumentError, "there is no #{what}")
+end

@@ -1,0 +1,27 @@
+defmodule Beaver.Env do
+  @moduledoc """
+  What the building macros of `Beaver` are working on at this point in the code.
+
+  Each macro raises `ArgumentError` where there is nothing for it to give.
+  """
+
+  alias Beaver.DSL.{Expansion, Scope}
+
+  @doc "The context."
+  defmacro context, do: quote(do: Scope.context!(unquote(Expansion.scope(__CALLER__))))
+
+  @doc "The insertion point: a block or a rewriter."
+  defmacro ip, do: quote(do: Scope.ip!(unquote(Expansion.scope(__CALLER__))))
+
+  @doc "The region of the innermost `region do`."
+  defmacro region, do: quote(do: Scope.region!(unquote(Expansion.scope(__CALLER__))))
+
+  @doc "The block that ops are going into."
+  defmacro block, do: quote(do: Scope.block!(unquote(Expansion.scope(__CALLER__))))
+
+  @doc "The block called `name` in the current region, which may be defined further on."
+  defmacro block(name) do
+    {name, []} = if is_atom(name), do: {name, []}, else: Expansion.block_head!(name)
+    quote do: Scope.named_block(unquote(Expansion.scope(__CALLER__)), unquote(name))
+  end
+end
