@@ -61,12 +61,12 @@ defmodule Beaver.Changeset.Builder do
     cond do
       Enum.any?(operands, &is_tuple/1) ->
         {values, sizes} =
-          ODS.arrange_operands(name, all_named!(operands, name), declared(name, ctx))
+          ODS.arrange_operands(name, all_named!(operands, name), ODS.declared(name, ctx))
 
         {values, with_sizes(attributes, sizes, ctx)}
 
       # An op of a run-time dialect works its sizes out as it is made.
-      infer? and declared(name, ctx) != nil ->
+      infer? and ODS.declared(name, ctx) != nil ->
         {operands, with_sizes(attributes, nil, ctx)}
 
       infer? ->
@@ -75,11 +75,6 @@ defmodule Beaver.Changeset.Builder do
       true ->
         {operands, attributes}
     end
-  end
-
-  defp declared(name, ctx) do
-    with {operands, segmented?} <- Native.call(:declared_operands, {ctx, name}),
-         do: %{operands: operands, segmented?: segmented?}
   end
 
   defp all_named!(operands, name) do

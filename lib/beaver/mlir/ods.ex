@@ -71,6 +71,14 @@ defmodule Beaver.MLIR.ODS do
     end
   end
 
+  @doc false
+  # The signature of an op from a Slang or IRDL dialect, and nil for any other.
+  @spec declared(String.t(), Beaver.MLIR.Context.t()) :: signature() | nil
+  def declared(op_name, ctx) do
+    with {operands, segmented?} <- Zirium.Native.call(:declared_operands, {ctx, op_name}),
+         do: %{operands: operands, segmented?: segmented?}
+  end
+
   defp signature!(op_name) do
     Ops.get(op_name) ||
       raise ArgumentError, "the operand names of #{op_name} are unknown; pass them in order"

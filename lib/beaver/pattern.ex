@@ -1,0 +1,102 @@
+defmodule Beaver.Pattern do
+  @moduledoc """
+  Declarative rewrite patterns. They compile to MLIR's PDL, and run without calling back.
+
+      import Beaver.Pattern
+
+      defpat double_negation() do
+        x = value()
+        t = type()
+        inner = Arith.negf(x) >>> t
+        {outer, _} = Arith.negf(inner) >>> {:op, t}
+
+        rewrite outer do
+          replace(outer, with: x)
+        end
+      end
+
+  `>>>` matches an op, or creates one inside `rewrite/2`. A concrete type or attribute stands for
+  itself. The body runs once, to write the pattern: its variables stand for what will be matched,
+  and cannot be inspected. See [Declarative patterns](patterns.md).
+  """
+
+  alias Beaver.DSL.Expansion
+  alias Beaver.Pattern.PDL
+
+  @typedoc "Writes a `pdl.pattern` at the end of the block, and gives it."
+  @type t :: (Beaver.MLIR.Context.t(), Beaver.MLIR.Block.t() -> Beaver.MLIR.Operation.t())
+
+  @doc false
+  defmacro __using__(_opts), do: quote(do: import(Beaver.Pattern, warn: false))
+
+  @doc """
+  Defines a function that gives a `t:t/0`.
+
+  It takes the parameters in the head, and then options: `:benefit` (1), by which patterns for the
+  same op are ordered.
+  """
+  defmacro defpat(head, do: body) do
+    {name, parameters} = head!(head)
+
+    pattern =
+      quote do
+        import Beaver.Pattern, warn: false
+        import Beaver.Sigils, warn: false
+        require Beaver
+        Beaver.mlir(do: unquote(body))
+      end
+
+    quote do
+      def unquote(name)(unquote_splicing(parameters), opts \\ []) do
+        PDL.pattern(
+          unquote(Atom.to_string(name)),
+          opts,
+          unquote(Expansion.site(__CALLER__)),
+          unquote(Expansion.closure(pattern))
+        )
+      end
+    end
+  end
+
+  @doc "Any value or, given a type, any value of that type."
+  defmacro value(type \\ nil), do: call(:value, [type], __CALLER__)
+
+  @doc "Any number of values."
+  defmacro values, do: call(:values, [], __CALLER__)
+
+  @doc "Any type, or exactly this one."
+  defmacro type(type \\ nil), do: call(:type, [type], __CALLER__)
+
+  @doc "Any number of types."
+  defmacro types, do: call(:types, [], __CALLER__)
+
+  @doc "Any attribute, exactly this one or, given what `type/1` gave, any of that type."
+  defmacro attribute(attribute \\ nil), do: call(:attribute, [attribute], __CALLER__)
+
+  @doc "Ends the pattern with what to do once `root`, an op from `{:op, types}`, has matched."
+  defmacro rewrite(root, do: body),
+    do: call(:rewrite, [root, Expansion.closure(body)], __CALLER__)
+
+  @doc "Replaces an op `with:` an op, a value or a list of values."
+  defmacro replace(op, opts), do: call(:replace, [op, opts], __CALLER__)
+
+  @doc "Erases an op, whose results must have no uses left."
+  defmacro erase(op), do: call(:erase, [op], __CALLER__)
+
+  defp call(function, arguments, caller) do
+    quote do
+      PDL.unquote(function)(
+        PDL.here(unquote(Expansion.scope(caller)), unquote(Expansion.site(caller))),
+        unquote_splicing(arguments)
+      )
+    end
+  end
+
+  defp head!({name, _meta, parameters}) when is_atom(name) and name != :when do
+    {name, if(is_list(parameters), do: parameters, else: [])}
+  end
+
+  defp head!(other) do
+    raise ArgumentError, "a pattern is written `defpat name() do`, got: #{Macro.to_string(other)}"
+  end
+end
