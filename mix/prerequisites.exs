@@ -26,12 +26,12 @@ defmodule Zirium.Prerequisites do
   @doc "Looks for everything, and names all that is missing in one message."
   @spec find(env(), [Path.t()]) :: {:ok, t()} | {:error, String.t()}
   def find(env \\ System.get_env(), places \\ @usual_places) do
-    case {find_mlir(env, places), find_cargo(env)} do
-      {{:ok, mlir}, {:ok, cargo}} ->
+    case [find_mlir(env, places), find_cargo(env), check_system_compilers(env)] do
+      [{:ok, mlir}, {:ok, cargo}, :ok] ->
         {:ok, Map.merge(mlir, cargo)}
 
-      {mlir, cargo} ->
-        problems = for {:error, problem} <- [mlir, cargo], do: problem
+      results ->
+        problems = for {:error, problem} <- results, do: problem
         {:error, Enum.join(["Zirium cannot build its native library." | problems], "\n\n")}
     end
   end
@@ -113,7 +113,8 @@ defmodule Zirium.Prerequisites do
       Path.join(llvm.include_dir, "mlir-c/IR.h"),
       Path.join(llvm.lib_dir, "libMLIR.so"),
       Path.join(llvm.bin_dir, "mlir-tblgen"),
-      Path.join(llvm.bin_dir, "mlir-opt")
+      Path.join(llvm.bin_dir, "mlir-opt"),
+      Path.join(llvm.include_dir, "llvm-c/Core.h")
     ]
 
     missing = Enum.reject(needed, &File.exists?/1)
@@ -155,6 +156,24 @@ defmodule Zirium.Prerequisites do
          On Debian 12: sudo apt-get install clang-22
          Elsewhere, set ZIRIUM_CXX to the compiler that built your MLIR.\
          """}
+    end
+  end
+
+  # Rust links with one, and melior's build compiles with the other.
+  defp check_system_compilers(env) do
+    missing =
+      for {variable, program} <- [{"CC", "cc"}, {"CXX", "c++"}],
+          is_nil(setting(env, variable) || executable(program, env)),
+          do: program
+
+    if missing == [] do
+      :ok
+    else
+      {:error,
+       """
+       The system's compilers are missing: #{Enum.join(missing, ", ")}.
+       On Debian 12: sudo apt-get install g++\
+       """}
     end
   end
 

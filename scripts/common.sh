@@ -39,6 +39,7 @@ want_build_tools() {
   command -v cargo >/dev/null || die "Rust is missing. Install it from https://rustup.rs"
   want mix elixir erlang-dev
   want cc gcc libc6-dev
+  want c++ g++
   want_mlir
 }
 

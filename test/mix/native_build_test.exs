@@ -60,9 +60,10 @@ defmodule Zirium.NativeBuildTest do
     end
 
     test "one message covers everything that is missing", %{tmp_dir: dir} do
-      message = problem(%{"PATH" => dir, "HOME" => dir}, [])
+      message = problem(%{"PATH" => dir, "HOME" => dir, "CC" => "", "CXX" => ""}, [])
       assert message =~ "there is no llvm-config"
       assert message =~ "https://rustup.rs"
+      assert message =~ "missing: cc, c++"
     end
   end
 
