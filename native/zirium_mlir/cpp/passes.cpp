@@ -96,28 +96,17 @@ void zirium_passes_add_callback(OpPassManager *manager, StringRef name,
 }
 
 // Leaves instrumentation that refers to this frame: run a manager only once.
-bool zirium_passes_run(OpPassManager *root, Operation *op,
+bool zirium_passes_run(ArrayRef<OpPassManager *> roots, Operation *op,
                        const RunOptions &options,
                        const Closure<DumpQuestion, bool> &shouldDump,
                        Sink<char> dumps, Sink<char> timing) {
-  auto &manager = *static_cast<PassManager *>(root);
   std::string dumpText, timingText;
   llvm::raw_string_ostream dumpStream(dumpText), timingStream(timingText);
-
-  manager.enableVerifier(options.verify);
-  if (options.print) {
-    auto ask = [&](bool after) {
-      return [&shouldDump, after](Pass *pass, Operation *) {
-        return shouldDump({pass->getArgument(), after});
-      };
+  auto ask = [&](bool after) {
+    return [&shouldDump, after](Pass *pass, Operation *) {
+      return shouldDump({pass->getArgument(), after});
     };
-    manager.enableIRPrinting(ask(false), ask(true), options.printModuleScope,
-                             options.printOnlyOnChange,
-                             options.printOnlyOnFailure, dumpStream,
-                             OpPrintingFlags()
-                                 .printGenericOpForm(options.printGeneric)
-                                 .enableDebugInfo(options.printDebugInfo));
-  }
+  };
 
   bool passed;
   {
@@ -126,8 +115,19 @@ bool zirium_passes_run(OpPassManager *root, Operation *op,
     timer.setOutput(createOutputStrategy(
         DefaultTimingManager::OutputFormat::Text, timingStream));
     TimingScope scope = timer.getRootScope();
-    manager.enableTiming(scope);
-    passed = succeeded(manager.run(op));
+    passed = llvm::all_of(roots, [&](OpPassManager *root) {
+      auto &manager = *static_cast<PassManager *>(root);
+      manager.enableVerifier(options.verify);
+      if (options.print)
+        manager.enableIRPrinting(
+            ask(false), ask(true), options.printModuleScope,
+            options.printOnlyOnChange, options.printOnlyOnFailure, dumpStream,
+            OpPrintingFlags()
+                .printGenericOpForm(options.printGeneric)
+                .enableDebugInfo(options.printDebugInfo));
+      manager.enableTiming(scope);
+      return succeeded(manager.run(op));
+    });
   }
   write(dumps, dumpText);
   write(timing, timingText);

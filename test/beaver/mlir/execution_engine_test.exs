@@ -176,6 +176,30 @@ defmodule Beaver.MLIR.ExecutionEngineTest do
       end
     end
 
+    test "lowers each dialect that it says it does" do
+      source = """
+      func.func @all(%x: f64, %data: memref<8xf64>) -> (f64, f64, f64, index) {
+        %tanh = math.tanh %x : f64
+        %z = complex.create %x, %x : complex<f64>
+        %square = complex.mul %z, %z : complex<f64>
+        %im = complex.im %square : complex<f64>
+        %sum = affine.for %i = 0 to 8 step 4 iter_args(%acc = %x) -> f64 {
+          %part = vector.transfer_read %data[%i], %x : memref<8xf64>, vector<4xf64>
+          %next = vector.reduction <add>, %part, %acc : vector<4xf64> into f64
+          affine.yield %next : f64
+        }
+        %seven = index.constant 7
+        %two = arith.constant 2 : index
+        %four = arith.ceildivsi %seven, %two : index
+        return %tanh, %im, %sum, %four : f64, f64, f64, index
+      }
+      """
+
+      data = Buffer.new(Enum.to_list(1..8), :f64)
+      assert [tanh, 0.5, 36.5, 4] = ExecutionEngine.call!(engine(source), "all", [0.5, data])
+      assert_in_delta tanh, :math.tanh(0.5), 1.0e-12
+    end
+
     test "runs global constructors, and links shared libraries" do
       source = """
       llvm.mlir.global internal @seed(0 : i64) : i64

@@ -111,6 +111,20 @@ defmodule Beaver.MLIR.PassTest do
     assert messages == [6, 5, ["func.func"], ["func.func", "func.func"]]
   end
 
+  test "later passes know the dialects that an Elixir pass first used" do
+    module = MLIR.Module.create!("module {}\nmodule {}", ctx: MLIR.Context.create())
+
+    declare = fn inner ->
+      source = MLIR.Module.create!("func.func @f() { return }", ctx: MLIR.context(inner))
+      function = Operation.clone(MLIR.SymbolTable.lookup(source, "f"))
+      inner |> MLIR.Module.body() |> MLIR.Block.append(function)
+    end
+
+    passes = [{"declare", "any", declare}, "convert-to-llvm"]
+    module |> Composer.nested("builtin.module", passes) |> Composer.run!()
+    assert length(Operation.descendants(module, "llvm.func")) == 2
+  end
+
   test "a pass may run a pipeline on its own op", %{module: module} do
     fold = {"fold", "func.func", &(&1 |> Transform.canonicalize() |> Composer.run!())}
     module |> Composer.append(fold) |> Composer.run!()

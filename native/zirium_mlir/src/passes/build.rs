@@ -1,88 +1,13 @@
-//! Pass pipelines. One is plain data, and becomes a native pass manager for a single run.
+//! Checks a pipeline's steps, and makes native pass managers of them.
 
-use crate::ffi::{Closure, Slice};
-use crate::{Context, Diagnostic, Op, Result, ensure, limits};
+use super::{Pipeline, Step};
+use crate::ffi::Closure;
+use crate::{Context, Op, Result, ensure, limits};
 
 /// The anchor of a pass or a nested manager that runs on ops of every kind.
 const ANY: &str = "any";
 
-#[derive(Clone, Debug)]
-pub enum Step {
-    /// Text as `mlir-opt --pass-pipeline` reads it.
-    Text(String),
-    /// One registered pass with its options, nested under the kind of op that it runs on.
-    Pass(String),
-    /// The same, for a pass that runs on functions of any dialect.
-    FunctionPass(String),
-    /// A pass that the caller runs. `id` tells it which.
-    Callback {
-        id: usize,
-        name: String,
-        anchor: String,
-    },
-    /// The steps up to the matching `Leave` run on each directly nested op of this name.
-    Enter(String),
-    Leave,
-}
-
-/// Which passes the IR is printed around.
-#[derive(Clone, Debug, Default)]
-pub enum Selection {
-    #[default]
-    None,
-    All,
-    Named(Vec<String>),
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Printing {
-    pub before: Selection,
-    pub after: Selection,
-    pub module_scope: bool,
-    pub only_on_change: bool,
-    pub only_on_failure: bool,
-    pub generic: bool,
-    pub debug_info: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Pipeline {
-    pub steps: Vec<Step>,
-    /// Honoured only when every pass is a callback, since MLIR's own trust their input.
-    pub skip_verifier: bool,
-    pub timing: bool,
-    pub printing: Option<Printing>,
-}
-
-#[derive(Debug)]
-pub struct Report {
-    pub succeeded: bool,
-    pub diagnostics: Vec<Diagnostic>,
-    pub dumps: Vec<u8>,
-    pub timing: Vec<u8>,
-}
-
-entity!(Manager);
-
-#[repr(C)]
-struct RunOptions {
-    verify: bool,
-    timing: bool,
-    print: bool,
-    print_module_scope: bool,
-    print_only_on_change: bool,
-    print_only_on_failure: bool,
-    print_generic: bool,
-    print_debug_info: bool,
-}
-
-#[repr(C)]
-struct DumpQuestion<'a> {
-    pass: Slice<'a, u8>,
-    after: bool,
-}
-
-by_reference!(RunOptions);
+entity!(pub(super) Manager);
 
 impl Manager {
     shim! {
@@ -94,14 +19,6 @@ impl Manager {
         /// Keeps all three references. The anchor must be the manager's, or one of them `any`.
         fn add_callback(self, name: &str, anchor: &str, run: &Closure<'_, Op, bool>)
             = zirium_passes_add_callback;
-        fn run(
-            self,
-            op: Op,
-            options: &RunOptions,
-            should_dump: &Closure<'_, DumpQuestion<'_>, bool>,
-            dumps: &mut Vec<u8>,
-            timing: &mut Vec<u8>,
-        ) -> bool = zirium_passes_run;
     }
 }
 
@@ -109,12 +26,14 @@ shim! {
     fn pass_anchor(flag: &str, anchor: &mut Vec<u8>) = zirium_pass_anchor;
 }
 
-/// A native pass manager, with the closures that its passes refer to.
-struct Built<'a> {
+/// Native pass managers, with the closures that their passes refer to.
+pub(super) struct Built<'a> {
     context: Context,
-    root: Manager,
+    /// Passes such as `canonicalize` gather their patterns from the dialects that are loaded when
+    /// their manager starts, and a callback may load more. So they get a new manager after one.
+    pub stages: Vec<Manager>,
     /// MLIR's own printer is no use: it reads enum options that were never set.
-    text: String,
+    pub text: String,
     // Boxed, because C++ keeps their addresses.
     #[allow(clippy::vec_box)]
     callbacks: Vec<Box<Closure<'a, Op, bool>>>,
@@ -122,68 +41,12 @@ struct Built<'a> {
 
 impl Drop for Built<'_> {
     fn drop(&mut self) {
-        self.root.destroy();
+        self.stages.drain(..).for_each(Manager::destroy);
     }
 }
 
 impl Pipeline {
-    /// The pipeline as `mlir-opt` would read it for a root of this name. Checks every step.
-    pub fn to_text(&self, context: Context, root: &str) -> Result<String> {
-        let built = self.build(context, root, &|_, _| false)?;
-        Ok(format!("{root}({})", built.text))
-    }
-
-    pub fn callback_name(&self, wanted: usize) -> &str {
-        let name = self.steps.iter().find_map(|step| match step {
-            Step::Callback { id, name, .. } if *id == wanted => Some(name.as_str()),
-            _ => None,
-        });
-        name.unwrap_or_default()
-    }
-
-    /// Whether the context's threading must be off for a run.
-    pub fn needs_one_thread(&self) -> bool {
-        let is_callback = |step: &Step| matches!(step, Step::Callback { .. });
-        self.printing.is_some() || self.steps.iter().any(is_callback)
-    }
-
-    /// Runs on `root`, which must verify. `callback` runs the pass of that id on an op, and says
-    /// whether it succeeded. It must leave that op and its ancestors where they are.
-    pub fn run(&self, root: Op, callback: &dyn Fn(usize, Op) -> bool) -> Result<Report> {
-        let context = root.context();
-        let built = self.build(context, &root.name().text(), callback)?;
-        let printing = self.printing.clone().unwrap_or_default();
-        let is_native =
-            |step: &Step| matches!(step, Step::Text(_) | Step::Pass(_) | Step::FunctionPass(_));
-        let options = RunOptions {
-            verify: !self.skip_verifier || self.steps.iter().any(is_native),
-            timing: self.timing,
-            print: self.printing.is_some(),
-            print_module_scope: printing.module_scope,
-            print_only_on_change: printing.only_on_change,
-            print_only_on_failure: printing.only_on_failure,
-            print_generic: printing.generic,
-            print_debug_info: printing.debug_info,
-        };
-        let should_dump = Closure::shared(|question: &DumpQuestion<'_>| match question.after {
-            true => printing.after.includes(&question.pass),
-            false => printing.before.includes(&question.pass),
-        });
-
-        let (mut dumps, mut timing) = (Vec::new(), Vec::new());
-        let (succeeded, diagnostics) = context.capture(|| {
-            let manager = built.root;
-            manager.run(root, &options, &should_dump, &mut dumps, &mut timing)
-        });
-        Ok(Report {
-            succeeded,
-            diagnostics,
-            dumps,
-            timing,
-        })
-    }
-
-    fn build<'a>(
+    pub(super) fn build<'a>(
         &'a self,
         context: Context,
         root: &str,
@@ -191,12 +54,16 @@ impl Pipeline {
     ) -> Result<Built<'a>> {
         let mut built = Built {
             context,
-            root: Manager::create(context, root),
+            stages: vec![Manager::create(context, root)],
             text: String::new(),
             callbacks: Vec::new(),
         };
-        let mut open = vec![(built.root, root)];
+        let mut open = vec![(built.stages[0], root)];
+        let mut follows_callback = false;
         for step in &self.steps {
+            if step.is_upstream() && std::mem::take(&mut follows_callback) {
+                built.start_stage(&mut open);
+            }
             let at_root = open.len() == 1;
             let (manager, anchor) = open[open.len() - 1];
             match step {
@@ -225,6 +92,7 @@ impl Pipeline {
                     let manager = built.place(name, wanted, manager, anchor)?;
                     manager.add_callback(name, wanted, &run);
                     built.callbacks.push(run);
+                    follows_callback = true;
                 }
                 Step::Enter(name) => {
                     let deepest = limits::get().nesting;
@@ -250,6 +118,15 @@ impl Pipeline {
 }
 
 impl Built<'_> {
+    /// Replaces each open manager with a new one of the same anchor.
+    fn start_stage(&mut self, open: &mut [(Manager, &str)]) {
+        open[0].0 = Manager::create(self.context, open[0].1);
+        self.stages.push(open[0].0);
+        for depth in 1..open.len() {
+            open[depth].0 = open[depth - 1].0.nest(open[depth].1);
+        }
+    }
+
     fn write(&mut self, element: &str) {
         if !(element.is_empty() || self.text.is_empty() || self.text.ends_with('(')) {
             self.text.push(',');
@@ -291,16 +168,6 @@ impl Built<'_> {
         );
         self.write(&format!("{wanted}({pass})"));
         self.nest(current, wanted)
-    }
-}
-
-impl Selection {
-    fn includes(&self, pass: &[u8]) -> bool {
-        match self {
-            Self::None => false,
-            Self::All => true,
-            Self::Named(names) => names.iter().any(|name| name.as_bytes() == pass),
-        }
     }
 }
 
