@@ -6,7 +6,10 @@ defmodule Beaver.MLIR.PassManager.Steps do
   alias Beaver.MLIR.Pass
   alias Zirium.{Native, Options, Toolchain, Upstream}
 
-  @passes Upstream.PassHeaders.read(Toolchain.include_dir(), ["."])
+  @passes Upstream.PassHeaders.read(
+            Toolchain.include_dir(),
+            ~w(Conversion Dialect Target Transforms)
+          )
   @flags for pass <- @passes, do: pass.flag
   @for_functions for pass <- @passes, pass.for_functions?, do: pass.flag
 

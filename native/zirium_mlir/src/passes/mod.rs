@@ -126,8 +126,6 @@ impl Pipeline {
         let context = root.context();
         let built = self.build(context, &root.name().text(), callback)?;
         let printing = self.printing.clone().unwrap_or_default();
-        let is_native =
-            |step: &Step| matches!(step, Step::Text(_) | Step::Pass(_) | Step::FunctionPass(_));
         let options = RunOptions {
             verify: !self.skip_verifier || self.steps.iter().any(Step::is_upstream),
             timing: self.timing,
