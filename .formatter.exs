@@ -10,6 +10,8 @@ locals_without_parens = [
   defop: 2,
   defop: 3,
   defpat: 2,
+  defrewrite: 2,
+  defrewrite: 3,
   deftype: 1,
   deftype: 2,
   mlir: 1,

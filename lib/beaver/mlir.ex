@@ -6,7 +6,8 @@ defmodule Beaver.MLIR do
   import Kernel, except: [to_string: 1]
 
   alias __MODULE__.{Attribute, Block, Bytecode, Context, Diagnostic, HandleError, Identifier}
-  alias __MODULE__.{Location, Module, Operation, Region, StringRef, Type, Value}
+  alias __MODULE__.{Location, LogicalResult, Module, Operation, Region, Rewrite}
+  alias __MODULE__.{StringRef, Type, Value}
   alias Beaver.Deferred
   alias Zirium.{Native, Options}
 
@@ -129,6 +130,30 @@ defmodule Beaver.MLIR do
       {:ok, ir} -> ir
       {:error, diagnostics} -> raise Diagnostic.format(diagnostics, "the IR does not verify")
       :null -> raise "cannot verify nil"
+    end
+  end
+
+  @doc """
+  Applies rewrite patterns until nothing changes. See `Beaver.MLIR.Rewrite.apply_patterns/3`.
+  """
+  @spec apply_(ir, Rewrite.patterns(), Rewrite.config()) :: {:ok, ir} | {:error, String.t()}
+        when ir: ir()
+  def apply_(ir, patterns, config \\ nil) do
+    {result, diagnostics} = Rewrite.apply_patterns(ir, patterns, config)
+
+    if LogicalResult.success?(result) do
+      {:ok, ir}
+    else
+      {:error, Diagnostic.format(diagnostics, "pattern application failed to converge")}
+    end
+  end
+
+  @doc "Like `apply_/3`, but gives `ir` or raises `RuntimeError`."
+  @spec apply!(ir, Rewrite.patterns(), Rewrite.config()) :: ir when ir: ir()
+  def apply!(ir, patterns, config \\ nil) do
+    case apply_(ir, patterns, config) do
+      {:ok, ir} -> ir
+      {:error, text} -> raise text
     end
   end
 end

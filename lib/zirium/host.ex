@@ -8,9 +8,9 @@ defmodule Zirium.Host do
   alias Zirium.{Native, Nif}
 
   @enforce_keys [:id, :pid, :ref]
-  defstruct @enforce_keys
+  defstruct [:keeper | @enforce_keys]
 
-  @type t :: %__MODULE__{id: pos_integer(), pid: pid(), ref: reference()}
+  @type t :: %__MODULE__{id: pos_integer(), pid: pid(), ref: reference(), keeper: pid() | nil}
   @type handler :: (non_neg_integer(), term() -> term())
   @type callback :: {reference(), non_neg_integer(), non_neg_integer()}
   @type caught :: {:exception, :error | :throw | :exit, term(), Exception.stacktrace()}
@@ -46,7 +46,8 @@ defmodule Zirium.Host do
 
     keeper = spawn(fn -> keep(pid, owner) end)
     reentrant = Keyword.get(opts, :reentrant, true)
-    %__MODULE__{id: id, pid: pid, ref: Native.call(:host_create, {id, pid, keeper, reentrant})}
+    ref = Native.call(:host_create, {id, pid, keeper, reentrant})
+    %__MODULE__{id: id, pid: pid, ref: ref, keeper: keeper}
   end
 
   @doc "Runs `fun` with a host in a process that lasts only as long."
@@ -74,6 +75,28 @@ defmodule Zirium.Host do
       Process.delete({__MODULE__, id})
     end
   end
+
+  @doc "Makes a host's own process end when the calling process does."
+  @spec own(t()) :: :ok
+  def own(%__MODULE__{keeper: keeper}) do
+    send(keeper, {:zirium_owner, self()})
+    :ok
+  end
+
+  @doc "Asks a host's own process to end after its current callback, and does not wait."
+  @spec release(t()) :: :ok
+  def release(%__MODULE__{keeper: keeper}) do
+    send(keeper, :zirium_release)
+    :ok
+  end
+
+  @doc "Whether a callback timed out, and the host has begun no other since."
+  @spec busy?(t()) :: boolean()
+  def busy?(%__MODULE__{ref: ref}), do: Native.call(:host_is_overdue, {ref})
+
+  @doc "Whether the calling process is a host, and so may be in a callback."
+  @spec serving?() :: boolean()
+  def serving?, do: Enum.any?(Process.get_keys(), &match?({__MODULE__, _id}, &1))
 
   @doc "Ends a host's own process at once, whatever it is doing, and waits until it has gone."
   @spec stop(t()) :: :ok
@@ -201,17 +224,25 @@ defmodule Zirium.Host do
 
   # A host that hangs in a callback reads no messages, so another process watches over it.
   defp keep(host, owner) do
-    ended = Process.monitor(host)
-    orphaned = owner && Process.monitor(owner)
+    if owner, do: Process.monitor(owner)
+    watch(host, Process.monitor(host))
+  end
 
+  defp watch(host, ended) do
     receive do
-      {:DOWN, ^ended, _, _, _} -> :ok
-      {:DOWN, ^orphaned, _, _, _} -> release(host, ended)
-      :zirium_release -> release(host, ended)
+      {:zirium_owner, owner} ->
+        Process.monitor(owner)
+        watch(host, ended)
+
+      {:DOWN, ^ended, _, _, _} ->
+        :ok
+
+      _released_or_orphaned ->
+        dismiss(host, ended)
     end
   end
 
-  defp release(host, ended) do
+  defp dismiss(host, ended) do
     send(host, :zirium_release)
 
     receive do

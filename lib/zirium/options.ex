@@ -37,6 +37,15 @@ defmodule Zirium.Options do
     raise ArgumentError, ":timeout must be a non-negative integer, got: #{inspect(other)}"
   end
 
+  @doc "Checks a pattern's `:benefit`."
+  @spec benefit!(term()) :: non_neg_integer()
+  def benefit!(benefit) when benefit in 0..65_534, do: benefit
+
+  def benefit!(other) do
+    raise ArgumentError,
+          ":benefit must be a non-negative integer below 65535, got: #{inspect(other)}"
+  end
+
   @doc "Fetches an option that must be a boolean."
   @spec boolean!(keyword(), atom()) :: boolean()
   def boolean!(opts, key) do

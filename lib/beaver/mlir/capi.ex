@@ -7,6 +7,7 @@ defmodule Beaver.MLIR.CAPI do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{Context, Operation, Pass, PassManager, StringRef}
+  alias Beaver.MLIR.GreedyRewriteDriverConfig, as: Config
 
   @doc "See `Beaver.MLIR.Context.load_dialect/2`. Gives the name, or `nil` for an unknown one."
   @spec mlirContextGetOrLoadDialect(Context.t(), StringRef.t()) :: StringRef.t() | nil
@@ -51,4 +52,30 @@ defmodule Beaver.MLIR.CAPI do
   @doc "See `Beaver.MLIR.Conversion.convert_func_to_llvm/0`."
   @spec mlirCreateConversionConvertFuncToLLVMPass() :: Pass.t()
   def mlirCreateConversionConvertFuncToLLVMPass, do: Pass.new("convert-func-to-llvm")
+
+  @doc "See `Beaver.MLIR.GreedyRewriteDriverConfig.put/2`."
+  @spec mlirGreedyRewriteDriverConfigSetMaxIterations(Config.t(), integer()) :: :ok
+  def mlirGreedyRewriteDriverConfigSetMaxIterations(config, limit) do
+    Config.put(config, max_iterations: limit)
+    :ok
+  end
+
+  @doc "See `Beaver.MLIR.GreedyRewriteDriverConfig.to_map/1`."
+  @spec mlirGreedyRewriteDriverConfigGetMaxIterations(Config.t()) :: Beaver.Native.I64.t()
+  def mlirGreedyRewriteDriverConfigGetMaxIterations(config) do
+    Beaver.Native.I64.make(Config.to_map(config).max_iterations)
+  end
+
+  @doc "See `Beaver.MLIR.GreedyRewriteDriverConfig.put/2`."
+  @spec mlirGreedyRewriteDriverConfigSetMaxNumRewrites(Config.t(), integer()) :: :ok
+  def mlirGreedyRewriteDriverConfigSetMaxNumRewrites(config, limit) do
+    Config.put(config, max_num_rewrites: limit)
+    :ok
+  end
+
+  @doc "See `Beaver.MLIR.GreedyRewriteDriverConfig.to_map/1`."
+  @spec mlirGreedyRewriteDriverConfigGetMaxNumRewrites(Config.t()) :: Beaver.Native.I64.t()
+  def mlirGreedyRewriteDriverConfigGetMaxNumRewrites(config) do
+    Beaver.Native.I64.make(Config.to_map(config).max_num_rewrites)
+  end
 end

@@ -7,13 +7,14 @@ defmodule Beaver.MLIR.HandleError do
   | `:stale` | refers to IR that was erased, or that a pass or driver may have erased |
   | `:destroyed` | belongs to a context that was destroyed |
   | `:revoked` | was lent to a callback, and is used after it or by another process |
+  | `:spent` | is a target, converter or pattern set that was destroyed or consumed |
   | `:foreign` | belongs to another context than the other arguments |
   | `:wrong_kind` | is not a handle of the struct in `expected` |
   """
 
   defexception [:reason, :expected, :handle]
 
-  @type reason :: :stale | :destroyed | :revoked | :foreign | :wrong_kind
+  @type reason :: :stale | :destroyed | :revoked | :spent | :foreign | :wrong_kind
   @type t :: %__MODULE__{reason: reason(), expected: module(), handle: term()}
 
   @impl true
@@ -27,6 +28,7 @@ defmodule Beaver.MLIR.HandleError do
 
   defp explain(:stale), do: "is stale: it was erased, or a pass or driver has run over it"
   defp explain(:destroyed), do: "is stale: its context was destroyed"
+  defp explain(:spent), do: "is stale: it was destroyed or consumed"
   defp explain(:foreign), do: "belongs to another context than the other arguments"
 
   defp explain(:revoked) do

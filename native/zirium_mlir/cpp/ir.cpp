@@ -152,6 +152,14 @@ Operation *zirium_op_next(Operation *op) {
   return op->getBlock() ? op->getNextNode() : nullptr;
 }
 
+void zirium_op_drop_operand(Operation *op, size_t index) {
+  op->getOpOperand(index).drop();
+}
+
+void zirium_op_drop_successor(Operation *op, size_t index) {
+  op->getBlockOperands()[index].drop();
+}
+
 void zirium_op_drop_references(Operation *op) { op->dropAllReferences(); }
 
 Operation *zirium_op_clone(Operation *op, ArrayRef<Pair<Value>> values,

@@ -8,6 +8,7 @@
 pub mod ffi;
 
 pub mod builtin;
+pub mod conversion;
 pub mod dialect;
 pub mod edit;
 mod error;
@@ -15,6 +16,7 @@ pub mod execution;
 pub mod ir;
 pub mod limits;
 pub mod passes;
+pub mod rewrite;
 mod setup;
 pub mod suggest;
 mod threads;

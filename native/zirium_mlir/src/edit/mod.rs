@@ -174,7 +174,7 @@ impl Editor {
     }
 
     /// Checks that `node`, which is already in the IR, may change.
-    fn check_may_alter(&self, node: Node) -> Result<()> {
+    pub(crate) fn check_may_alter(&self, node: Node) -> Result<()> {
         ensure!(
             self.mode != Mode::InsertOnly,
             "a materialization may add ops, but not change {node}"

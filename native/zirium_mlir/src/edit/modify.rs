@@ -60,7 +60,7 @@ impl Editor {
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) -> Result<()> {
         check_index(op, "operand", index, op.operand_count())?;
         self.modify(op, || {
-            op.set_operand_at(index, Some(value));
+            op.set_operand_at(index, value);
             Ok(())
         })
     }
@@ -81,7 +81,7 @@ impl Editor {
     pub fn set_successor(&mut self, op: Op, index: usize, block: Block) -> Result<()> {
         check_index(op, "successor", index, op.successor_count())?;
         self.modify(op, || {
-            op.set_successor_at(index, Some(block));
+            op.set_successor_at(index, block);
             Ok(())
         })
     }
@@ -128,24 +128,31 @@ impl Editor {
         })
     }
 
+    /// Finalizes the modifications that a callback left open.
+    pub fn finalize_modifications(&mut self) {
+        while let Some(&op) = self.being_modified.last()
+            && self.end_modification(op, true).is_ok()
+        {}
+    }
+
     /// Ends a callback's work: finalizes what it left open, and verifies what it touched.
     ///
     /// A driver cannot be stopped, and would crash on an invalid op. So each one is swapped for an
-    /// inert cast, and the caller must fail the run.
+    /// inert cast, unless it is `root` or lies around it, and the caller must fail the run.
     pub fn finish(&mut self, root: Op) -> Result<()> {
-        while let Some(&op) = self.being_modified.last() {
-            self.end_modification(op, true)?;
-        }
-        let mut first_error = None;
+        self.finalize_modifications();
+        let (top, mut first_error) = (Node::Op(root).top(), None);
         while !self.touched.is_empty() {
             for op in self.touched.iter().copied().collect::<Vec<_>>() {
                 // Disarming one op may have erased another.
-                if !self.touched.remove(&op) || op == root || !Node::Op(root).contains(op.into()) {
+                if !self.touched.remove(&op) || Node::Op(op).top() != top {
                     continue;
                 }
-                if let Err(error) = verify_in_place(op, root) {
+                if let Err(error) = verify_in_place(op, top) {
                     first_error.get_or_insert(error);
-                    self.disarm(op)?;
+                    if !Node::Op(op).contains(root.into()) {
+                        self.disarm(op)?;
+                    }
                 }
             }
         }
@@ -176,8 +183,7 @@ impl Editor {
     }
 }
 
-fn verify_in_place(op: Op, root: Op) -> Result<()> {
-    let top = Node::Op(root).top();
+fn verify_in_place(op: Op, top: Node) -> Result<()> {
     let values = op.operands().map(Node::Value);
     let mut used = values.chain(op.successors().map(Node::Block));
     if let Some(stray) = used.find(|used| used.top() != top) {

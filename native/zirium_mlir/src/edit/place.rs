@@ -106,7 +106,7 @@ impl Editor {
         self.check_not_retired(destination)
     }
 
-    pub(super) fn note_reshaped(&mut self, parent: Option<Op>) {
+    pub(crate) fn note_reshaped(&mut self, parent: Option<Op>) {
         parent.into_iter().for_each(|op| self.note_touched(op));
     }
 

@@ -12,7 +12,7 @@ impl Rewriter {
         fn replace_op(self, op: Op, count: usize, values: &[Value])
             = mlirRewriterBaseReplaceOpWithValues;
         fn replace_uses(self, from: Value, to: Value) = mlirRewriterBaseReplaceAllUsesWith;
-        pub(super) fn clear_point(self) = mlirRewriterBaseClearInsertionPoint;
+        pub(crate) fn clear_point(self) = mlirRewriterBaseClearInsertionPoint;
     }
 
     shim! {

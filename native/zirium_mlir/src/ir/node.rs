@@ -143,6 +143,16 @@ impl Node {
         }
     }
 
+    /// MLIR can neither copy nor verify an op whose operand or successor was destroyed.
+    pub fn check_whole(self) -> crate::Result<()> {
+        let mut broken = None;
+        self.walk_ops(&mut |op| broken = broken.or((!op.is_whole()).then_some(op)));
+        match broken {
+            Some(op) => crate::refuse!("'{}' uses something that was erased", op.name()),
+            None => Ok(()),
+        }
+    }
+
     /// Frees detached trees, which may use each other but which nothing else may use.
     pub fn free_all(roots: &[Node]) {
         roots.iter().for_each(|root| root.drop_references());
@@ -173,12 +183,12 @@ impl Crossing {
         let Crossing { user, used } = self;
         for index in 0..user.operand_count() {
             if user.operand(index).map(Node::Value) == Some(used) {
-                user.set_operand_at(index, None);
+                user.drop_operand(index);
             }
         }
         for index in 0..user.successor_count() {
             if user.successor(index).map(Node::Block) == Some(used) {
-                user.set_successor_at(index, None);
+                user.drop_successor(index);
             }
         }
     }

@@ -18,9 +18,9 @@ impl Op {
         fn result_at(self, index: usize) -> Value = mlirOperationGetResult;
         fn region_at(self, index: usize) -> Region = mlirOperationGetRegion;
         fn successor_at(self, index: usize) -> Option<Block> = mlirOperationGetSuccessor;
-        pub(crate) fn set_operand_at(self, index: usize, value: Option<Value>)
+        pub(crate) fn set_operand_at(self, index: usize, value: Value)
             = mlirOperationSetOperand;
-        pub(crate) fn set_successor_at(self, index: usize, block: Option<Block>)
+        pub(crate) fn set_successor_at(self, index: usize, block: Block)
             = mlirOperationSetSuccessor;
         pub(crate) fn unlink(self) = mlirOperationRemoveFromParent;
         pub(crate) fn free(self) = mlirOperationDestroy;
@@ -35,6 +35,8 @@ impl Op {
         fn store_attribute(self, name: Identifier, value: Attribute) = zirium_op_set_attribute;
         fn list_attributes(self, attributes: &mut Vec<NamedAttribute>) = zirium_op_attributes;
         fn use_at(self, index: usize) -> OpOperand = zirium_op_use;
+        pub(crate) fn drop_operand(self, index: usize) = zirium_op_drop_operand;
+        pub(crate) fn drop_successor(self, index: usize) = zirium_op_drop_successor;
         pub(crate) fn drop_references(self) = zirium_op_drop_references;
     }
 
@@ -74,6 +76,12 @@ impl Op {
 
     pub fn successors(self) -> impl Iterator<Item = Block> {
         (0..self.successor_count()).filter_map(move |index| self.successor_at(index))
+    }
+
+    /// False once something that the op used has been destroyed.
+    pub fn is_whole(self) -> bool {
+        self.operands().count() == self.operand_count()
+            && self.successors().count() == self.successor_count()
     }
 
     /// The ops directly inside this one.

@@ -26,11 +26,7 @@ impl Op {
     /// Checks what the op's folder and patterns take for granted, and nothing beneath it.
     pub fn verify_shallow(self) -> Result<()> {
         let name = self.name();
-        crate::ensure!(
-            self.operands().count() == self.operand_count()
-                && self.successors().count() == self.successor_count(),
-            "'{name}' uses something that was erased"
-        );
+        crate::ensure!(self.is_whole(), "'{name}' uses something that was erased");
         let (valid, diagnostics) = self.context().capture(|| self.run_own_verifier());
         if !valid {
             let summary = format!("'{name}' does not verify");

@@ -14,6 +14,7 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// How often a sleeping worker looks whether the host and the caller are still alive.
@@ -215,6 +216,7 @@ impl Callback {
             }
             if let Err(Failure::Timeout(_)) = outcome {
                 turn.stuck.borrow_mut().push(self.host.id);
+                self.host.overdue.store(true, Relaxed);
             }
             outcome?;
             outcome = MutexGuard::unlocked(session, || {

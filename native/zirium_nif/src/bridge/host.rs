@@ -15,6 +15,8 @@ pub struct Host {
     /// The process that ends a dedicated host when it is no longer needed.
     keeper: Option<LocalPid>,
     alive: AtomicBool,
+    /// A job gave up on a callback, and the host has not been heard from since.
+    pub(super) overdue: AtomicBool,
 }
 
 #[rustler::resource_impl]
@@ -43,7 +45,11 @@ impl Host {
     }
 }
 
-natives!(quick: [host_create]);
+natives!(quick: [host_create, host_is_overdue]);
+
+fn host_is_overdue(_: &mut Call, host: ResourceArc<Host>) -> Result<bool> {
+    Ok(host.overdue.load(Relaxed))
+}
 
 fn host_create(
     call: &mut Call,
@@ -58,6 +64,7 @@ fn host_create(
         reentrant,
         keeper,
         alive: AtomicBool::new(true),
+        overdue: AtomicBool::new(false),
     });
     if call.env.monitor(&host, &pid).is_none() {
         host.alive.store(false, Relaxed);

@@ -11,6 +11,7 @@ use crate::runtime::{Phase, Scope};
 use crate::terms::{IntoTerm, OwnedTerm, process_id, tuple_items};
 use rustler::schedule::consume_timeslice;
 use rustler::{Encoder, Env, Term};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 rustler::atoms! { take }
@@ -96,6 +97,7 @@ fn open<'a>(env: Env<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
         return Some(atoms::nil().encode(env));
     };
     scope.phase = Phase::Open(process_id(env));
+    scope.host.overdue.store(false, Relaxed);
     let (serial, key) = (scope.serial, scope.key);
     home.shared.publish_borrower(call.session());
 

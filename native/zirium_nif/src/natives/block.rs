@@ -227,6 +227,7 @@ fn region_move_blocks(
         copy || from != region,
         "a region cannot be moved into itself"
     );
+    source.check_whole()?;
     call.editor(region)?;
     let copied = copy.then(|| from.deep_copy());
     copied.inspect(|&copied| call.adopt_built(copied));

@@ -31,7 +31,7 @@ pub fn parse(call: &mut Call, source: &[u8], name: &[u8], verify: bool) -> Resul
     let context = call.context();
     let module = call.with_callbacks(|| context.parse_module(source, name))??;
     call.adopt(module);
-    if verify && let Err(error) = call.verify(module) {
+    if verify && let Err(error) = call.verify_parsed(module) {
         call.destroy(module.into(), true)?;
         return Err(error);
     }

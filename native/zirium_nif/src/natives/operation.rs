@@ -259,7 +259,8 @@ fn op_clone<'a>(
     report: bool,
 ) -> Result<Term<'a>> {
     use crate::terms::IntoTerm;
-    call.needs_worker_if(with_regions && !Node::Op(op).is_leaf())?;
+    call.needs_worker_if(!Node::Op(op).is_leaf())?;
+    Node::Op(op).check_whole()?;
     call.unite()?;
     let copy = op.copy_with(&values, &blocks, with_regions);
 

@@ -46,9 +46,11 @@ pub fn print(call: &mut Call, node: Node, options: PrintOptions) -> Result<Vec<u
         },
         None => false,
     };
+    // MLIR's search for aliases, which only a whole tree gets, crashes on an empty operand.
+    let has_aliases = node.parent().is_none() && (trusted || node.check_whole().is_ok());
     let options = PrintOptions {
         generic: !trusted,
-        local_scope: options.local_scope || node.parent().is_some(),
+        local_scope: options.local_scope || !has_aliases,
         assume_verified: true,
         ..options
     };

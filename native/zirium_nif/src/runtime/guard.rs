@@ -189,6 +189,17 @@ impl Call<'_> {
         if settled.is_none_or(|arena| session.table.root_count(arena) > 1) {
             check_self_contained(op, top)?;
         }
+        Node::Op(op).check_whole()?;
+        self.run_verifier(op, settled)
+    }
+
+    /// Like `verify`, for a module that has just been parsed and so needs no other check.
+    pub fn verify_parsed(&mut self, module: Op) -> Result<Vec<Diagnostic>> {
+        let (arena, _) = self.session().place_of_known(module.into());
+        self.run_verifier(module, Some(arena))
+    }
+
+    fn run_verifier(&mut self, op: Op, settled: Option<Arena>) -> Result<Vec<Diagnostic>> {
         let remarks = self.with_threads(|call| call.read(op, || op.verify()))??;
         settled.inspect(|&arena| self.session().table.set_verified(arena, Some(op)));
         Ok(remarks)

@@ -1,0 +1,116 @@
+defmodule Zirium.Rewrite.Hosted do
+  @moduledoc false
+  # Rewrite patterns that live in a host process, each with its state.
+
+  require Logger
+
+  alias Beaver.MLIR.RewritePattern
+  alias Zirium.{Host, Options}
+
+  @typedoc "The host, and what the driver must know of a pattern there."
+  @type entry :: {:hosted, Host.t(), map()}
+
+  @doc "Starts a host for patterns alone."
+  @spec start() :: Host.t()
+  def start, do: Host.start(&call/2, on_release: &destruct_all/0)
+
+  @doc "Constructs a pattern's state, and moves both into `host` under a key from `first_key` up."
+  @spec install(Host.t(), RewritePattern.t(), non_neg_integer()) :: entry()
+  def install(host, %RewritePattern{} = pattern, first_key \\ 0) do
+    construct = fn -> pattern.construct.(pattern.init_state) end
+    # In a callback the context is lent to this process, and the host could not use it.
+    construct = if Host.serving?(), do: constant(construct.()), else: construct
+
+    key =
+      run!(host, pattern, fn ->
+        keys = Process.get(__MODULE__, [])
+        key = first_key + 2 * length(keys)
+        Process.put({__MODULE__, key}, {pattern, construct.()})
+        Process.put(__MODULE__, [key | keys])
+        key
+      end)
+
+    {:hosted, host, pattern |> Map.take([:name, :root, :benefit, :timeout]) |> Map.put(:key, key)}
+  end
+
+  defp constant(value), do: fn -> value end
+
+  @doc """
+  The pattern as native code reads it. A `:quiet` one leaves its exceptions to the driver, and is
+  called under the key after its own.
+  """
+  @spec native(entry(), non_neg_integer(), :logged | :quiet) :: tuple()
+  def native({:hosted, host, pattern}, timeout, manner) do
+    key = if manner == :quiet, do: pattern.key + 1, else: pattern.key
+
+    {pattern.name, pattern.root, pattern.benefit,
+     Host.callback(host, key, pattern.timeout || timeout)}
+  end
+
+  @doc "Destructs the host's patterns, and returns when that is done."
+  @spec release(Host.t()) :: :ok
+  def release(host) do
+    Host.run(host, &destruct_all/0, Options.default_timeout())
+    :ok
+  end
+
+  @spec call(non_neg_integer(), {struct(), struct()}) :: term()
+  def call(key, {op, rewriter}) do
+    if Process.get({__MODULE__, key}) do
+      logging(key, op, rewriter)
+    else
+      rewrite(key - 1, op, rewriter)
+    end
+  end
+
+  @spec destruct_all() :: :ok
+  def destruct_all do
+    for key <- Enum.reverse(Process.delete(__MODULE__) || []) do
+      {pattern, state} = Process.delete({__MODULE__, key})
+
+      try do
+        pattern.destruct.(state)
+      catch
+        kind, reason -> log(pattern, kind, reason, __STACKTRACE__)
+      end
+    end
+
+    :ok
+  end
+
+  defp logging(key, op, rewriter) do
+    rewrite(key, op, rewriter)
+  catch
+    kind, reason ->
+      log(elem(Process.get({__MODULE__, key}), 0), kind, reason, __STACKTRACE__)
+      false
+  end
+
+  defp rewrite(key, op, rewriter) do
+    {pattern, state} = Process.get({__MODULE__, key})
+
+    case pattern.match_and_rewrite.(pattern, op, rewriter, state) do
+      {tag, state} when tag in [:ok, :error] ->
+        Process.put({__MODULE__, key}, {pattern, state})
+        tag == :ok
+
+      other ->
+        raise ArgumentError,
+              "match_and_rewrite must return {:ok, state} or {:error, state}, " <>
+                "got: #{inspect(other)}"
+    end
+  end
+
+  defp log(pattern, kind, reason, stacktrace) do
+    Logger.error("pattern #{pattern.name} failed: " <> Exception.format(kind, reason, stacktrace))
+  end
+
+  defp run!(host, pattern, fun) do
+    case Host.run(host, fun, pattern.timeout || Options.default_timeout()) do
+      {:ok, result} -> result
+      {:exception, kind, reason, stacktrace} -> :erlang.raise(kind, reason, stacktrace)
+      {:error, :timeout} -> raise "constructing pattern #{pattern.name} timed out"
+      {:error, :noproc} -> raise "the process that runs pattern #{pattern.name} is not alive"
+    end
+  end
+end

@@ -1,0 +1,28 @@
+//! Dialect conversion on MLIR's driver.
+//!
+//! The driver asks Rust about every op's legality, so a run can be wound down at any point: once
+//! it has been stopped, every op is legal. A snapshot then puts the IR back.
+
+mod converter;
+mod editing;
+mod explain;
+mod patterns;
+mod progress;
+mod rename;
+mod run;
+mod structural;
+mod target;
+
+pub use converter::{Convert, Converter, ConverterRules, Materialization, Materialize};
+pub use patterns::{Body, Hook, Operands, Pattern, Step};
+pub use progress::{Attempt, Fate, PatternStats, Refusal, Verdict};
+pub use rename::Rename;
+pub use run::{Conversion, Folding, Options, Outcome};
+pub use structural::Family;
+pub use target::{Action, Judge, Rule, Subject};
+
+/// A hook's answer when it has none. It has recorded why, and the run fails.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop;
+
+pub type Answer<T> = std::result::Result<T, Stop>;

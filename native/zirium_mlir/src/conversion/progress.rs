@@ -1,0 +1,292 @@
+//! The state of a run: which patterns are at work, what they came to, and whether to go on.
+
+use super::{Answer, Stop};
+use crate::edit::{Editor, Mode, Rewriter};
+use crate::ffi::Slice;
+use crate::{Diagnostic, Location, Op, OpName, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{Cell, RefCell};
+use std::time::{Duration, Instant};
+
+/// The name of the pattern that is tried when all others have failed.
+pub const LAST_RESORT: &str = "zirium.last_resort";
+
+/// Why a pattern did not convert an op.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    Declined,
+    /// The driver, or a native pattern, gave up without saying why.
+    NotCalled,
+    /// No conversion accepts the type of an operand or a result.
+    Unconverted(Type),
+    /// An operand became none or several values, and the pattern takes one.
+    NeedsOneToN,
+    /// It made this op, which could not be legalized in turn.
+    Produced(OpName),
+    /// It would replace the op that the conversion was called on.
+    Root,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    pub pattern: String,
+    pub refusal: Refusal,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Legal,
+    /// By this pattern; or by folding, or together with the op around it.
+    Converted(Option<String>),
+    /// It fails the conversion.
+    Illegal(Vec<Attempt>),
+    /// A partial conversion leaves it alone.
+    Unknown(Vec<Attempt>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Fate {
+    pub name: OpName,
+    pub location: Location,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Default, Debug)]
+pub struct PatternStats {
+    pub name: String,
+    pub root: Option<OpName>,
+    pub calls: u64,
+    pub applied: u64,
+    /// Without the time of the patterns that converted its new ops.
+    pub time: Duration,
+}
+
+/// The driver's notice that a pattern begins on `op`, or has ended.
+#[repr(C)]
+pub struct Event<'a> {
+    pattern: usize,
+    name: Slice<'a, u8>,
+    op: Option<Op>,
+    succeeded: bool,
+}
+
+struct Frame {
+    pattern: usize,
+    op: Op,
+    mark: usize,
+    refusal: Option<Refusal>,
+    started: Option<Instant>,
+    nested_time: Duration,
+}
+
+#[derive(Default)]
+struct Books {
+    indices: FxHashMap<usize, usize>,
+    patterns: Vec<PatternStats>,
+    frames: Vec<Frame>,
+    /// The failed attempts on the outermost op in hand.
+    failed: Vec<(usize, Refusal)>,
+    failed_on: Option<Op>,
+    converted: FxHashMap<Op, usize>,
+    declined_types: FxHashSet<Type>,
+    errors: Vec<Diagnostic>,
+}
+
+#[derive(Default)]
+pub struct Progress {
+    pub rollback: bool,
+    pub timed: bool,
+    /// Remember which pattern converted which op.
+    pub traced: bool,
+    stopped: Cell<bool>,
+    doomed: Cell<bool>,
+    books: RefCell<Books>,
+    editor: RefCell<Option<Box<Editor>>>,
+}
+
+impl Progress {
+    pub fn new(rollback: bool, timed: bool, traced: bool) -> Self {
+        Self {
+            rollback,
+            timed,
+            traced,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.get()
+    }
+
+    /// Whether the run will fail, though it may go on to find more reasons.
+    pub fn is_doomed(&self) -> bool {
+        self.doomed.get() || self.is_stopped()
+    }
+
+    pub fn doom(&self) {
+        self.doomed.set(true);
+    }
+
+    pub fn stop_with(&self, error: Diagnostic) {
+        if !self.stopped.replace(true) {
+            self.books.borrow_mut().errors.push(error);
+        }
+    }
+
+    /// Asks a hook, unless the run has stopped. One with no answer stops it.
+    pub fn ask<T>(&self, hook: impl FnOnce() -> Answer<T>) -> Option<T> {
+        let answer = if self.is_stopped() { Err(Stop) } else { hook() };
+        answer.inspect_err(|Stop| self.stopped.set(true)).ok()
+    }
+
+    /// The run's one editor, which must be given back before the pattern returns.
+    pub fn take_editor(&self, rewriter: Rewriter) -> Box<Editor> {
+        let rollback = self.rollback;
+        let make = || Box::new(Editor::watched(rewriter, Mode::Conversion { rollback }));
+        self.editor.take().unwrap_or_else(make)
+    }
+
+    pub fn return_editor(&self, editor: Box<Editor>) {
+        self.editor.replace(Some(editor));
+    }
+
+    /// How many patterns are waiting for the op in hand to be legalized, or are at work on it.
+    pub fn depth(&self) -> usize {
+        self.books.borrow().depth()
+    }
+
+    /// Says why the innermost pattern is about to fail.
+    pub fn refuse(&self, refusal: Refusal) {
+        let books = &mut *self.books.borrow_mut();
+        let is_real = |frame: &&mut Frame| books.patterns[frame.pattern].name != LAST_RESORT;
+        if let Some(frame) = books.frames.iter_mut().rfind(is_real) {
+            frame.refusal = Some(refusal);
+        }
+    }
+
+    /// Whether the innermost pattern has already failed on the outermost op.
+    pub fn is_repeat(&self) -> bool {
+        let books = self.books.borrow();
+        let is_repeat = |frame: &Frame| {
+            books.failed_on == Some(frame.op) && books.failed.iter().any(|it| it.0 == frame.pattern)
+        };
+        !books.failed.is_empty() && books.frames.last().is_some_and(is_repeat)
+    }
+
+    pub fn observe(&self, event: &Event<'_>) {
+        let books = &mut *self.books.borrow_mut();
+        let mut editor = self.editor.borrow_mut();
+        if let Some(op) = event.op {
+            let pattern = books.index_of(event, op);
+            if books.frames.is_empty() && books.failed_on.replace(op) != Some(op) {
+                books.failed.clear();
+            }
+            return books.frames.push(Frame {
+                pattern,
+                op,
+                mark: editor.as_ref().map_or(0, |editor| editor.mark()),
+                refusal: None,
+                started: self.timed.then(Instant::now),
+                nested_time: Duration::ZERO,
+            });
+        }
+        let Some(frame) = books.frames.pop() else {
+            return;
+        };
+        if let Some(editor) = &mut *editor {
+            if !event.succeeded {
+                editor.roll_back(frame.mark);
+            } else if books.frames.is_empty() {
+                editor.settle();
+            }
+        }
+        books.record(frame, event.succeeded, self.traced);
+    }
+
+    pub fn note_declined(&self, ty: Type) {
+        self.books.borrow_mut().declined_types.insert(ty);
+    }
+
+    /// Whether every conversion of some converter declined the type.
+    pub fn was_declined(&self, ty: Type) -> bool {
+        self.books.borrow().declined_types.contains(&ty)
+    }
+
+    pub fn take_attempts(&self) -> Vec<Attempt> {
+        let books = &mut *self.books.borrow_mut();
+        let attempt = |(pattern, refusal): (usize, Refusal)| Attempt {
+            pattern: books.patterns[pattern].name.clone(),
+            refusal,
+        };
+        books.failed.drain(..).map(attempt).collect()
+    }
+
+    pub fn converted_by(&self, op: Op) -> Option<String> {
+        let books = self.books.borrow();
+        let &pattern = books.converted.get(&op)?;
+        Some(books.patterns[pattern].name.clone())
+    }
+
+    pub fn take_errors(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.books.borrow_mut().errors)
+    }
+
+    pub fn take_stats(&self) -> Vec<PatternStats> {
+        let mut patterns = std::mem::take(&mut self.books.borrow_mut().patterns);
+        patterns.retain(|pattern| pattern.name != LAST_RESORT);
+        patterns
+    }
+}
+
+impl Books {
+    fn depth(&self) -> usize {
+        let is_real = |frame: &&Frame| self.patterns[frame.pattern].name != LAST_RESORT;
+        self.frames.iter().filter(is_real).count()
+    }
+
+    fn index_of(&mut self, event: &Event<'_>, op: Op) -> usize {
+        *self.indices.entry(event.pattern).or_insert_with(|| {
+            self.patterns.push(PatternStats {
+                name: readable_name(&event.name.to_text(), op),
+                root: Some(op.name()),
+                ..PatternStats::default()
+            });
+            self.patterns.len() - 1
+        })
+    }
+
+    fn record(&mut self, frame: Frame, succeeded: bool, traced: bool) {
+        let is_outermost = self.depth() == 0;
+        let stats = &mut self.patterns[frame.pattern];
+        let was_tried = |failed: &(usize, Refusal)| failed.0 == frame.pattern;
+        let is_repeat = is_outermost && !succeeded && self.failed.iter().any(was_tried);
+        stats.calls += u64::from(!is_repeat);
+        stats.applied += u64::from(succeeded);
+        if let Some(time) = frame.started.map(|started| started.elapsed()) {
+            stats.time += time.saturating_sub(frame.nested_time);
+            if let Some(outer) = self.frames.last_mut() {
+                outer.nested_time += time;
+            }
+        }
+        if !is_outermost || is_repeat || stats.name == LAST_RESORT {
+            return;
+        }
+        if succeeded {
+            self.failed.clear();
+            self.converted
+                .extend(traced.then_some((frame.op, frame.pattern)));
+        } else {
+            let refusal = frame.refusal.unwrap_or(Refusal::NotCalled);
+            self.failed.push((frame.pattern, refusal));
+        }
+    }
+}
+
+/// Upstream names its patterns after their C++ types, and PDL's not at all.
+fn readable_name(name: &str, op: Op) -> String {
+    match name.rsplit_once("namespace)::") {
+        Some((_, class)) => format!("upstream {class}"),
+        None if name.is_empty() => format!("PDL pattern for {}", op.name()),
+        None => name.to_owned(),
+    }
+}

@@ -1,0 +1,135 @@
+//! A lowering that only changes an op's name, and so needs no callback.
+
+use super::progress::{Progress, Refusal};
+use super::{Converter, Step};
+use crate::builtin::TypeForm;
+use crate::edit::{Editor, Point};
+use crate::ir::OpState;
+use crate::{Attribute, Diagnostic, Identifier, NamedAttribute, Op, OpName, Region, Result, Type};
+use smallvec::SmallVec;
+
+pub struct Rename {
+    pub to: OpName,
+    /// Attributes to give another name, or to drop.
+    pub renamed: Vec<(Identifier, Option<Identifier>)>,
+    /// Attributes to add, in place of any of the same name.
+    pub added: Vec<NamedAttribute>,
+}
+
+/// Fails with the type that no conversion accepts.
+type Converted<T> = std::result::Result<T, Type>;
+
+impl Rename {
+    pub(super) fn apply(&self, step: Step<'_>, run_root: Op, progress: &Progress) -> bool {
+        let (op, location) = (step.op, step.op.location());
+        let types = Types(step.converter);
+        let prepared = match self.prepare(op, types) {
+            _ if op == run_root => Err(Refusal::Root),
+            prepared => prepared.map_err(Refusal::Unconverted),
+        };
+        let (results, attributes) = match prepared {
+            Ok(prepared) => prepared,
+            Err(refusal) => {
+                progress.refuse(refusal);
+                return false;
+            }
+        };
+        let editor = step.editor.as_mut().expect("the editor is lent to us");
+        let flat: SmallVec<[Type; 4]> = results.iter().flatten().copied().collect();
+        let successors: SmallVec<[_; 2]> = op.successors().collect();
+        let state = OpState {
+            operands: step.operands.values,
+            results: Some(&flat),
+            attributes: &attributes,
+            successors: &successors,
+            ..OpState::new(self.to, location)
+        };
+        let replaced = replace(editor, op, state, &results, step.converter);
+        let stop = |error: &crate::Error| {
+            progress.stop_with(Diagnostic::error(location, error.to_string()));
+        };
+        replaced.inspect_err(stop).is_ok()
+    }
+
+    /// The types for each result, and the attributes.
+    fn prepare(&self, op: Op, types: Types) -> Converted<(Vec<Vec<Type>>, Vec<NamedAttribute>)> {
+        let results = op.results().map(|result| types.of(result.ty()));
+        let results = results.collect::<Converted<_>>()?;
+        for block in op.regions().flat_map(Region::blocks) {
+            block
+                .arguments()
+                .try_for_each(|it| types.of(it.ty()).map(drop))?;
+        }
+        let mut attributes = self.added.clone();
+        for NamedAttribute { name, value } in op.attributes() {
+            let renamed = self.renamed.iter().find(|(from, _)| *from == name);
+            let name = renamed.map_or(Some(name), |&(_, to)| to);
+            if let Some(name) = name.filter(|&name| self.added.iter().all(|it| it.name != name)) {
+                let value = types.in_attribute(value)?;
+                attributes.push(NamedAttribute { name, value });
+            }
+        }
+        Ok((results, attributes))
+    }
+}
+
+fn replace(
+    editor: &mut Editor,
+    op: Op,
+    state: OpState<'_>,
+    results: &[Vec<Type>],
+    converter: Option<Converter>,
+) -> Result<()> {
+    let empty: Vec<_> = op.regions().map(|_| Region::create()).collect();
+    let regions = &empty;
+    let created = OpState { regions, ..state }.create();
+    empty.into_iter().for_each(Region::free);
+    let created = created?;
+    editor.insert_op(created, Point::before(op)?)?;
+
+    for (from, to) in op.regions().zip(created.regions()) {
+        for block in from.blocks().collect::<Vec<_>>() {
+            editor.move_block(block, to, None)?;
+        }
+        if let Some(converter) = converter {
+            editor.convert_region_types(to, converter, &mut |_| {})?;
+        }
+    }
+    let mut values = created.results();
+    let list = |types: &Vec<Type>| values.by_ref().take(types.len()).collect();
+    let lists: Vec<_> = results.iter().map(list).collect();
+    editor.replace_op_with_lists(op, &lists, |_| {})
+}
+
+#[derive(Clone, Copy)]
+struct Types(Option<Converter>);
+
+impl Types {
+    fn of(self, ty: Type) -> Converted<Vec<Type>> {
+        self.0.map_or(Some(vec![ty]), |it| it.convert(ty)).ok_or(ty)
+    }
+
+    fn of_all(self, types: Vec<Type>) -> Converted<Vec<Type>> {
+        let lists = types.into_iter().map(|ty| self.of(ty));
+        Ok(lists.collect::<Converted<Vec<_>>>()?.concat())
+    }
+
+    /// Converts a signature, or a type that converts to exactly one.
+    fn in_attribute(self, attribute: Attribute) -> Converted<Attribute> {
+        let Some(ty) = attribute.as_type() else {
+            return Ok(attribute);
+        };
+        let converted = match TypeForm::of(ty) {
+            TypeForm::Function { inputs, results } => {
+                let (inputs, results) = (self.of_all(inputs)?, self.of_all(results)?);
+                let signature = TypeForm::Function { inputs, results };
+                signature.build(ty.context()).map_err(|_| ty)?
+            }
+            _ => match self.of(ty).as_deref() {
+                Ok(&[converted]) => converted,
+                _ => ty,
+            },
+        };
+        Ok(Attribute::of_type(converted))
+    }
+}

@@ -1,0 +1,368 @@
+//! One conversion, from its description to its outcome.
+
+use super::converter::OwnedConverter;
+use super::progress::{Event, LAST_RESORT, Progress};
+use super::target::Target;
+use super::{ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
+use crate::edit::Rewriter;
+use crate::ffi::{Closure, Slice};
+use crate::rewrite::{Match, OwnedPatterns, PatternSet, Snapshot};
+use crate::{Diagnostic, Location, Op, OpName, Result, ensure};
+use once_cell::unsync::OnceCell;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// In the order of `mlir::DialectConversionFoldingMode`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(C)]
+pub enum Folding {
+    Never,
+    BeforePatterns,
+    AfterPatterns,
+}
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Ops that no rule covers fail a full conversion, and stay in a partial one.
+    pub full: bool,
+    pub rollback: bool,
+    pub build_materializations: bool,
+    pub folding: Folding,
+    /// Measure the time in each pattern.
+    pub timed: bool,
+    /// Give every op's fate, and leave the IR as the driver left it.
+    pub analysis: bool,
+}
+
+pub struct Conversion {
+    pub options: Options,
+    pub rules: Vec<Rule>,
+    pub converters: Vec<ConverterRules>,
+    pub patterns: Vec<Pattern>,
+}
+
+pub struct Outcome {
+    /// If false, the IR is as it was.
+    pub succeeded: bool,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Of the ops that stayed illegal; in an analysis, of all.
+    pub fates: Vec<Fate>,
+    pub stats: Vec<PatternStats>,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(u8)]
+enum Legality {
+    #[default]
+    NoOpinion,
+    Legal,
+    Illegal,
+}
+
+#[repr(C)]
+struct Driver<'a, 'run> {
+    full: bool,
+    rollback: bool,
+    build_materializations: bool,
+    folding: Folding,
+    recursive_ops: Slice<'a, OpName>,
+    is_legal: &'a Closure<'run, Op, Legality>,
+    is_recursively_legal: &'a Closure<'run, Op, bool>,
+    observe: &'a Closure<'run, Event<'run>>,
+}
+
+by_reference!(Driver<'_, '_>);
+
+shim! {
+    fn apply(set: PatternSet, ops: &[Op], driver: &Driver<'_, '_>) -> bool = zirium_conversion_apply;
+    fn legalize(rewriter: Rewriter, op: Op) -> bool = zirium_conversion_legalize;
+}
+
+struct Run {
+    options: Options,
+    progress: Rc<Progress>,
+    target: Target,
+    /// The ops that were there at the start, in order. They may have been erased since.
+    originals: Vec<Op>,
+    original_set: OnceCell<FxHashSet<Op>>,
+    /// The patterns and the structural rules point at these.
+    _converters: Vec<OwnedConverter>,
+    /// What the target first said of each op, in an analysis.
+    first_answers: RefCell<FxHashMap<Op, Option<bool>>>,
+    /// At each depth, the op last found not legal, and whether it was found illegal.
+    in_hand: RefCell<Vec<(Op, bool)>>,
+    retrying: RefCell<Vec<Op>>,
+    stuck: RefCell<Vec<(Op, Fate)>>,
+}
+
+impl Conversion {
+    /// `root` must verify, and stays in place. An error means that nothing was run.
+    pub fn run(self, root: Op) -> Result<Outcome> {
+        let options = self.options;
+        let has_pdl = self.patterns.iter().any(|it| matches!(it, Pattern::Pdl(_)));
+        let is_isolated = root.name().is_isolated_from_above();
+        ensure!(
+            is_isolated || !has_pdl,
+            "PDL patterns are applied to an op that is isolated from above, and '{}' is not",
+            root.name()
+        );
+        // Nothing keeps a native pattern or a fold from erasing any other root.
+        let drives_root = is_isolated && root.result_count() == 0 && !has_pdl;
+        let (run, patterns) = self.prepare(root)?;
+        let identities: Vec<_> = match options.analysis {
+            true => run
+                .originals
+                .iter()
+                .map(|op| (op.name(), op.location()))
+                .collect(),
+            false => Vec::new(),
+        };
+
+        let snapshot = (!options.analysis).then(|| Snapshot::take(root));
+        let (converted, mut diagnostics) = root.context().capture(|| {
+            let ops = if drives_root {
+                vec![root]
+            } else {
+                run.children_to_convert(root)
+            };
+            run.drive(patterns, &ops)
+        });
+        let succeeded = converted && !run.progress.is_doomed();
+        if run.progress.is_doomed() {
+            // A run that was wound down leaves casts that no one was asked about.
+            diagnostics.retain(|it| !it.message.starts_with("failed to legalize unresolved"));
+        }
+        let fates = run.fates(&identities);
+        diagnostics.extend(run.progress.take_errors());
+        diagnostics.extend(explain::diagnostics(&fates));
+        snapshot
+            .filter(|_| !succeeded)
+            .into_iter()
+            .for_each(Snapshot::restore);
+
+        let stats = run.progress.take_stats();
+        Ok(Outcome {
+            succeeded,
+            diagnostics,
+            fates,
+            stats,
+        })
+    }
+
+    fn prepare(self, root: Op) -> Result<(Rc<Run>, OwnedPatterns)> {
+        let (options, context) = (self.options, root.context());
+        let progress = Rc::new(Progress::new(
+            options.rollback,
+            options.timed,
+            options.analysis,
+        ));
+        let own = |rules| OwnedConverter::new(rules, &progress);
+        let converters: Vec<_> = self.converters.into_iter().map(own).collect();
+        let borrowed: Vec<_> = converters.iter().map(|converter| converter.0).collect();
+
+        let (patterns, mut target) = (OwnedPatterns::new(context), Target::default());
+        let set = patterns.get();
+        for pattern in self.patterns {
+            match pattern {
+                Pattern::Rooted {
+                    name,
+                    root: op,
+                    benefit,
+                    body,
+                } => {
+                    body.add_to(set, (name, op, benefit), &borrowed, &progress, root)?;
+                }
+                Pattern::Pdl(module) => set.add_pdl(module)?,
+                Pattern::Structural { converter, family } => {
+                    let rules = family.add_to(set, context, borrowed[converter])?;
+                    rules.into_iter().for_each(|rule| target.add(rule));
+                }
+            }
+        }
+        // These come last, so that a user's rule for an op overrides the structural one.
+        self.rules.into_iter().for_each(|rule| target.add(rule));
+
+        let mut originals = Vec::new();
+        root.walk(|op| originals.push(op));
+        let run = Rc::new(Run {
+            options,
+            progress,
+            target,
+            originals,
+            original_set: OnceCell::new(),
+            _converters: converters,
+            first_answers: RefCell::default(),
+            in_hand: RefCell::default(),
+            retrying: RefCell::default(),
+            stuck: RefCell::default(),
+        });
+        let shared = Rc::clone(&run);
+        let name = context.identifier(LAST_RESORT.as_bytes());
+        set.add(None, 0, name, move |found| shared.last_resort(found))?;
+        Ok((run, patterns))
+    }
+}
+
+impl Run {
+    fn drive(&self, patterns: OwnedPatterns, ops: &[Op]) -> bool {
+        let recursive_ops = self.target.recursive_ops();
+        let driver = Driver {
+            full: self.options.full,
+            rollback: self.options.rollback,
+            build_materializations: self.options.build_materializations,
+            folding: self.options.folding,
+            recursive_ops: recursive_ops[..].into(),
+            is_legal: &Closure::new(|&op| self.legality(op)),
+            is_recursively_legal: &Closure::new(|&op| self.is_recursively_legal(op)),
+            observe: &Closure::new(|event| self.progress.observe(event)),
+        };
+        ops.is_empty() || apply(patterns.get(), ops, &driver)
+    }
+
+    fn children_to_convert(&self, root: Op) -> Vec<Op> {
+        match self.legality(root) {
+            Legality::Legal if self.is_recursively_legal(root) => return Vec::new(),
+            Legality::Legal => {}
+            _ => self.give_up_on(root, Some(Refusal::Root)),
+        }
+        root.children().collect()
+    }
+
+    fn is_recursively_legal(&self, op: Op) -> bool {
+        let answer = self.progress.ask(|| self.target.is_recursively_legal(op));
+        answer.unwrap_or(false)
+    }
+
+    fn legality(&self, op: Op) -> Legality {
+        let Some(answer) = self.progress.ask(|| self.target.is_legal(op)) else {
+            return Legality::Legal;
+        };
+        if self.options.analysis {
+            self.first_answers.borrow_mut().entry(op).or_insert(answer);
+        }
+        if answer == Some(true) || self.progress.is_stopped() {
+            return Legality::Legal;
+        }
+        let depth = self.progress.depth();
+        if depth > 0 && !self.is_fit_for_patterns(op) {
+            return Legality::Legal;
+        }
+        let mut in_hand = self.in_hand.borrow_mut();
+        in_hand.truncate(depth);
+        in_hand.push((op, answer.is_some()));
+        answer.map_or(Legality::NoOpinion, |_| Legality::Illegal)
+    }
+
+    /// Upstream's folders and patterns trust their ops, and a pattern has just made this one.
+    fn is_fit_for_patterns(&self, op: Op) -> bool {
+        if op.context().dialect_model(&op.name().dialect()).is_some() {
+            return true;
+        }
+        let Err(error) = op.verify_shallow() else {
+            return true;
+        };
+        let message = format!("a pattern produced an invalid '{}'", op.name());
+        let mut summary = Diagnostic::error(op.location(), message);
+        summary.notes = error.into_diagnostics(op.location());
+        self.progress.stop_with(summary);
+        false
+    }
+
+    /// Runs when no pattern converts an op. Left to itself the driver would stop at the first such
+    /// op, or abort the process if it cannot roll back.
+    fn last_resort(&self, &Match { op, rewriter }: &Match) -> bool {
+        if self.retrying.borrow().last() == Some(&op) {
+            return false;
+        }
+        if self.progress.is_stopped() {
+            return true;
+        }
+        // The driver folds after patterns only if they all fail, this one included.
+        if self.options.folding == Folding::AfterPatterns {
+            self.retrying.borrow_mut().push(op);
+            let folded = legalize(rewriter, op);
+            self.retrying.borrow_mut().pop();
+            if folded {
+                return true;
+            }
+        }
+        let originals = || self.originals.iter().copied().collect();
+        if self.progress.depth() == 0 && self.original_set.get_or_init(originals).contains(&op) {
+            self.give_up_on(op, None);
+            return true;
+        }
+        if self.options.rollback {
+            self.progress.refuse(Refusal::Produced(op.name()));
+            return false;
+        }
+        let name = op.name();
+        let message = format!("failed to legalize new operation '{name}', and rollback is off");
+        self.progress
+            .stop_with(Diagnostic::error(op.location(), message));
+        true
+    }
+
+    fn give_up_on(&self, op: Op, reason: Option<Refusal>) {
+        let mut attempts = self.progress.take_attempts();
+        let unconverted = self.unconverted_operand_type(op);
+        for attempt in &mut attempts {
+            if let (Refusal::NotCalled, found) = (&attempt.refusal, unconverted) {
+                attempt.refusal = found.map_or(Refusal::Declined, Refusal::Unconverted);
+            }
+        }
+        attempts.extend(reason.map(|refusal| super::Attempt {
+            pattern: "any".into(),
+            refusal,
+        }));
+
+        let is_illegal = self.in_hand.borrow().first() == Some(&(op, true));
+        let verdict = if is_illegal || self.options.full {
+            self.progress.doom();
+            Verdict::Illegal(attempts)
+        } else if self.options.analysis {
+            Verdict::Unknown(attempts)
+        } else {
+            return;
+        };
+        let (name, location) = (op.name(), op.location());
+        self.stuck.borrow_mut().push((
+            op,
+            Fate {
+                name,
+                location,
+                verdict,
+            },
+        ));
+    }
+
+    /// The driver does not call a pattern whose operand types do not convert.
+    fn unconverted_operand_type(&self, op: Op) -> Option<crate::Type> {
+        let mut types = op.operands().chain(op.results()).map(|value| value.ty());
+        types.find(|ty| self.progress.was_declined(*ty))
+    }
+
+    fn fates(&self, identities: &[(OpName, Location)]) -> Vec<Fate> {
+        let stuck = self.stuck.take();
+        if !self.options.analysis {
+            return stuck.into_iter().map(|(_, fate)| fate).collect();
+        }
+        let mut stuck: FxHashMap<_, _> = stuck.into_iter().collect();
+        let answers = self.first_answers.borrow();
+        let fate = |(op, &(name, location)): (&Op, &(OpName, Location))| {
+            stuck.remove(op).unwrap_or_else(|| {
+                let verdict = match (self.progress.converted_by(*op), answers.get(op)) {
+                    // The driver never asks about what is inside a recursively legal op.
+                    (None, None | Some(Some(true))) => Verdict::Legal,
+                    (pattern, _) => Verdict::Converted(pattern),
+                };
+                Fate {
+                    name,
+                    location,
+                    verdict,
+                }
+            })
+        };
+        self.originals.iter().zip(identities).map(fate).collect()
+    }
+}

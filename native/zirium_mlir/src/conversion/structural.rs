@@ -1,0 +1,74 @@
+//! Upstream's patterns for functions and control flow, and when those ops are legal.
+
+use super::Converter;
+use super::target::{Action, Rule, Subject};
+use crate::builtin::TypeForm;
+use crate::rewrite::PatternSet;
+use crate::{Context, Op, Result};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Family {
+    Func,
+    Cf,
+    Scf,
+}
+
+const SCF_PARENTS: [&str; 4] = ["scf.for", "scf.if", "scf.while", "scf.index_switch"];
+
+shim! {
+    fn push_func(set: PatternSet, converter: Converter) = zirium_patterns_add_func;
+    fn push_cf(set: PatternSet, converter: Converter) = zirium_patterns_add_cf;
+    fn push_scf(set: PatternSet, converter: Converter) = zirium_patterns_add_scf;
+}
+
+impl Family {
+    fn ops(self) -> Vec<&'static str> {
+        match self {
+            Family::Func => vec!["func.func", "func.call", "func.return"],
+            Family::Cf => vec!["cf.br", "cf.cond_br", "cf.switch"],
+            Family::Scf => [&SCF_PARENTS[..], &["scf.yield", "scf.condition"]].concat(),
+        }
+    }
+
+    /// Adds the patterns, and gives the rules that make them apply.
+    pub(super) fn add_to(
+        self,
+        set: PatternSet,
+        context: Context,
+        converter: Converter,
+    ) -> Result<Vec<Rule>> {
+        let rule = |name| {
+            let judge = Rc::new(move |op| Ok(Some(has_legal_types(op, converter))));
+            Ok(Rule(
+                Subject::Op(context.op_name(name)?),
+                Action::Dynamic(judge),
+            ))
+        };
+        // Looking the ops up loads their dialect, which the patterns need.
+        let rules = self.ops().into_iter().map(rule).collect::<Result<_>>()?;
+        match self {
+            Family::Func => push_func(set, converter),
+            Family::Cf => push_cf(set, converter),
+            Family::Scf => push_scf(set, converter),
+        }
+        Ok(rules)
+    }
+}
+
+fn has_legal_types(op: Op, converter: Converter) -> bool {
+    let is_converted = |parent: Op| SCF_PARENTS.contains(&&*parent.name().text());
+    if op.name().text() == "scf.yield" && !op.parent().is_some_and(is_converted) {
+        return true;
+    }
+    let signature = op.attribute("function_type").and_then(|it| it.as_type());
+    let types = match signature.map(TypeForm::of) {
+        Some(TypeForm::Function { inputs, results }) => [inputs, results].concat(),
+        _ => op
+            .operands()
+            .chain(op.results())
+            .map(|it| it.ty())
+            .collect(),
+    };
+    types.into_iter().all(|ty| converter.is_legal(ty))
+}

@@ -1,0 +1,179 @@
+//! Dialect conversion, as `Zirium.Conversion.Runner` describes it.
+
+mod describe;
+mod hooks;
+mod rewriter;
+
+use crate::bridge::Failure;
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::terms::{IntoTerm, Plain};
+use describe::{ConverterEntry, PatternEntry, RuleEntry};
+use hooks::Hooks;
+use rustler::{NifMap, NifUnitEnum, Term};
+use zirium_mlir::conversion::{
+    Attempt, Conversion, Fate, Folding, Options, Outcome, PatternStats, Verdict,
+};
+use zirium_mlir::{Diagnostic, Node, Op};
+
+natives!(job: [conversion_run]);
+
+rustler::atoms! { legal, converted, illegal, unknown, invalid_ir, invalid_plan, conversion_failed }
+
+#[derive(NifUnitEnum)]
+enum FoldingMode {
+    Never,
+    BeforePatterns,
+    AfterPatterns,
+}
+
+#[derive(NifMap)]
+struct Settings {
+    full: bool,
+    rollback: bool,
+    build_materializations: bool,
+    folding_mode: FoldingMode,
+    report: bool,
+    analysis: bool,
+}
+
+/// `{status, diagnostics, callback_failure, fates, stats}`, where the status is `:ok` or a reason.
+type Report = (
+    rustler::Atom,
+    Vec<Diagnostic>,
+    Option<Failure>,
+    Vec<Fate>,
+    Vec<PatternStats>,
+);
+
+fn conversion_run<'a>(
+    call: &mut Call<'a>,
+    root: Op,
+    Plain(settings): Plain<Settings>,
+    rules: Vec<RuleEntry>,
+    converters: Vec<Vec<ConverterEntry>>,
+    patterns: Vec<PatternEntry>,
+) -> Result<Report> {
+    let refused = |reason, error| match error {
+        Error::Mlir(error) => {
+            let diagnostics = error.into_diagnostics(root.location());
+            Ok((reason, diagnostics, None, Vec::new(), Vec::new()))
+        }
+        other => Err(other),
+    };
+    if let Err(error) = call.ensure_verified(root) {
+        return refused(invalid_ir(), error);
+    }
+    let (context, hooks) = (call.context(), Hooks::default());
+    let described = || {
+        let rules = rules.into_iter().map(|it| it.resolve(context, &hooks));
+        let patterns = patterns.into_iter().map(|it| it.resolve(context, &hooks));
+        let converters = converters
+            .into_iter()
+            .map(|it| describe::converter(it, &hooks));
+        Ok(Conversion {
+            options: options(&settings),
+            rules: rules.collect::<Result<_>>()?,
+            converters: converters.collect(),
+            patterns: patterns.collect::<Result<_>>()?,
+        })
+    };
+    let outcome = described().and_then(|conversion| match settings.analysis {
+        true => analyze(call, root, conversion),
+        false => Ok(call.drive(root, || conversion.run(root))??),
+    });
+    let outcome = match outcome {
+        Ok(outcome) => outcome,
+        Err(error) => return refused(invalid_plan(), error),
+    };
+    let status = if outcome.succeeded {
+        crate::atoms::ok()
+    } else {
+        conversion_failed()
+    };
+    Ok((
+        status,
+        outcome.diagnostics,
+        hooks.take_failure(),
+        outcome.fates,
+        outcome.stats,
+    ))
+}
+
+fn options(settings: &Settings) -> Options {
+    Options {
+        full: settings.full,
+        rollback: settings.rollback,
+        build_materializations: settings.build_materializations,
+        folding: match settings.folding_mode {
+            FoldingMode::Never => Folding::Never,
+            FoldingMode::BeforePatterns => Folding::BeforePatterns,
+            FoldingMode::AfterPatterns => Folding::AfterPatterns,
+        },
+        timed: settings.report,
+        analysis: settings.analysis,
+    }
+}
+
+/// Converts a copy of the whole tree, so that callbacks can look around `root` as they would.
+fn analyze(call: &mut Call, root: Op, conversion: Conversion) -> Result<Outcome> {
+    let top = std::iter::successors(Some(root), |op| op.parent())
+        .last()
+        .unwrap_or(root);
+    zirium_mlir::ensure!(
+        Node::Op(top).uses_of_outside().is_empty(),
+        "cannot analyze IR that uses values from outside itself"
+    );
+    Node::Op(top).check_whole()?;
+    let copy = top.deep_copy();
+    let ops_of = |op: Op| {
+        let mut ops = Vec::new();
+        op.walk(|op| ops.push(op));
+        ops
+    };
+    let mut twins = ops_of(top).into_iter().zip(ops_of(copy));
+    let twin = twins
+        .find(|(original, _)| *original == root)
+        .map_or(copy, |it| it.1);
+
+    call.adopt(copy);
+    call.mark_verified(twin);
+    let outcome = call.drive(twin, || conversion.run(twin));
+    call.destroy(copy.into(), true)?;
+    Ok(outcome??)
+}
+
+/// `{name, location, verdict, pattern, attempts}`.
+impl<'a> IntoTerm<'a> for Fate {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        let (verdict, pattern, attempts) = match self.verdict {
+            Verdict::Legal => (legal(), None, Vec::new()),
+            Verdict::Converted(pattern) => (converted(), pattern, Vec::new()),
+            Verdict::Illegal(attempts) => (illegal(), None, attempts),
+            Verdict::Unknown(attempts) => (unknown(), None, attempts),
+        };
+        (
+            self.name.identifier(),
+            self.location,
+            verdict,
+            pattern,
+            attempts,
+        )
+            .into_term(call)
+    }
+}
+
+impl<'a> IntoTerm<'a> for Attempt {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        (self.pattern, self.refusal.to_string()).into_term(call)
+    }
+}
+
+/// `{name, root, calls, applied, nanoseconds}`.
+impl<'a> IntoTerm<'a> for PatternStats {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        let time = u64::try_from(self.time.as_nanos()).unwrap_or(u64::MAX);
+        let root = self.root.map(|root| root.identifier());
+        (self.name, root, self.calls, self.applied, time).into_term(call)
+    }
+}

@@ -1,0 +1,69 @@
+//! What a conversion pattern's rewriter can do beyond any other.
+
+use crate::call::Call;
+use crate::error::Result;
+use crate::natives::rewriter::Rewriter;
+use crate::runtime::Loan;
+use rustc_hash::FxHashMap;
+use zirium_mlir::conversion::Converter;
+use zirium_mlir::edit::Point;
+use zirium_mlir::{Op, Region, Type, Value, refuse};
+
+natives!(quick: [conversion_replace_op, conversion_convert_type, conversion_convert_region_types]);
+
+/// A pattern's type converter, with the answers that need no callback any more.
+pub struct Types {
+    converter: Option<Converter>,
+    known: FxHashMap<Type, Option<Vec<Type>>>,
+}
+
+impl Types {
+    pub fn new(converter: Option<Converter>) -> Self {
+        let known = FxHashMap::default();
+        Self { converter, known }
+    }
+}
+
+fn conversion_replace_op(
+    call: &mut Call,
+    rewriter: Rewriter,
+    op: Op,
+    lists: Vec<Vec<Value>>,
+) -> Result<()> {
+    Point::before(op)?;
+    rewriter.step_over(call, op, |call| {
+        call.remove(op, |editor, table| {
+            editor.replace_op_with_lists(op, &lists, |erased| table.forget_tree(erased))
+        })
+    })
+}
+
+fn conversion_convert_type(call: &mut Call, rewriter: Loan, ty: Type) -> Result<Option<Vec<Type>>> {
+    let types: &mut Types = call.loan(rewriter)?;
+    let Some(converter) = types.converter else {
+        return Ok(Some(vec![ty]));
+    };
+    if let Some(known) = types.known.get(&ty) {
+        return Ok(known.clone());
+    }
+    let converted = call.with_callbacks(|| converter.convert(ty))?;
+    let types: &mut Types = call.loan(rewriter)?;
+    types.known.insert(ty, converted.clone());
+    Ok(converted)
+}
+
+fn conversion_convert_region_types(call: &mut Call, rewriter: Loan, region: Region) -> Result<()> {
+    call.needs_worker_if(true)?;
+    let arguments = region.blocks().flat_map(|block| block.arguments());
+    for ty in arguments.map(Value::ty).collect::<Vec<_>>() {
+        if conversion_convert_type(call, rewriter, ty)?.is_none() {
+            refuse!("no type conversion accepts {ty}, the type of a block argument");
+        }
+    }
+    let Some(converter) = call.loan::<Types>(rewriter)?.converter else {
+        return Ok(());
+    };
+    call.remove(region, |editor, table| {
+        editor.convert_region_types(region, converter, &mut |erased| table.forget(erased))
+    })
+}
