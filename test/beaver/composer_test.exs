@@ -59,8 +59,12 @@ defmodule Beaver.ComposerTest do
   end
 
   test "every generated function names a registered pass", %{ctx: ctx} do
-    passes = for {name, 0} <- Transform.__info__(:functions), do: apply(Transform, name, [])
-    assert length(passes) > 150
+    passes =
+      for module <- [Transform, MLIR.Conversion], {name, 0} <- module.__info__(:functions) do
+        apply(module, name, [])
+      end
+
+    assert length(passes) > 250
 
     for pass <- passes do
       assert [ctx: ctx] |> Composer.new() |> Composer.append(pass) |> Composer.to_pipeline() =~
