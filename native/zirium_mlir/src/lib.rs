@@ -19,6 +19,7 @@ pub mod passes;
 pub mod rewrite;
 mod setup;
 pub mod suggest;
+pub mod text;
 mod threads;
 
 pub use error::{Error, Result};

@@ -89,15 +89,27 @@ fn read(matcher: &mut Matcher, with_regions: bool) -> Option<()> {
     Some(())
 }
 
-/// Spacing comes from the tokens alone, so that formatting a file does not change its meaning.
+/// Steps over an atom. A bracket that stands apart keeps a space before it.
+fn next_atom<'a>(cursor: &mut Cursor<'a>) -> &'a str {
+    match (cursor.is_attached(), cursor.atom()) {
+        (false, "(") => " (",
+        (false, "[") => " [",
+        (_, atom) => atom,
+    }
+}
+
+/// Of the source's spacing, only that between a name and a bracket is kept. The formatter leaves
+/// that alone, so formatting a file does not change its meaning.
 fn spaced<T: AsRef<str>>(atoms: &[T]) -> String {
     let (mut text, mut spacing) = (String::new(), Spacing::Tight);
     let (mut previous, mut depth) = ("", 0usize);
-    for atom in atoms.iter().map(T::as_ref) {
+    for written in atoms.iter().map(T::as_ref) {
+        let atom = written.trim_start();
         // Ranges and negative numbers read better close up; a `<` that touched a name would join it.
         let is_close = (depth > 0 && (atom == ":" || previous == ":"))
             || (previous == "-" && atom.starts_with(|first: char| first.is_ascii_digit()));
-        let is_apart = !text.is_empty() && (atom == "<" || previous.ends_with('-') && atom == ">");
+        let is_apart = (written != atom && spacing == Spacing::Name)
+            || (!text.is_empty() && (atom == "<" || previous.ends_with('-') && atom == ">"));
         if (spacing.advance(atom) && !is_close) || is_apart {
             text.push(' ');
         }
@@ -156,7 +168,7 @@ impl<'a> Reader<'a, '_, '_> {
             Kind::Punctuation(b')' | b']') if is_outside => return self.matcher.fail("a clause"),
             _ => {
                 self.has_fixed_text |= !cursor.at(b',');
-                self.template.push(self.matcher.cursor.atom());
+                self.template.push(next_atom(&mut self.matcher.cursor));
             }
         }
         skimmer.passed(passed);
@@ -183,7 +195,7 @@ impl<'a> Reader<'a, '_, '_> {
             match self.matcher.cursor.kind() {
                 Kind::Value => self.operand()?,
                 Kind::Block | Kind::Invalid => return self.matcher.fail("a clause"),
-                _ => self.template.push(self.matcher.cursor.atom()),
+                _ => self.template.push(next_atom(&mut self.matcher.cursor)),
             }
         }
         self.has_fixed_text = true;
@@ -363,7 +375,7 @@ fn write_marker(writer: &mut Writer, marker: &str, with_regions: bool) -> Option
 
 fn atoms(template: &str) -> Vec<&str> {
     let mut cursor = Cursor::new(template);
-    std::iter::from_fn(|| (!cursor.at_end()).then(|| cursor.atom())).collect()
+    std::iter::from_fn(|| (!cursor.at_end()).then(|| next_atom(&mut cursor))).collect()
 }
 
 /// Operands, then the attributes that need no type, then types and regions.

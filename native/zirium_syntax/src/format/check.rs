@@ -1,7 +1,7 @@
 //! The rules that need the whole format.
 
 use super::compile::{Compiler, Result};
-use super::{Arity, Element, Fields, Format, Slot, Style};
+use super::{Arity, Element, Field, Fields, Format, Slot, Style, Vocabulary};
 
 /// Each literal with a choice doubles the attempts to match.
 const MAX_CHOICES: u8 = 4;
@@ -10,7 +10,8 @@ impl Compiler<'_> {
     pub fn finish(mut self, elements: Vec<Element>, end: usize) -> Result<Format> {
         match self.fields() {
             Some(fields) => self.check_fields(fields, end)?,
-            None if self.has_directive => {}
+            // A directive may capture or type what the format does not show.
+            None if matches!(self.vocabulary, Vocabulary::Bundled) => {}
             None => self.check_captures()?,
         }
         let mut flat = Vec::new();
@@ -31,6 +32,7 @@ impl Compiler<'_> {
         }
         Ok(Format {
             has_regions: !self.regions.is_empty(),
+            typed: self.typed.iter().map(|(slot, _)| *slot).collect(),
             attributes: self.attributes,
             elements,
             choices,
@@ -68,7 +70,7 @@ impl Compiler<'_> {
             return missing("region", &fields.regions[index]);
         }
         if let Some(index) = (0..fields.successors.len()).find(|it| !self.successors.contains(it)) {
-            return missing("successor", &fields.successors[index].name);
+            return missing("successor", &fields.successors[index].0);
         }
         for field in fields.attributes.iter().filter(|field| !field.is_optional) {
             if !self.has_dictionary && self.attributes.iter().all(|it| it.name != field.name) {
@@ -100,16 +102,13 @@ impl Compiler<'_> {
     }
 
     fn check_types(&self, fields: &Fields, end: usize) -> Result<()> {
-        let is_source = |&slot: &Slot| self.is_typed(slot) && self.arity(slot) == Arity::Single;
-        for (slot, field) in fields.typed() {
-            let mut ways = field.inferred_from.iter();
-            if !self.is_typed(slot) && !ways.any(|sources| sources.iter().all(is_source)) {
-                let name = &field.name;
-                let rule = format!("nothing fixes the type of `${name}`: add type(${name})");
-                return self.refuse(end, rule);
-            }
-        }
-        Ok(())
+        let Some(Field { name, .. }) = fields.first_untyped(|slot| self.is_typed(slot)) else {
+            return Ok(());
+        };
+        self.refuse(
+            end,
+            format!("nothing fixes the type of `${name}`: add type(${name})"),
+        )
     }
 
     /// Regions are found by pairing braces, so a format may not leave one open.

@@ -29,7 +29,6 @@ pub(super) struct Compiler<'a> {
     pub typed: Vec<(Slot, usize)>,
     pub regions: Vec<usize>,
     pub successors: Vec<usize>,
-    pub has_directive: bool,
     pub has_dictionary: bool,
     /// Regions whose arguments are in the header.
     arguments: Vec<usize>,
@@ -53,7 +52,6 @@ impl Format {
             typed: Vec::new(),
             regions: Vec::new(),
             successors: Vec::new(),
-            has_directive: false,
             has_dictionary: false,
             arguments: Vec::new(),
             latest_attribute: None,
@@ -296,7 +294,7 @@ impl<'a> Compiler<'a> {
             }
             Variable::Successors(index) => {
                 let fields = self.fields();
-                let arity = fields.map_or(Arity::Single, |all| all.successors[index].arity);
+                let arity = fields.map_or(Arity::Single, |all| all.successors[index].1);
                 self.require_outside_group(arity == Arity::Single, start)?;
                 self.successors.push(index);
                 Ok(Element::Successors(index, arity))
@@ -494,7 +492,6 @@ impl<'a> Compiler<'a> {
             arguments.extend(list.split(',').map(|argument| argument.trim().to_owned()));
             self.expect(')')?;
         }
-        self.has_directive = true;
         match Directive::find(name).filter(|found| found.arguments == arguments.len()) {
             Some(directive) => Ok(Element::Directive(directive, arguments)),
             None => self.refuse(
@@ -569,6 +566,6 @@ fn declared(fields: &Fields, name: &str) -> Option<Variable> {
         return Some(Variable::Attribute(name.to_owned(), style));
     }
     let region = fields.regions.iter().position(|known| known == name);
-    let successors = || fields.successors.iter().position(|it| it.name == name);
+    let successors = || fields.successors.iter().position(|it| it.0 == name);
     (region.map(Variable::Region)).or_else(|| successors().map(Variable::Successors))
 }

@@ -14,6 +14,10 @@ pub trait View {
     fn result_type(&self, position: usize) -> Self::Type;
     fn is_function_type(&self, ty: Self::Type) -> bool;
     fn has_attribute(&self, name: &str) -> bool;
+    /// An optional group is left out when its anchor has its default.
+    fn has_default_value(&self, _name: &str) -> bool {
+        false
+    }
     fn attribute_type(&self, name: &str) -> Option<Self::Type>;
     fn has_blocks(&self, region: usize) -> bool;
     /// The positions of a declared group of successors.
@@ -204,9 +208,9 @@ impl<'a, V: View> Layout<'a, '_, V> {
             Element::Operands(slot, _) | Element::Types(slot, _) => has_values(slot),
             Element::Type(slots) => slots.iter().any(has_values),
             Element::FunctionType(inputs, results) => has_values(inputs) || has_values(results),
-            Element::Attribute(attribute) | Element::Signature { attribute, .. } => {
-                self.attribute(*attribute).is_some()
-            }
+            Element::Attribute(attribute) | Element::Signature { attribute, .. } => self
+                .attribute(*attribute)
+                .is_some_and(|it| !self.view.has_default_value(&it.name)),
             Element::Region(index) | Element::Arguments(index) => self.view.has_blocks(*index),
             Element::Successors(group, _) => !self.view.successors(*group).is_empty(),
             Element::Directive(_, arguments) => {

@@ -240,7 +240,9 @@ impl<'a, 'm> Matcher<'a, 'm> {
         absent: &'a [Element],
     ) -> Option<()> {
         let (cursor, count) = (self.cursor, self.captures.len());
-        let is_present = !self.at_boundary()
+        // A keyword of the group's own may begin a line.
+        let has_keyword = matches!(present.first(), Some(Element::Literal(_)));
+        let is_present = (has_keyword || !self.at_boundary())
             && !self.cursor.at_word("loc")
             && present.iter().enumerate().all(|(index, element)| {
                 let before = self.captures.len();

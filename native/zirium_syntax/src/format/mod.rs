@@ -3,11 +3,14 @@
 
 mod check;
 mod compile;
+mod embedded;
 mod fields;
 mod layout;
 mod matcher;
+mod portable;
 
-pub use fields::{AttributeField, Field, Fields};
+pub use embedded::Lookahead;
+pub use fields::{AttributeField, Constraint, Field, Fields};
 pub(crate) use layout::Spacing;
 pub use layout::{Piece, View};
 pub use matcher::{Capture, Mismatch, Role};
@@ -134,6 +137,7 @@ pub(crate) enum Element {
 pub struct Format {
     elements: Vec<Element>,
     attributes: Vec<Attribute>,
+    typed: Vec<Slot>,
     /// How many attributes have a `choice`.
     choices: u8,
     /// Whether a `{` may open a region.
@@ -143,6 +147,11 @@ pub struct Format {
 impl Format {
     pub fn attributes(&self) -> &[Attribute] {
         &self.attributes
+    }
+
+    /// Whether the text gives a type to any value of a slot.
+    pub fn writes_type_of(&self, slot: Slot) -> bool {
+        self.typed.iter().any(|typed| typed.overlaps(slot))
     }
 
     pub(crate) fn has_callee(&self) -> bool {

@@ -59,7 +59,7 @@ impl<'a> Types<'a> {
         let operation = &tree.operations()[index];
         let site = Site {
             boundary: Boundary {
-                start: operation.span.start(),
+                start: Some(operation.span.start()),
                 is_registered: &|name| tree.registry().find(name).is_some(),
             },
             results: tree.result_count(operation),

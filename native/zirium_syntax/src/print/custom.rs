@@ -76,7 +76,7 @@ fn read_back(
     let is_operand = |name| generic.operands.iter().any(|operand| operand.text == name);
     let site = Site {
         boundary: Boundary {
-            start: 0,
+            start: Some(0),
             is_registered: &|name| tree.registry().find(name).is_some(),
         },
         results: tree.result_count(operation),

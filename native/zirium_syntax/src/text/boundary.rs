@@ -4,7 +4,7 @@
 use super::{Cursor, Kind, is_type_word};
 
 /// Names that MLIR prints without their dialect.
-const SHORTHANDS: [&str; 4] = ["return", "call", "call_indirect", "module"];
+pub(crate) const SHORTHANDS: [&str; 4] = ["return", "call", "call_indirect", "module"];
 
 /// Words that go on with an operation even from the start of a line.
 const CONTINUATIONS: [&str; 14] = [
@@ -27,7 +27,8 @@ const CONTINUATIONS: [&str; 14] = [
 /// The operation whose end is sought.
 #[derive(Clone, Copy)]
 pub(crate) struct Boundary<'a> {
-    pub start: usize,
+    /// Where it begins, if the text before it is there to show its indentation.
+    pub start: Option<usize>,
     /// Whether a name is registered as it stands.
     pub is_registered: &'a dyn Fn(&str) -> bool,
 }
@@ -80,7 +81,9 @@ impl Boundary<'_> {
                 && !CONTINUATIONS.contains(&word)
                 && !is_type_word(word)
                 && !cursor.text[..cursor.last_end].ends_with([',', ':', '='])
-                && indentation(cursor.text, cursor.start()) <= indentation(cursor.text, self.start))
+                && self.start.is_none_or(|start| {
+                    indentation(cursor.text, cursor.start()) <= indentation(cursor.text, start)
+                }))
     }
 }
 

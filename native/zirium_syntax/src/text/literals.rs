@@ -45,7 +45,7 @@ pub(crate) fn is_dotted_name(name: &str) -> bool {
         .all(|part| sole_token(part) == Some(Kind::Word))
 }
 
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
     for byte in text.bytes() {
         match byte {
@@ -105,7 +105,7 @@ pub(crate) fn string_as_symbol(string: &str) -> Option<String> {
 }
 
 /// An attribute's literal, and its type if one is written.
-pub(crate) fn split_typed(attribute: &str) -> (&str, Option<&str>) {
+pub fn split_typed(attribute: &str) -> (&str, Option<&str>) {
     let mut cursor = Cursor::new(attribute);
     let may_have_type = cursor.literal() == Some(true);
     let literal = cursor.since(0);
@@ -126,7 +126,7 @@ pub(crate) fn without_default_type(attribute: &str) -> &str {
 }
 
 /// Whether a literal is an elements attribute, which cannot do without a type.
-pub(crate) fn needs_type(literal: &str) -> bool {
+pub fn needs_type(literal: &str) -> bool {
     matches!(
         Cursor::new(literal).spelling(),
         "dense" | "dense_resource" | "sparse"

@@ -7,9 +7,10 @@ mod lexer;
 mod literals;
 mod source;
 
-pub(crate) use boundary::{Boundary, looks_like_region, result_list};
+pub(crate) use boundary::{Boundary, SHORTHANDS, looks_like_region, result_list};
 pub(crate) use braces::{Braces, Scan};
 pub(crate) use cursor::{Cursor, split_list};
 pub use lexer::{Kind, Token, next_token, tokens};
 pub(crate) use literals::*;
+pub use literals::{needs_type, quote, split_typed};
 pub use source::{Lines, Position, Source, Span, utf8_text};

@@ -67,7 +67,7 @@ impl Tree {
         let grammar = self.registry.entry(index).grammar.as_ref()?;
         let site = Site {
             boundary: Boundary {
-                start: operation.span.start(),
+                start: Some(operation.span.start()),
                 is_registered: &|name| self.registry.find(name).is_some(),
             },
             results: self.result_count(operation),

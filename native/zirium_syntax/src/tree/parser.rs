@@ -3,7 +3,9 @@
 use super::{Item, ItemKind, LimitError, Operation, Region, Skimmer, Syntax};
 use crate::format::{Capture, Role, Site};
 use crate::registry::Registry;
-use crate::text::{Boundary, Braces, Cursor, Kind, Lines, Scan, Source, Span, result_list};
+use crate::text::{
+    Boundary, Braces, Cursor, Kind, Lines, SHORTHANDS, Scan, Source, Span, result_list,
+};
 
 #[derive(Default)]
 pub(super) struct Tables {
@@ -154,13 +156,14 @@ impl<'a> Parser<'a> {
 
     fn boundary(&self, start: usize) -> Boundary<'a> {
         Boundary {
-            start,
+            start: Some(start),
             is_registered: self.is_registered,
         }
     }
 
     fn operation(&mut self, cursor: &mut Cursor<'a>, region: usize) -> Option<()> {
-        let boundary = self.boundary(cursor.start());
+        let start = cursor.start();
+        let boundary = self.boundary(start);
         let results = match cursor.kind() {
             Kind::Value => result_list(cursor)?,
             _ => 0,
@@ -183,7 +186,11 @@ impl<'a> Parser<'a> {
             cursor.location().map(|_| start)
         } else {
             self.found.clear();
-            let skimmed = Skimmer::new(boundary).skim(cursor, &mut self.found);
+            let mut skimmed = Skimmer::new(boundary).skim(cursor, &mut self.found);
+            while matches!(syntax, Syntax::Native(_)) && self.is_at_keyword(cursor, region) {
+                cursor.bump();
+                skimmed = Skimmer::new(boundary).skim(cursor, &mut self.found);
+            }
             self.scan
                 .waste(ahead.start().saturating_sub(cursor.start()));
             if let Some(error) = skimmed.error.filter(|_| name.kind == Kind::Word) {
@@ -201,7 +208,7 @@ impl<'a> Parser<'a> {
             operations: 0..0,
         }));
         tables.operations.push(Operation {
-            span: Span::new(boundary.start, cursor.last_end),
+            span: Span::new(start, cursor.last_end),
             name: name.span,
             syntax,
             location: location.unwrap_or(cursor.last_end) as u32,
@@ -253,6 +260,15 @@ impl<'a> Parser<'a> {
                 Syntax::Recovered
             }
         }
+    }
+
+    /// A bare word that names no operation goes on with one that MLIR parses.
+    fn is_at_keyword(&self, cursor: &Cursor, region: usize) -> bool {
+        let word = cursor.spelling();
+        cursor.kind() == Kind::Word
+            && !word.contains('.')
+            && !SHORTHANDS.contains(&word)
+            && self.resolve(word, region).is_none()
     }
 
     fn resolve(&self, name: &str, region: usize) -> Option<u32> {

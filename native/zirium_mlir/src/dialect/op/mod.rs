@@ -5,6 +5,7 @@ mod hooks;
 pub mod properties;
 mod segments;
 mod signature;
+mod syntax;
 mod traits;
 
 pub use hooks::{OpParser, OpPrinter, ParsedOp};

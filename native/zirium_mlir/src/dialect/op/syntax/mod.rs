@@ -1,0 +1,66 @@
+//! An op's syntax, given by formats. The grammar engine decides what the text is, and MLIR's own
+//! parser and printer then handle each operand, type, attribute and region.
+
+mod assembly;
+mod infer;
+mod parse;
+mod print;
+
+use super::{OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp};
+use crate::builtin::TypeForm;
+use crate::dialect::schema::Count;
+use crate::{Attribute, Context, Op, Result, Type, ensure};
+use zirium_syntax::format::{Arity, Fields, Format, Grammar};
+
+struct Formats(Grammar);
+
+impl OpModel {
+    /// `formats` were compiled against `fields`, which must describe this op.
+    pub fn set_formats(&self, fields: &Fields, formats: Vec<Format>) -> Result<()> {
+        let shape = self.shape();
+        let ours = shape.operands.iter().chain(&shape.results);
+        let ours = ours.map(|slot| match slot.count {
+            Count::Single => Arity::Single,
+            Count::Optional => Arity::Optional,
+            Count::Variadic | Count::Mixed => Arity::Variadic,
+        });
+        ensure!(
+            ours.eq(fields
+                .operands
+                .iter()
+                .chain(&fields.results)
+                .map(|it| it.arity))
+                && shape.operands.len() == fields.operands.len()
+                && shape.regions.len() == fields.regions.len()
+                && shape.successors.len() == fields.successors.len(),
+            "the format of '{}' was compiled for another declaration of it",
+            self.name
+        );
+        self.set_syntax(Formats(Grammar::new(formats)));
+        Ok(())
+    }
+}
+
+impl OpSyntax for Formats {
+    fn parse(&self, model: &OpModel, parser: OpParser, op: ParsedOp) -> bool {
+        parse::parse(&self.0, model, parser, op)
+    }
+
+    fn print(&self, model: &OpModel, op: Op, printer: OpPrinter) -> bool {
+        print::print(&self.0, model, op, printer).is_some()
+    }
+}
+
+c_api! {
+    fn integer_type(context: Context, width: u32) -> Type = mlirIntegerTypeGet;
+    fn f64_type(context: Context) -> Type = mlirF64TypeGet;
+    fn is_integer(attribute: Attribute) -> bool = mlirAttributeIsAInteger;
+    fn is_function(ty: Type) -> bool = mlirTypeIsAFunction;
+}
+
+fn function_parts(ty: Type) -> Option<(Vec<Type>, Vec<Type>)> {
+    match TypeForm::of(ty) {
+        TypeForm::Function { inputs, results } => Some((inputs, results)),
+        _ => None,
+    }
+}

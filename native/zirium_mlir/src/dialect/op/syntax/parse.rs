@@ -1,0 +1,366 @@
+//! Leads MLIR's parser through what the grammar engine found ahead of it.
+
+use super::super::segments::by_count;
+use super::super::signature::Types;
+use super::assembly::{Argument, Operand};
+use super::infer::{Group, Groups, covered, infer, slots};
+use super::{OpModel, OpParser, ParsedOp};
+use crate::builtin::TypeForm;
+use crate::dialect::builtin;
+use crate::dialect::schema::{Count, Trait};
+use crate::{Attribute, Block, NamedAttribute, Region, Type};
+use smallvec::{SmallVec, smallvec};
+use zirium_syntax::format::{Capture, Format, Grammar, Lookahead, Role, Slot, Style};
+use zirium_syntax::text::{Kind, Source, needs_type, next_token, split_typed};
+
+/// Most ops fit in this many bytes, with the start of the next.
+const FIRST_WINDOW: usize = 256;
+
+pub fn parse(grammar: &Grammar, model: &OpModel, parser: OpParser, op: ParsedOp) -> bool {
+    let mut limit = FIRST_WINDOW;
+    loop {
+        let (bytes, repaired) = (parser.window(limit), std::cell::OnceCell::new());
+        let window = str::from_utf8(&bytes);
+        let window =
+            window.unwrap_or_else(|_| repaired.get_or_init(|| Source::new(bytes.to_vec())).text());
+        let mut captures = Vec::with_capacity(16);
+        match grammar.look_ahead(
+            window,
+            bytes.len() < limit,
+            parser.named_results(),
+            &mut captures,
+        ) {
+            Lookahead::NeedsMore => limit *= 4,
+            Lookahead::Mismatched(mismatch) => {
+                parser.error_at(mismatch.at, &mismatch.describe(window));
+                return false;
+            }
+            Lookahead::Matched(format) => {
+                return Reader::new(model, parser, op, format)
+                    .read(&captures)
+                    .is_some();
+            }
+        }
+    }
+}
+
+struct Reader<'a> {
+    model: &'a OpModel,
+    parser: OpParser,
+    op: ParsedOp,
+    format: &'a Format,
+    operands: Vec<Operand>,
+    /// The slot of each operand.
+    places: SmallVec<[Slot; 4]>,
+    shared_types: SmallVec<[(&'a [Slot], Type); 2]>,
+    listed_types: SmallVec<[(&'a [Slot], Types); 2]>,
+    attributes: Vec<NamedAttribute>,
+    successors: Vec<(usize, Block)>,
+    regions: SmallVec<[(Region, Vec<Argument>); 2]>,
+    /// The argument whose type is still to come, and the region of the latest.
+    argument: (Vec<Operand>, usize),
+    /// The attribute, inputs and results of a function signature.
+    signature: Option<(&'a str, Vec<Type>, Vec<Type>)>,
+    /// How far the parser ran on after an attribute, and the type that it gave it.
+    overrun: (usize, Option<Type>),
+}
+
+impl<'a> Reader<'a> {
+    fn new(model: &'a OpModel, parser: OpParser, op: ParsedOp, format: &'a Format) -> Self {
+        let regions = model.shape().regions.iter();
+        Self {
+            model,
+            parser,
+            op,
+            format,
+            operands: Vec::new(),
+            places: SmallVec::new(),
+            shared_types: SmallVec::new(),
+            listed_types: SmallVec::new(),
+            attributes: Vec::new(),
+            successors: Vec::new(),
+            regions: regions.map(|_| (op.add_region(), Vec::new())).collect(),
+            argument: (Vec::new(), 0),
+            signature: None,
+            overrun: (0, None),
+        }
+    }
+
+    fn read(mut self, captures: &[Capture<'a>]) -> Option<()> {
+        for (index, capture) in captures.iter().enumerate() {
+            self.capture(capture, &captures[index + 1..])?;
+        }
+        self.end_signature()?;
+        let groups = self
+            .groups()
+            .inspect_err(|it| self.parser.refuse_op(it))
+            .ok()?;
+        let (operands, results) = groups.split_at(self.model.shape().operands.len());
+        let signature = &self.model.signature;
+        for (segments, groups) in [
+            (&signature.operands, operands),
+            (&signature.results, results),
+        ] {
+            if let Some(name) = segments.attribute {
+                let sizes: Vec<_> = groups.iter().map(|group| group.size).collect();
+                let value = builtin::sizes(self.model.context, &sizes);
+                self.attributes.push(NamedAttribute { name, value });
+            }
+        }
+        self.sort_operands();
+        self.successors.sort_by_key(|(group, _)| *group);
+        let successors: Vec<_> = self.successors.iter().map(|(_, block)| *block).collect();
+        let types = |groups: &[Group]| -> Types {
+            groups
+                .iter()
+                .flat_map(|it| it.types.iter().flatten().copied())
+                .collect()
+        };
+        let (operands, results) = (types(operands), types(results));
+        (self.parser)
+            .finish(
+                self.op,
+                &self.operands,
+                &operands,
+                &results,
+                &self.attributes,
+                &successors,
+            )
+            .then_some(())
+    }
+
+    fn capture(&mut self, capture: &Capture<'a>, following: &[Capture]) -> Option<()> {
+        let parser = self.parser;
+        match capture.role {
+            Role::Token if capture.at < self.overrun.0 => {}
+            Role::Token => parser.token(&capture.text).then_some(())?,
+            Role::Operand(slot) => {
+                parser.operand(true, &mut self.operands).then_some(())?;
+                self.places.push(slot);
+            }
+            Role::Attribute(index) => self.attribute(index, capture, following)?,
+            Role::Dictionary => parser.dictionary(&mut self.attributes).then_some(())?,
+            Role::SharedType(slots) => {
+                let ty = self.ty(capture)?;
+                self.shared_types.push((slots, ty));
+            }
+            Role::TypeList(slots) => self.listed_types.push((slots, Types::new())),
+            Role::ListedType => {
+                let ty = self.ty(capture)?;
+                self.listed_types.last_mut()?.1.push(ty);
+            }
+            Role::Region(index) => {
+                let (region, arguments) = &self.regions[index];
+                let is_isolated = self.model.shape().has(Trait::IsolatedFromAbove);
+                parser
+                    .region(*region, arguments, is_isolated)
+                    .then_some(())?;
+            }
+            Role::Successor(group) => self.successors.push((group, parser.successor()?)),
+            Role::Argument(region) => {
+                parser.operand(false, &mut self.argument.0).then_some(())?;
+                self.argument.1 = region;
+            }
+            Role::ArgumentType => {
+                let (ty, location) = (parser.ty()?, None);
+                if let Some(name) = self.argument.0.pop() {
+                    self.regions[self.argument.1]
+                        .1
+                        .push(Argument { name, ty, location });
+                }
+                self.signature.iter_mut().for_each(|it| it.1.push(ty));
+            }
+            Role::ArgumentLocation => {
+                self.regions[self.argument.1].1.last_mut()?.location = Some(parser.location()?);
+            }
+            Role::ReturnType => self.signature.as_mut()?.2.push(parser.ty()?),
+            // Only the directives of shapes and presets make these.
+            Role::Named(_) | Role::MadeRegion | Role::ArgumentLike(_) | Role::Problem => {
+                return None;
+            }
+        }
+        match capture.role {
+            Role::Region(_) => self.end_signature(),
+            _ => Some(()),
+        }
+    }
+
+    fn end_signature(&mut self) -> Option<()> {
+        if let Some((name, inputs, results)) = self.signature.take() {
+            let ty = TypeForm::Function { inputs, results }
+                .build(self.model.context)
+                .ok()?;
+            self.attributes
+                .push(builtin::named(name, Attribute::of_type(ty)));
+        }
+        Some(())
+    }
+
+    fn ty(&mut self, capture: &Capture) -> Option<Type> {
+        match self.overrun {
+            (end, _) if capture.at >= end => self.parser.ty(),
+            (_, Some(ty)) if !super::is_function(ty) => Some(ty),
+            _ => self.type_apart(capture),
+        }
+    }
+
+    fn type_apart(&self, capture: &Capture) -> Option<Type> {
+        let (ty, _) = self
+            .model
+            .context
+            .capture(|| self.parser.type_apart(&capture.text));
+        if ty.is_none() {
+            let message = "expected a type, and here it cannot be an alias";
+            self.parser.error_at(capture.at, message);
+        }
+        ty
+    }
+
+    fn attribute(&mut self, index: usize, capture: &Capture, following: &[Capture]) -> Option<()> {
+        let attribute = &self.format.attributes()[index];
+        let value = match attribute.style {
+            Style::Flag => builtin::unit(self.model.context),
+            Style::SymbolName => self.parser.symbol_name()?,
+            Style::Callee => self.parser.attribute(None)?,
+            Style::Literal => self.literal(index, capture, following)?,
+            Style::Signature => {
+                self.end_signature()?;
+                self.signature = Some((&attribute.name, Vec::new(), Vec::new()));
+                return Some(());
+            }
+        };
+        self.attributes.push(builtin::named(&attribute.name, value));
+        Some(())
+    }
+
+    /// MLIR takes a colon after a literal for the start of its type, unless it is given one.
+    fn literal(
+        &mut self,
+        index: usize,
+        capture: &Capture,
+        following: &[Capture],
+    ) -> Option<Attribute> {
+        let is_bare = split_typed(&capture.text).1.is_none();
+        let is_bound = self.format.attributes()[index].is_bound;
+        let gives_type = |it: &Capture| match it.role {
+            Role::SharedType(slots) if is_bound => slots.contains(&Slot::Attribute(index)),
+            Role::SharedType(slots) => {
+                is_bare && needs_type(&capture.text) && slots.iter().any(|it| it.is_result())
+            }
+            _ => false,
+        };
+        let has_colon = following.first().is_some_and(|it| it.text == ":");
+        let own = following.iter().position(gives_type);
+        let given = match own {
+            Some(1) if has_colon => None,
+            Some(position) => Some(self.type_apart(&following[position])?),
+            None if has_colon && is_bare => self.default_type(&capture.text),
+            None => None,
+        };
+        let value = self.parser.attribute(given)?;
+        let ty = builtin::type_of(value).filter(|_| own == Some(1));
+        self.overrun = (self.parser.offset(), ty);
+        Some(value)
+    }
+
+    fn default_type(&self, literal: &str) -> Option<Type> {
+        let context = self.model.context;
+        match next_token(literal.trim_start_matches('-'), 0).kind {
+            Kind::Integer => Some(super::integer_type(context, 64)),
+            Kind::Float => Some(super::f64_type(context)),
+            Kind::String => Some(Type::none(context)),
+            _ => None,
+        }
+    }
+
+    fn sort_operands(&mut self) {
+        let group = |slot: &Slot| covered(self.model, *slot).start;
+        if !self.places.is_sorted_by_key(group) {
+            let mut pairs: Vec<_> = self.places.iter().zip(self.operands.clone()).collect();
+            pairs.sort_by_key(|(slot, _)| group(slot));
+            self.operands = pairs.into_iter().map(|(_, operand)| operand).collect();
+        }
+    }
+
+    /// The size and the types of each group of operands and results.
+    fn groups(&self) -> Result<Groups, String> {
+        let (model, shape) = (self.model, self.model.shape());
+        let mut groups: Groups = smallvec![Group::default(); slots(model).count()];
+        if self.places.first() == Some(&Slot::Operands) {
+            let sizes = by_count("operand", &shape.operands, self.places.len())?;
+            groups
+                .iter_mut()
+                .zip(sizes)
+                .for_each(|(group, size)| group.size = size);
+        } else {
+            self.places
+                .iter()
+                .for_each(|&slot| groups[covered(model, slot).start].size += 1);
+        }
+        self.count_results(&mut groups[shape.operands.len()..])?;
+
+        for (slots, ty) in &self.shared_types {
+            for index in slots.iter().flat_map(|&slot| covered(model, slot)) {
+                groups[index].types = Some(smallvec![*ty; groups[index].size]);
+            }
+        }
+        for (slots, types) in &self.listed_types {
+            for &slot in *slots {
+                let groups = &mut groups[covered(model, slot)];
+                let (count, mut rest) =
+                    (groups.iter().map(|it| it.size).sum::<usize>(), types.iter());
+                if types.len() != count {
+                    let noun = if slot.is_operand() {
+                        "operand"
+                    } else {
+                        "result"
+                    };
+                    return Err(format!(
+                        "has {count} {noun}(s) here, but {} type(s)",
+                        types.len()
+                    ));
+                }
+                for group in groups {
+                    group.types = Some(rest.by_ref().take(group.size).copied().collect());
+                }
+            }
+        }
+        let given = || self.attributes.iter().chain(model.defaults());
+        infer(model, &mut groups, |name| {
+            given().find(|it| it.name == name).map(|it| it.value)
+        })?;
+        Ok(groups)
+    }
+
+    /// A list of types says how many results there are. Otherwise their names do.
+    fn count_results(&self, groups: &mut [Group]) -> Result<(), String> {
+        let slots = &self.model.shape().results;
+        let listed = |wanted| {
+            let mut lists = self.listed_types.iter();
+            lists.find(|it| it.0.contains(&wanted)).map(|it| it.1.len())
+        };
+        if self.model.signature.results.attribute.is_some() {
+            for (index, group) in groups.iter_mut().enumerate() {
+                let is_single = slots[index].count == Count::Single;
+                group.size = listed(Slot::Result(index)).unwrap_or(usize::from(is_single));
+            }
+            return Ok(());
+        }
+        let fixed = slots.iter().filter(|it| it.count == Count::Single).count();
+        let varying = slots.iter().position(|it| it.count != Count::Single);
+        let total = listed(Slot::Results).or_else(|| Some(fixed + listed(Slot::Result(varying?))?));
+        let total = total.unwrap_or(self.parser.named_results().max(fixed));
+        if total > MAX_RESULTS {
+            return Err(format!("names more than {MAX_RESULTS} results"));
+        }
+        let sizes = by_count("result", slots, total)?;
+        groups
+            .iter_mut()
+            .zip(sizes)
+            .for_each(|(group, size)| group.size = size);
+        Ok(())
+    }
+}
+
+/// One written type may stand for every result, so their number is bounded.
+const MAX_RESULTS: usize = 1 << 16;

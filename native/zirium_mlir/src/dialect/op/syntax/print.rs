@@ -1,0 +1,270 @@
+//! Prints an op by the first of its formats that loses nothing.
+
+use super::super::segments::Sizes;
+use super::super::signature::{Types, types_of};
+use super::infer::{Group, Groups, covered, infer};
+use super::{OpModel, OpPrinter, function_parts, is_function};
+use crate::dialect::builtin;
+use crate::dialect::schema::Trait;
+use crate::{Attribute, NamedAttribute, Op, Region, Type};
+use std::ops::Range;
+use zirium_syntax::format::{self, Format, Grammar, Piece, Slot, Style, View};
+
+struct Subject<'a> {
+    model: &'a OpModel,
+    op: Op,
+    attributes: Vec<NamedAttribute>,
+    /// The sizes of the groups of operands, then of results.
+    sizes: Sizes,
+    /// The types of the operands, then of the results.
+    types: Types,
+    successor_sizes: Sizes,
+}
+
+/// An op laid out by a format, with the attributes that are left for its dictionary.
+struct Plan<'a> {
+    pieces: Vec<Piece<'a, Type>>,
+    dictionary: Vec<NamedAttribute>,
+}
+
+pub fn print(grammar: &Grammar, model: &OpModel, op: Op, printer: OpPrinter) -> Option<()> {
+    let signature = &model.signature;
+    let mut sizes = signature.operand_sizes(op).ok()?;
+    sizes.extend(signature.result_sizes(op).ok()?);
+    let subject = Subject {
+        model,
+        op,
+        attributes: op.attributes(),
+        sizes,
+        types: types_of(op.operands().chain(op.results())),
+        successor_sizes: signature.successor_sizes(op).ok()?,
+    };
+    let is_whole = subject.types.len() == op.operand_count() + op.result_count()
+        && op.successors().count() == op.successor_count()
+        && op.region_count() == model.shape().regions.len();
+    let mut formats = grammar.formats.iter().filter(|_| is_whole);
+    let plan = formats.find_map(|format| subject.plan(format))?;
+    printer.text(&model.name);
+    plan.pieces
+        .iter()
+        .try_for_each(|&piece| subject.print(piece, &plan, printer))
+}
+
+fn span(sizes: &[usize], groups: Range<usize>) -> Range<usize> {
+    let start = sizes[..groups.start].iter().sum();
+    start..start + sizes[groups].iter().sum::<usize>()
+}
+
+impl Subject<'_> {
+    fn value(&self, name: &str) -> Option<Attribute> {
+        let found = self
+            .attributes
+            .iter()
+            .find(|it| it.name.bytes() == name.as_bytes());
+        found.map(|it| it.value)
+    }
+
+    fn plan<'f>(&self, format: &'f Format) -> Option<Plan<'f>> {
+        let pieces = format.layout(self)?;
+        let signature = &self.model.signature;
+        let mut dictionary = self.attributes.clone();
+        dictionary.retain(|it| {
+            let sizes = [signature.operands.attribute, signature.results.attribute];
+            !sizes.contains(&Some(it.name)) && !self.model.defaults().contains(it)
+        });
+        for piece in &pieces {
+            if let Piece::Attribute(attribute) | Piece::Signature(attribute, _) = piece {
+                dictionary.retain(|it| it.name.bytes() != attribute.name.as_bytes());
+            }
+            self.can_print(piece)?;
+        }
+        let has_dictionary = pieces
+            .iter()
+            .any(|it| matches!(it, Piece::Dictionary { .. }));
+        let is_faithful = (has_dictionary || dictionary.is_empty()) && self.infers_types(format);
+        is_faithful.then_some(Plan { pieces, dictionary })
+    }
+
+    /// Whether parsing would arrive at the types that the format leaves out.
+    fn infers_types(&self, format: &Format) -> bool {
+        let operands = self.model.shape().operands.len();
+        let actual = |index: usize| &self.types[span(&self.sizes, index..index + 1)];
+        let group = |(index, &size): (usize, &usize)| {
+            let slot = index
+                .checked_sub(operands)
+                .map_or(Slot::Operand(index), Slot::Result);
+            let types = format.writes_type_of(slot).then(|| actual(index).into());
+            Group { size, types }
+        };
+        let mut groups: Groups = self.sizes.iter().enumerate().map(group).collect();
+        let is_right = |(index, group): (usize, &Group)| {
+            group.types.as_deref().unwrap_or_default() == actual(index)
+        };
+        infer(self.model, &mut groups, |name| {
+            self.op.attribute_named(name)
+        })
+        .is_ok()
+            && groups.iter().enumerate().all(is_right)
+    }
+
+    fn can_print(&self, piece: &Piece<Type>) -> Option<()> {
+        let fits = match *piece {
+            Piece::Attribute(attribute) => {
+                let value = self.value(&attribute.name)?;
+                match attribute.style {
+                    Style::SymbolName => value.as_string().is_some_and(|name| !name.is_empty()),
+                    Style::Callee => builtin::is_symbol(value),
+                    Style::Flag => value == builtin::unit(self.model.context),
+                    Style::Literal | Style::Signature => true,
+                }
+            }
+            Piece::Arguments(region) => can_hide_label(self.op.region(region)?),
+            Piece::Signature(attribute, region) => {
+                let (inputs, _) = function_parts(self.value(&attribute.name)?.as_type()?)?;
+                let region = self.op.region(region)?;
+                let entry = region.first_block();
+                can_hide_label(region)
+                    && entry.is_none_or(|it| types_of(it.arguments())[..] == inputs[..])
+            }
+            Piece::Directive(..) => false,
+            _ => true,
+        };
+        fits.then_some(())
+    }
+
+    fn print(&self, piece: Piece<Type>, plan: &Plan, printer: OpPrinter) -> Option<()> {
+        let op = self.op;
+        match piece {
+            Piece::Text(text) => printer.text(text),
+            Piece::Operand(position) => printer.operand(op.operand(position)?),
+            Piece::Type(ty) => printer.ty(ty),
+            Piece::Attribute(attribute) => self.print_attribute(attribute, printer)?,
+            Piece::Dictionary { keyword } => {
+                if keyword && !plan.dictionary.is_empty() {
+                    printer.text(" attributes");
+                }
+                printer.dictionary(&plan.dictionary);
+            }
+            Piece::Region(index) => {
+                let names_arguments = |piece: &Piece<Type>| matches!(*piece, Piece::Arguments(it) | Piece::Signature(_, it) if it == index);
+                let region = op.region(index)?;
+                let has_arguments = region
+                    .first_block()
+                    .is_some_and(|it| it.argument_count() > 0);
+                printer.region(
+                    region,
+                    !(has_arguments && plan.pieces.iter().any(names_arguments)),
+                );
+            }
+            Piece::Successor(position) => printer.successor(op.successor(position)?),
+            Piece::Arguments(region) => {
+                let entry = op.region(region)?.first_block();
+                list(
+                    printer,
+                    entry.into_iter().flat_map(|it| it.arguments()),
+                    OpPrinter::argument,
+                );
+            }
+            Piece::Signature(attribute, region) => {
+                let (inputs, results) = function_parts(self.value(&attribute.name)?.as_type()?)?;
+                match op.region(region)?.first_block() {
+                    Some(entry) => list(printer, entry.arguments(), OpPrinter::argument),
+                    None => list(printer, inputs, OpPrinter::ty),
+                }
+                printer.text(if results.is_empty() { "" } else { " -> " });
+                match results[..] {
+                    [] => {}
+                    [only] if !is_function(only) => printer.ty(only),
+                    _ => list(printer, results, OpPrinter::ty),
+                }
+            }
+            Piece::Directive(..) => {}
+        }
+        Some(())
+    }
+
+    fn print_attribute(&self, attribute: &format::Attribute, printer: OpPrinter) -> Option<()> {
+        let value = self.value(&attribute.name)?;
+        match attribute.style {
+            Style::Flag | Style::Signature => {}
+            Style::SymbolName => printer.symbol_name(value.as_string()?),
+            Style::Callee | Style::Literal => {
+                printer.attribute(value, !attribute.is_bound && !self.has_implied_type(value));
+            }
+        }
+        Some(())
+    }
+
+    /// An integer is an `i64` unless it says otherwise. A constant shows its type regardless.
+    fn has_implied_type(&self, value: Attribute) -> bool {
+        super::is_integer(value)
+            && builtin::type_of(value) == Some(super::integer_type(self.model.context, 64))
+            && !self.model.shape().has(Trait::ConstantLike)
+    }
+}
+
+/// Without its label, an empty first block would merge with the next.
+fn can_hide_label(region: Region) -> bool {
+    region
+        .first_block()
+        .is_none_or(|it| it.first_op().is_some() || it.next().is_none())
+}
+
+fn list<T>(printer: OpPrinter, items: impl IntoIterator<Item = T>, print: fn(OpPrinter, T)) {
+    printer.text("(");
+    for (index, item) in items.into_iter().enumerate() {
+        printer.text(if index > 0 { ", " } else { "" });
+        print(printer, item);
+    }
+    printer.text(")");
+}
+
+impl View for Subject<'_> {
+    type Type = Type;
+
+    fn positions(&self, slot: Slot) -> Option<Range<usize>> {
+        let all = span(&self.sizes, covered(self.model, slot));
+        let skipped = if slot.is_result() {
+            self.op.operand_count()
+        } else {
+            0
+        };
+        Some(all.start - skipped..all.end - skipped)
+    }
+
+    fn operand_type(&self, position: usize) -> Type {
+        self.types[position]
+    }
+
+    fn result_type(&self, position: usize) -> Type {
+        self.types[self.op.operand_count() + position]
+    }
+
+    fn is_function_type(&self, ty: Type) -> bool {
+        is_function(ty)
+    }
+
+    fn has_attribute(&self, name: &str) -> bool {
+        self.value(name).is_some()
+    }
+
+    fn has_default_value(&self, name: &str) -> bool {
+        let mut defaults = self.model.defaults().iter();
+        defaults.any(|it| it.name.bytes() == name.as_bytes() && Some(it.value) == self.value(name))
+    }
+
+    fn attribute_type(&self, name: &str) -> Option<Type> {
+        builtin::type_of(self.value(name)?)
+    }
+
+    fn has_blocks(&self, region: usize) -> bool {
+        self.op
+            .region(region)
+            .and_then(Region::first_block)
+            .is_some()
+    }
+
+    fn successors(&self, group: usize) -> Range<usize> {
+        span(&self.successor_sizes, group..group + 1)
+    }
+}

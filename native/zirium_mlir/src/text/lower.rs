@@ -1,0 +1,82 @@
+//! Hands lowered text to MLIR's parser.
+
+use crate::{Attribute, Context, Error, Location, Op, OpName, Severity};
+use zirium_syntax::lower::{self, Mode, Outcome, Rejection};
+use zirium_syntax::text::Position;
+use zirium_syntax::tree::Tree;
+
+/// The caller owns the module, which is not verified.
+pub type Lowered = Outcome<Op>;
+
+/// `file` is the name in the module's locations. If the file needs unregistered dialects, the
+/// context allows them from then on.
+pub fn lower(context: Context, tree: &Tree, file: &str, mode: Mode) -> Lowered {
+    let allowed = context.allows_unregistered();
+    let outcome = lower::lower(tree, file, mode, |text| {
+        let parse = || context.parse_module(text.as_bytes(), file.as_bytes());
+        let parsed = parse().or_else(|error| {
+            if context.allows_unregistered() {
+                return Err(error);
+            }
+            context.allow_unregistered(true);
+            parse()
+        });
+        parsed.map_err(|error| rejection(context, error))
+    });
+    match outcome.module {
+        Some(module) if context.allows_unregistered() => {
+            open_symbol_scopes(module, &mut Vec::new())
+        }
+        Some(_) => {}
+        None => context.allow_unregistered(allowed),
+    }
+    outcome
+}
+
+shim! {
+    fn load_opaque_dialect(context: Context, name: &str) = zirium_load_opaque_dialect;
+}
+
+/// MLIR looks no symbol up through an op of an unknown dialect that has one region, since that
+/// might be a symbol table, so a call inside it would not verify. Where that matters, the dialect
+/// is loaded as one that takes any op, type and attribute.
+fn open_symbol_scopes(op: Op, unknown: &mut Vec<OpName>) {
+    let (name, depth) = (op.name(), unknown.len());
+    if name.is_registered() && depth > 0 && op.attributes().iter().any(|it| is_symbol(it.value)) {
+        for dialect in unknown.drain(..).map(OpName::dialect) {
+            if !dialect.is_empty() && !op.context().load_dialect(&dialect) {
+                load_opaque_dialect(op.context(), &dialect);
+            }
+        }
+    } else if op.region_count() == 1 && !name.is_registered() {
+        unknown.push(name);
+    }
+    op.children().for_each(|it| open_symbol_scopes(it, unknown));
+    unknown.truncate(depth);
+}
+
+c_api! {
+    fn is_symbol(attribute: Attribute) -> bool = mlirAttributeIsASymbolRef;
+}
+
+fn rejection(context: Context, error: Error) -> Rejection {
+    let summary = error.to_string();
+    let mut diagnostics = error
+        .into_diagnostics(Location::unknown(context))
+        .into_iter();
+    let Some(first) = diagnostics.find(|it| it.severity == Severity::Error) else {
+        return Rejection {
+            position: None,
+            message: summary,
+            notes: Vec::new(),
+        };
+    };
+    Rejection {
+        position: first.location.position().map(|(_, line, column)| Position {
+            line: line as usize,
+            column: column as usize,
+        }),
+        message: first.message,
+        notes: first.notes.into_iter().map(|note| note.message).collect(),
+    }
+}

@@ -1,0 +1,11 @@
+//! Joins the text layer to MLIR: a parsed file becomes a module, and a module becomes text.
+
+mod catalog;
+mod dominance;
+mod lower;
+mod print;
+
+pub use catalog::Upstream;
+pub use dominance::dominates;
+pub use lower::{Lowered, lower};
+pub use print::{canonical, custom, generic_tree, preserving};
