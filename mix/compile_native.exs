@@ -64,9 +64,13 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
     toolchain = [found.version, found.cargo_version, System.get_env("RUSTFLAGS", "")]
     variables = for {name, value} <- Prerequisites.cargo_env(found), do: [name, "=", value]
 
+    # The presets are compiled into the library.
+    root = Path.dirname(native)
+    presets = Path.join(root, "priv/presets")
+
     files =
-      for file <- sources(native) do
-        [Path.relative_to(file, native), :erlang.md5(File.read!(file))]
+      for file <- sources(native) ++ if(File.dir?(presets), do: sources(presets), else: []) do
+        [Path.relative_to(file, root), :erlang.md5(File.read!(file))]
       end
 
     (toolchain ++ variables ++ files) |> Enum.intersperse(0) |> :erlang.md5() |> Base.encode16()

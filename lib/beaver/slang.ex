@@ -63,6 +63,7 @@ defmodule Beaver.Slang do
   | `:successors` | A list of names, or a keyword list of `:any`, `:variadic` or `{:args, operand}` |
   | `:operand_names`, `:result_names` | Names in place of the inferred ones |
   | `:traits` | A list of traits |
+  | `:format` | The op's own syntax, or a list of alternatives; see `docs/formats.md` |
   | `:interfaces` | A keyword list of interface implementations |
   | `:verify`, `:fold`, `:canonicalize` | Callbacks |
 

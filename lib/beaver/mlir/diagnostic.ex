@@ -10,7 +10,7 @@ defmodule Beaver.MLIR.Diagnostic do
   @type t :: {severity(), MLIR.Location.t(), message :: String.t(), notes :: [t()]}
 
   @doc "Appends a line `at LOCATION: MESSAGE` to `prefix` for each diagnostic, notes indented."
-  @spec format([t()], String.t()) :: String.t()
+  @spec format([t() | Zirium.Diagnostic.t()], String.t()) :: String.t()
   def format(diagnostics, prefix \\ "") do
     IO.iodata_to_binary([prefix | lines(diagnostics, "")])
   end
@@ -27,10 +27,14 @@ defmodule Beaver.MLIR.Diagnostic do
   end
 
   defp lines(diagnostics, indent) do
-    for {_severity, location, message, notes} <- diagnostics do
-      ["\n", indent, "at ", place(location), ": ", message | lines(notes, indent <> "  ")]
+    for diagnostic <- diagnostics do
+      {place, message, notes} = parts(diagnostic)
+      ["\n", indent, "at ", place, ": ", message | lines(notes, indent <> "  ")]
     end
   end
+
+  defp parts({_severity, location, message, notes}), do: {place(location), message, notes}
+  defp parts(%Zirium.Diagnostic{} = it), do: {Zirium.Diagnostic.place(it), it.message, it.notes}
 
   # An exception may be shown after its context has gone.
   defp place(location) do

@@ -129,6 +129,7 @@ defmodule Beaver.Slang.Compiler do
           regions: unquote(parts[:regions]),
           successors: unquote(Macro.escape(declaration.successors)),
           traits: unquote(Macro.escape(declaration.traits)),
+          formats: unquote(declaration.formats),
           interfaces: unquote(declaration.interfaces),
           callbacks: unquote(declaration.callbacks)
         }

@@ -19,6 +19,7 @@ defmodule Beaver.Slang.Definition do
     regions: [],
     successors: [],
     traits: [],
+    formats: [],
     interfaces: [],
     callbacks: []
   ]
@@ -41,6 +42,7 @@ defmodule Beaver.Slang.Definition do
           regions: [region()],
           successors: [successor()],
           traits: [atom() | {atom(), term()}],
+          formats: [String.t()],
           interfaces: keyword(),
           callbacks: keyword()
         }

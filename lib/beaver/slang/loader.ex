@@ -3,7 +3,7 @@ defmodule Beaver.Slang.Loader do
   # Takes a dialect's schema into a context: first as IRDL, then registered, then with callbacks.
 
   alias Beaver.MLIR
-  alias Beaver.Slang.{Behaviour, Definition, Element, Graph, Schema}
+  alias Beaver.Slang.{Behaviour, Definition, Element, Graph, Schema, Syntax}
   alias Zirium.{Native, Options}
 
   @spec irdl(MLIR.Context.t(), module()) :: MLIR.Module.t()
@@ -25,6 +25,7 @@ defmodule Beaver.Slang.Loader do
       raise ArgumentError, MLIR.Diagnostic.format(diagnostics, "cannot load #{inspect(module)}")
     end
 
+    Enum.each(schemas, &Syntax.attach(ctx, &1))
     for {dialect, [_ | _] = hooks} <- hooks, do: Behaviour.install(ctx, dialect, hooks, timeout)
     MLIR.LogicalResult.new(true)
   end

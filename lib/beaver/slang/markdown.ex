@@ -46,6 +46,7 @@ defmodule Beaver.Slang.Markdown do
       "### " <> code(spelling({definition.kind, dialect, definition.name, nil})),
       prose(definition.doc),
       table(rows),
+      sentence("Format:", Enum.map(definition.formats, &code/1), " or "),
       sentence("Where", variables, "; "),
       sentence("Traits:", Enum.map(definition.traits, &trait(&1, dialect)), ", "),
       sentence("Interfaces:", for({key, _} <- definition.interfaces, do: code(key)), ", ")

@@ -23,6 +23,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
     regions: [],
     successors: [],
     traits: [],
+    formats: [],
     interfaces: [],
     callbacks: []
   ]
@@ -45,12 +46,13 @@ defmodule Beaver.Slang.Compiler.Declaration do
           regions: [{String.t(), [Macro.t()] | nil, pos_integer() | nil}],
           successors: [Beaver.Slang.Definition.successor()],
           traits: term(),
+          formats: [String.t()],
           interfaces: keyword(),
           callbacks: keyword()
         }
 
   @op_callbacks [:verify, :fold, :canonicalize]
-  @op_options ~w(do results operand_names result_names attributes regions successors traits interfaces)a ++
+  @op_options ~w(do results operand_names result_names attributes regions successors traits interfaces format)a ++
                 @op_callbacks
   @counts [:single, :optional, :variadic]
 
@@ -140,6 +142,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
         successors:
           Enum.zip(successor_names, Enum.map(successors, &successor(env, &1, operand_names))),
         traits: evaluate(Keyword.get(options, :traits, []), env),
+        formats: Beaver.Slang.Syntax.formats!(env, evaluate(options[:format], env)),
         interfaces: Callbacks.interfaces!(env, Keyword.get(options, :interfaces, [])),
         callbacks: Callbacks.check!(env, Keyword.take(options, @op_callbacks))
     }

@@ -40,7 +40,7 @@ shim! {
 /// MLIR looks no symbol up through an op of an unknown dialect that has one region, since that
 /// might be a symbol table, so a call inside it would not verify. Where that matters, the dialect
 /// is loaded as one that takes any op, type and attribute.
-fn open_symbol_scopes(op: Op, unknown: &mut Vec<OpName>) {
+pub(super) fn open_symbol_scopes(op: Op, unknown: &mut Vec<OpName>) {
     let (name, depth) = (op.name(), unknown.len());
     if name.is_registered() && depth > 0 && op.attributes().iter().any(|it| is_symbol(it.value)) {
         for dialect in unknown.drain(..).map(OpName::dialect) {

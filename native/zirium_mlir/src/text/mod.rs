@@ -4,8 +4,10 @@ mod catalog;
 mod dominance;
 mod lower;
 mod print;
+mod symbols;
 
 pub use catalog::Upstream;
 pub use dominance::dominates;
 pub use lower::{Lowered, lower};
 pub use print::{canonical, custom, generic_tree, preserving};
+pub use symbols::lookup_symbol;

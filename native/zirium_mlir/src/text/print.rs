@@ -1,6 +1,6 @@
 //! A module as text that the registry of its source can read again.
 
-use super::lower;
+use super::lower::{lower, open_symbol_scopes};
 use crate::ir::PrintOptions;
 use crate::{Error, Node, Op, Result};
 use zirium_syntax::lower::Mode;
@@ -23,7 +23,12 @@ impl Scratch {
     }
 }
 
+/// Unless `options` ask for the generic form, the module must have verified.
 fn printed(module: Op, options: PrintOptions) -> Vec<u8> {
+    let options = PrintOptions {
+        assume_verified: true,
+        ..options
+    };
     let mut text = Node::Op(module).print(&options);
     text.truncate(text.trim_ascii_end().len());
     text.push(b'\n');
@@ -53,8 +58,10 @@ pub fn generic_tree(module: Op, source: &Tree) -> Result<Tree> {
     reparse(source, printed(module, options))
 }
 
-pub fn custom(module: Op, source: &Tree, with_locations: bool) -> Result<Vec<u8>> {
+/// MLIR's own printers trust their ops, so they are used only if the module `verifies`.
+pub fn custom(module: Op, verifies: bool, source: &Tree, with_locations: bool) -> Result<Vec<u8>> {
     let options = PrintOptions {
+        generic: !verifies,
         debug_info: with_locations,
         ..PrintOptions::default()
     };
@@ -67,7 +74,7 @@ fn print_custom(module: Op, source: &Tree, options: PrintOptions) -> Result<Stri
         let name = op.name();
         is_readable &= !name.is_registered() || source.registry().is_native(&name.text());
     });
-    let text = if is_readable {
+    let text = if is_readable || options.generic {
         printed(module, options)
     } else {
         print_masked(module, source, options)?
@@ -90,7 +97,10 @@ fn print_masked(module: Op, source: &Tree, options: PrintOptions) -> Result<Vec<
             op.unlink();
             Scratch(op)
         });
-        printed(top.as_ref().unwrap_or(&masked).0, options)
+        let top = top.as_ref().unwrap_or(&masked).0;
+        open_symbol_scopes(top, &mut Vec::new());
+        let generic = top.verify().is_err();
+        printed(top, PrintOptions { generic, ..options })
     });
     context.allow_unregistered(allowed);
     match text {
@@ -101,7 +111,13 @@ fn print_masked(module: Op, source: &Tree, options: PrintOptions) -> Result<Vec<
 
 /// The source, with only what has changed printed anew. Where that would not read back as the
 /// module, it is all printed anew.
-pub fn preserving(module: Op, source: &Tree, file: &str, mode: Mode) -> Result<Vec<u8>> {
+pub fn preserving(
+    module: Op,
+    verifies: bool,
+    source: &Tree,
+    file: &str,
+    mode: Mode,
+) -> Result<Vec<u8>> {
     let wanted = canonical(module, false);
     let merge = || {
         let original = Scratch::lower(module, source, file, mode)?;
@@ -109,6 +125,7 @@ pub fn preserving(module: Op, source: &Tree, file: &str, mode: Mode) -> Result<V
             return Some(source.source().bytes().to_vec());
         }
         let options = PrintOptions {
+            generic: !verifies || original.0.verify().is_err(),
             debug_info: true,
             local_scope: true,
             ..PrintOptions::default()
@@ -118,5 +135,5 @@ pub fn preserving(module: Op, source: &Tree, file: &str, mode: Mode) -> Result<V
         let again = Scratch::lower(module, &reparse(source, merged.clone()).ok()?, file, mode)?;
         (canonical(again.0, false) == wanted).then_some(merged)
     };
-    merge().map_or_else(|| custom(module, source, false), Ok)
+    merge().map_or_else(|| custom(module, verifies, source, false), Ok)
 }

@@ -15,6 +15,7 @@ mod passes;
 mod print;
 pub mod rewrite;
 mod rewriter;
+mod text;
 mod transform;
 mod value;
 

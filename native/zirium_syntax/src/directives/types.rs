@@ -58,7 +58,7 @@ impl<'a> List<'a> {
 }
 
 /// Reads `inputs -> results` or `inputs to results`. Without either word the types are those of
-/// the results, if any are named, and of the operands, as far as they fit.
+/// the results, if any are named, and else of the operands. A single type goes to both.
 pub(super) fn signature<'a>(matcher: &mut Matcher<'a, '_>) -> Option<()> {
     let first = List::read(matcher)?;
     if matcher.eat("->") || matcher.eat("to") {
@@ -69,7 +69,7 @@ pub(super) fn signature<'a>(matcher: &mut Matcher<'a, '_>) -> Option<()> {
     if has_results {
         first.give(matcher, RESULTS);
     }
-    if !has_results || first.types.len() == 1 || first.types.len() == matcher.operands_read() {
+    if !has_results || first.types.len() == 1 {
         first.give(matcher, OPERANDS);
     }
     if !has_results && !first.types.is_empty() && matcher.operands_read() == 0 {

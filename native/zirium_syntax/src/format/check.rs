@@ -30,7 +30,12 @@ impl Compiler<'_> {
                 choices = MAX_CHOICES.min(choices + 1);
             }
         }
+        let has = |wanted| {
+            flat.iter()
+                .any(|it| matches!(it.0, Element::Literal(token) if token == wanted))
+        };
         Ok(Format {
+            has_angles: has("<") && has(">"),
             has_regions: !self.regions.is_empty(),
             typed: self.typed.iter().map(|(slot, _)| *slot).collect(),
             attributes: self.attributes,
@@ -145,6 +150,7 @@ fn may_begin_with_colon(following: &[(&Element, bool)]) -> bool {
         match element {
             Element::Literal(token) if token == ":" => return true,
             Element::Dictionary { .. }
+            | Element::Space(_)
             | Element::Types(..)
             | Element::Operands(_, Arity::Optional | Arity::Variadic)
             | Element::Successors(_, Arity::Optional | Arity::Variadic) => {}

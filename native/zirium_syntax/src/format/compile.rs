@@ -172,6 +172,9 @@ impl<'a> Compiler<'a> {
         if !self.eat('`') {
             return self.refuse(start, "this backtick is not closed");
         }
+        if self.fields().is_some() && matches!(token, "" | " ") {
+            return Ok(Element::Space(token == " "));
+        }
         match sole_token(token) {
             None => return self.refuse(start, format!("the literal `{token}` is not one token")),
             Some(Kind::Word | Kind::Punctuation(_) | Kind::Arrow | Kind::Ellipsis) => {}
@@ -542,8 +545,10 @@ impl<'a> Compiler<'a> {
                 if anchor.replace(elements.len()).is_some() {
                     return self.refuse(at, "a group has one anchor");
                 }
-                if let Element::Literal(_) | Element::Dictionary { .. } | Element::Optional { .. } =
-                    element
+                if let Element::Literal(_)
+                | Element::Space(_)
+                | Element::Dictionary { .. }
+                | Element::Optional { .. } = element
                 {
                     return self.refuse(at, "an anchor is a name or a type");
                 }

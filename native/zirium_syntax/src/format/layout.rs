@@ -127,7 +127,14 @@ impl<'a, V: View> Layout<'a, '_, V> {
 
     fn element(&mut self, element: &'a Element) -> Option<()> {
         match element {
+            Element::Literal(token)
+                if !self.format.has_angles && ["<", ">"].contains(&&**token) =>
+            {
+                self.put("", Piece::Text(token));
+            }
             Element::Literal(token) => self.token(token),
+            Element::Space(true) => self.spacing = Spacing::Loose,
+            Element::Space(false) => self.spacing = Spacing::Tight,
             Element::Operands(slot, arity) => {
                 let positions = self.view.positions(*slot)?;
                 if *arity == super::Arity::Single && positions.len() != 1 {
@@ -219,7 +226,7 @@ impl<'a, V: View> Layout<'a, '_, V> {
             Element::Optional {
                 present, absent, ..
             } => present.iter().chain(absent).any(|it| self.is_present(it)),
-            Element::Literal(_) | Element::Dictionary { .. } => false,
+            Element::Literal(_) | Element::Space(_) | Element::Dictionary { .. } => false,
         }
     }
 

@@ -210,6 +210,7 @@ impl<'a, 'm> Matcher<'a, 'm> {
     fn element(&mut self, element: &'a Element) -> Option<()> {
         match element {
             Element::Literal(token) => self.token(token),
+            Element::Space(_) => Some(()),
             Element::Operands(slot, arity) => self.operands(*slot, *arity),
             Element::Attribute(index) => self.attribute(*index),
             Element::Dictionary { keyword } => self.dictionary(*keyword),

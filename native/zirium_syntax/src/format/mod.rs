@@ -105,6 +105,8 @@ pub struct Attribute {
 #[derive(Clone, Debug)]
 pub(crate) enum Element {
     Literal(String),
+    /// Asks the printer for a space here, or for none.
+    Space(bool),
     Operands(Slot, Arity),
     Attribute(usize),
     Dictionary {
@@ -142,6 +144,8 @@ pub struct Format {
     choices: u8,
     /// Whether a `{` may open a region.
     has_regions: bool,
+    /// Whether `<` and `>` are brackets, as opposed to operators.
+    has_angles: bool,
 }
 
 impl Format {

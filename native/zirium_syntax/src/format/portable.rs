@@ -17,7 +17,11 @@ impl Format {
             format: self,
             fields,
         };
-        let words = self.elements.iter().map(|it| translation.element(it));
+        let elements = self
+            .elements
+            .iter()
+            .filter(|it| !matches!(it, Element::Space(_)));
+        let words = elements.map(|it| translation.element(it));
         let text = words.collect::<Option<Vec<_>>>()?.join(" ");
         let compiled = Self::compile(&text, Vocabulary::Registry, "callee").ok()?;
         let has_results = fields.results.is_empty() || compiled.writes_type_of(Slot::Results);

@@ -123,7 +123,7 @@ fn describe(entry: &Entry) -> String {
         Spelling::Format(format) => format!("the format {format:?}"),
     };
     let Definition::Configured(spellings) = &entry.definition else {
-        return match entry.definition {
+        return match &entry.definition {
             Definition::Preset(name) => format!("the preset {name}"),
             _ => "the built-in syntax".to_owned(),
         };
@@ -161,7 +161,11 @@ fn spellings(name: &str, alternatives: &[Alternative]) -> Result<Vec<Spelling>> 
     alternatives.iter().map(spelling).collect()
 }
 
-fn configured(name: &str, spellings: Vec<Spelling>, callee: &Option<String>) -> Result<Entry> {
+pub(super) fn configured(
+    name: &str,
+    spellings: Vec<Spelling>,
+    callee: &Option<String>,
+) -> Result<Entry> {
     if sole_token(name) != Some(Kind::Word) {
         return Reason::Invalid.refuse(format!("{name:?} cannot be the name of an operation"));
     }

@@ -5,6 +5,7 @@ mod config;
 mod imports;
 mod presets;
 mod shape;
+mod snapshot;
 mod stores;
 
 pub use config::Config;
@@ -16,6 +17,7 @@ pub use stores::{Archive, Directory, Files};
 use crate::format::{FormatError, Grammar};
 use builder::Builder;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// What kind of mistake a registry has.
@@ -63,18 +65,18 @@ impl Reason {
 }
 
 /// One way of writing an operation, as it was configured.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Spelling {
     Shape(Shape),
     Format(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Definition {
     /// MLIR parses and prints it.
     Native,
     /// It comes with this bundled preset.
-    Preset(&'static str),
+    Preset(String),
     /// One spelling, or alternatives.
     Configured(Vec<Spelling>),
 }

@@ -86,7 +86,7 @@ pub(super) fn entries(name: &str, catalog: &dyn Catalog) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn bundled(preset: &'static str, json: &str) -> Result<Vec<Entry>> {
+fn bundled(preset: &str, json: &str) -> Result<Vec<Entry>> {
     let groups: Vec<Group> = serde_json::from_str(json)
         .or_else(|error| Reason::Invalid.refuse(format!("the preset {preset}: {error}")))?;
     let mut entries = Vec::new();
@@ -99,7 +99,7 @@ fn bundled(preset: &'static str, json: &str) -> Result<Vec<Entry>> {
         });
         entries.extend(group.operations.into_iter().map(|name| Entry {
             name,
-            definition: Definition::Preset(preset),
+            definition: Definition::Preset(preset.to_owned()),
             call_target: group.call_target.clone(),
             grammar: Some(Arc::clone(&grammar)),
         }));

@@ -1,6 +1,6 @@
 //! The places that registry files are read from.
 
-use super::Store;
+use super::{Reason, Store};
 use std::fs::{self, File};
 use std::io::{self, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -71,8 +71,15 @@ impl Store for Directory {
 }
 
 impl Archive {
-    pub fn new(path: &Path) -> io::Result<Self> {
-        Ok(Self(ZipArchive::new(BufReader::new(open_regular(path)?))?))
+    pub fn new(path: &Path) -> super::Result<Self> {
+        let archive =
+            open_regular(path).and_then(|file| Ok(ZipArchive::new(BufReader::new(file))?));
+        archive.map(Self).or_else(|error| {
+            Reason::Io.refuse(format!(
+                "cannot read the zip archive {}: {error}",
+                path.display()
+            ))
+        })
     }
 }
 

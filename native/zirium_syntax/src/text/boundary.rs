@@ -73,7 +73,7 @@ impl Boundary<'_> {
     fn is_at_name(&self, cursor: &Cursor) -> bool {
         let (word, ahead) = (cursor.spelling(), cursor.ahead());
         // `name = value` is a clause, and so is the `module(@name)` of a GPU launch.
-        if ahead.at(b'=') || (word == "module" && ahead.at(b'(')) {
+        if (ahead.at(b'=') && !(self.is_registered)(word)) || (word == "module" && ahead.at(b'(')) {
             return false;
         }
         self.is_name(word)

@@ -31,9 +31,11 @@ impl<'a> Skimmer<'a> {
         let starts_line = cursor.token.starts_line;
         if cursor.kind() == Kind::Value && self.previous == Kind::Punctuation(b',') {
             // Looking down the whole list from each of its values would be quadratic.
-            return starts_line
-                && !cursor.ahead().at(b',')
-                && self.boundary.is_at_definition(cursor, false);
+            let mut after = cursor.ahead();
+            if after.eat(b':') {
+                after.bump();
+            }
+            return starts_line && after.at(b'=') && self.boundary.is_at_definition(cursor, false);
         }
         if self.depth > 0 {
             return cursor.at_end()

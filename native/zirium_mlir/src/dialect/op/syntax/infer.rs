@@ -57,6 +57,10 @@ pub fn infer(
             .filter(|it| is_twin(slot) && is_twin(it.0));
         let list = twins.filter_map(|it| it.1.types.clone()).next();
         let fixed = matcher.instantiate(model.context, slot.constraint);
+        let fixed = fixed.unwrap_or_else(|refusal| {
+            problem.get_or_insert(refusal.to_string());
+            None
+        });
         let fixed = fixed.and_then(Subject::as_type).or_else(|| {
             let is_constant = index >= shape.operands.len() && shape.has(Trait::ConstantLike);
             let value = model.constant_attribute().filter(|_| is_constant);

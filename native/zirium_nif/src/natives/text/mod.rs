@@ -1,0 +1,7 @@
+//! Source text, registries and formats.
+
+mod diagnostic;
+mod document;
+mod file;
+mod format;
+mod registry;
