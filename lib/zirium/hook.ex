@@ -10,17 +10,20 @@ defmodule Zirium.Hook do
   @enforce_keys [:kind, :label, :functions]
   defstruct @enforce_keys
 
-  @type t :: %__MODULE__{kind: atom(), label: String.t(), functions: [(term() -> term())]}
+  @typedoc "Gets a call's arguments and, if it takes two, the hook's timeout."
+  @type method :: (term() -> term()) | (term(), non_neg_integer() -> term())
+
+  @type t :: %__MODULE__{kind: atom(), label: String.t(), functions: [method()]}
 
   @doc "`kind` tells native code where the functions go, and `label` names them in errors."
-  @spec new(atom(), String.t(), [(term() -> term())]) :: t()
+  @spec new(atom(), String.t(), [method()]) :: t()
   def new(kind, label, functions), do: %__MODULE__{kind: kind, label: label, functions: functions}
 
   @doc "Gives the hook's host, and what a native function takes as a `Hook`."
   @spec start(t(), non_neg_integer()) :: {Host.t(), {atom(), [Host.callback()]}}
   def start(%__MODULE__{kind: kind, label: label, functions: functions}, timeout) do
     table = List.to_tuple(functions)
-    host = Host.start(&run(label, elem(table, &1), &2), reentrant: false)
+    host = Host.start(&run(label, elem(table, &1), &2, timeout), reentrant: false)
     {host, {kind, for(key <- 0..(length(functions) - 1), do: Host.callback(host, key, timeout))}}
   end
 
@@ -39,8 +42,8 @@ defmodule Zirium.Hook do
   def bad_return!(returned, expected),
     do: raise(ArgumentError, "expected it to return #{expected}, got: #{inspect(returned)}")
 
-  defp run(label, function, arguments) do
-    function.(arguments)
+  defp run(label, function, arguments, timeout) do
+    if is_function(function, 2), do: function.(arguments, timeout), else: function.(arguments)
   catch
     kind, reason ->
       Logger.error("#{label} callback raised: " <> Exception.format(kind, reason, __STACKTRACE__))

@@ -20,6 +20,26 @@ defmodule Beaver.MLIR.CAPI do
     end
   end
 
+  @doc "See `Beaver.MLIR.IRDL.load/2`. The diagnostics of a failure are logged."
+  @spec mlirLoadIRDLDialects(MLIR.Module.t()) :: MLIR.LogicalResult.t()
+  def mlirLoadIRDLDialects(module) do
+    require Logger
+    {outcome, details} = MLIR.IRDL.load(MLIR.context(module), module)
+    if outcome == :error, do: Logger.error(MLIR.Diagnostic.format(details, "cannot load IRDL"))
+    MLIR.LogicalResult.new(outcome == :ok)
+  end
+
+  for {function, interface} <- [
+        mlirMemoryEffectsOpInterfaceTypeID: :memory_effects,
+        mlirConditionallySpeculatableOpInterfaceTypeID: :conditionally_speculatable,
+        mlirTransformOpInterfaceTypeID: :transform_op,
+        mlirPatternDescriptorOpInterfaceTypeID: :pattern_descriptor
+      ] do
+    @doc "`#{inspect(interface)}`, for `Beaver.MLIR.Context.implements_interface?/3`."
+    @spec unquote(function)() :: unquote(interface)
+    def unquote(function)(), do: unquote(interface)
+  end
+
   @doc "See `Beaver.MLIR.Operation.operand/2`."
   @spec mlirOperationGetOperand(Operation.t(), non_neg_integer()) :: MLIR.Value.t()
   defdelegate mlirOperationGetOperand(op, index), to: Operation, as: :operand

@@ -47,7 +47,7 @@ defmodule Beaver.MLIR.ConditionallySpeculatable do
   end
 
   @doc false
-  @spec methods(term()) :: [(term() -> term())]
+  @spec methods(term()) :: [Hook.method()]
   def methods(implementation) do
     members = [{:speculatability, :speculatability, [1]}]
     [function] = ExternalInterface.members!(implementation, members)

@@ -70,5 +70,11 @@ defmodule Beaver.MLIR.Context do
   @spec terminator?(t(), String.t()) :: boolean()
   def terminator?(ctx, op_name), do: ctx |> traits(op_name) |> elem(1)
 
+  @doc "Whether an op has an interface in this context, built in or attached."
+  @spec implements_interface?(t(), String.t(), Beaver.MLIR.ExternalInterface.key()) :: boolean()
+  def implements_interface?(ctx, op_name, interface) do
+    Native.call(:interface_implemented, {ctx, Options.name!(op_name), interface})
+  end
+
   defp traits(ctx, op_name), do: Native.call(:context_op_traits, {ctx, Options.name!(op_name)})
 end

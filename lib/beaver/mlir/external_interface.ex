@@ -40,11 +40,6 @@ defmodule Beaver.MLIR.ExternalInterface do
     pattern_descriptor: MLIR.PatternDescriptorOpInterface
   }
 
-  @doc "Whether an op has the interface in this context, from any source."
-  @spec implemented?(MLIR.Context.t(), String.t(), key()) :: boolean()
-  def implemented?(ctx, op_name, key),
-    do: Native.call(:interface_implemented, {ctx, Options.name!(op_name), key})
-
   @doc false
   @spec attach(MLIR.Context.t(), String.t(), key(), term(), options()) :: Attachment.t()
   def attach(ctx, op_name, key, implementation, options) do

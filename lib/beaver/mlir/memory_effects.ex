@@ -76,7 +76,7 @@ defmodule Beaver.MLIR.MemoryEffects do
   def modifies_payload(effects), do: add(effects, [:read, :write], [nil], :payload_ir)
 
   @doc false
-  @spec methods(term()) :: [(term() -> term())]
+  @spec methods(term()) :: [Hook.method()]
   def methods(implementation) do
     members = [{:memory_effects, :memory_effects, [1, 2]}]
     [function] = ExternalInterface.members!(implementation, members)

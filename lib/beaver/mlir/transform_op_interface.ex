@@ -79,7 +79,7 @@ defmodule Beaver.MLIR.TransformOpInterface do
   def rewriter_base(%MLIR.RewriterBase{} = rewriter), do: rewriter
 
   @doc false
-  @spec methods(term()) :: [(term() -> term())]
+  @spec methods(term()) :: [Hook.method()]
   def methods(implementation) do
     [apply, allows_repeated] = ExternalInterface.members!(implementation, @members)
 

@@ -3,9 +3,11 @@ defmodule Beaver.Slang.Behaviour do
   # A dialect's Elixir callbacks, and what they may return.
 
   alias Beaver.{Deferred, MLIR}
-  alias Beaver.MLIR.{Attribute, ExternalInterface, Operation, Type, Value}
+  alias Beaver.MLIR.{Attribute, ExternalInterface, Operation, RewritePatternSet, Type, Value}
+  alias Beaver.Pattern.Native.Descriptor
   alias Beaver.Slang.{Definition, Element, Schema}
   alias Zirium.{Hook, Native}
+  alias Zirium.Rewrite.Lent
 
   @typedoc "A hook, with the name of the op, type or attribute that it belongs to."
   @type named_hook :: {String.t(), Hook.t()}
@@ -57,6 +59,18 @@ defmodule Beaver.Slang.Behaviour do
     Hook.new(:fold, "fold", [fn {op, constants} -> folded(fold.(op, constants), op) end])
   end
 
+  defp hook(:op, :canonicalize, patterns) do
+    patterns = Enum.map(List.wrap(patterns), &pattern/1)
+
+    Hook.new(:canonicalize, "canonicalize", [
+      fn {ctx, root}, timeout ->
+        Lent.collect(ctx, timeout, fn set ->
+          Enum.each(patterns, &add_pattern(set, root, &1, ctx))
+        end)
+      end
+    ])
+  end
+
   defp hook(:dialect, :materialize_constant, materialize) do
     materialize = Hook.function!(materialize, :materialize_constant, [3])
 
@@ -64,6 +78,26 @@ defmodule Beaver.Slang.Behaviour do
       fn {value, type, location} -> constant(materialize.(value, type, location)) end
     ])
   end
+
+  defp pattern(%Descriptor{} = descriptor), do: descriptor
+  defp pattern({:pdl, emit}), do: {:pdl, Hook.function!(emit, :pdl, [2])}
+
+  defp pattern(rewrite) do
+    rewrite = Hook.function!(rewrite, :canonicalize, [2])
+    fn _pattern, op, rewriter, state -> {rewritten(rewrite.(op, rewriter)), state} end
+  end
+
+  defp add_pattern(set, _root, %Descriptor{} = descriptor, _ctx),
+    do: RewritePatternSet.add(set, descriptor)
+
+  defp add_pattern(set, _root, {:pdl, emit}, _ctx), do: RewritePatternSet.add(set, emit)
+
+  defp add_pattern(set, root, rewrite, ctx),
+    do: RewritePatternSet.add(set, root, rewrite, ctx: ctx)
+
+  defp rewritten(:ok), do: :ok
+  defp rewritten(:no_match), do: :error
+  defp rewritten(other), do: Hook.bad_return!(other, ":ok or :no_match")
 
   defp verdict(valid) when valid in [:ok, true], do: nil
   defp verdict(false), do: "failed its verify callback"

@@ -353,6 +353,18 @@ const void *zirium_op_model(OperationName name) {
   return found ? found->model : nullptr;
 }
 
+bool zirium_op_plain_types(Operation *op, size_t operands, size_t results,
+                           Type *types) {
+  if (op->getNumOperands() != operands || op->getNumResults() != results ||
+      op->getNumRegions() || op->getNumSuccessors())
+    return false;
+  for (OpOperand &operand : op->getOpOperands())
+    *types++ = operand.get() ? operand.get().getType() : Type();
+  for (unsigned index = 0; index < results; ++index)
+    *types++ = op->getResult(index).getType();
+  return true;
+}
+
 bool zirium_op_name_is_constant_like(OperationName name) {
   return name.hasTrait<OpTrait::ConstantLike>();
 }

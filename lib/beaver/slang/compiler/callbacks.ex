@@ -64,7 +64,9 @@ defmodule Beaver.Slang.Compiler.Callbacks do
     end
   end
 
-  defp alternatives(:canonicalize, patterns) when is_list(patterns), do: patterns
+  defp alternatives(:canonicalize, patterns) when is_list(patterns),
+    do: for(pattern <- patterns, do: with({:pdl, emit} <- pattern, do: emit))
+
   defp alternatives(_key, callback), do: [callback]
 
   defp arity({:&, _, [{:/, _, [_, arity]}]}) when is_integer(arity), do: arity

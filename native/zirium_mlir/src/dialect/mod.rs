@@ -19,7 +19,7 @@ pub use constraint::Subject;
 pub use element::ElementModel;
 pub use fields::{Field, Fields, Part};
 pub use model::{ConstantOp, DialectModel};
-pub use op::{Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, PatternSink, properties};
+pub use op::{Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, properties};
 pub use registration::load;
 
 use crate::{Diagnostic, Error, Location};

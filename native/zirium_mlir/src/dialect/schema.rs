@@ -256,10 +256,11 @@ impl OpShape {
     }
 
     /// Counts the traits that others imply.
+    #[inline]
     pub fn has(&self, wanted: Trait) -> bool {
         self.traits.contains(&wanted)
             || wanted == Trait::Terminator
-                && (self.has(Trait::ReturnLike) || !self.successors.is_empty())
+                && (self.traits.contains(&Trait::ReturnLike) || !self.successors.is_empty())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Elixir functions that stay attached to a context: verifiers, folders and interfaces.
 
 use super::dialect::loaded;
-use super::transform;
+use super::{lent_patterns, transform};
 use crate::atoms::kinds;
 use crate::bridge::{Callback, Failure};
 use crate::call::Call;
@@ -13,7 +13,7 @@ use std::time::Duration;
 use zirium_mlir::dialect::interfaces::{self, Effect, Interface, Speculatability, Target};
 use zirium_mlir::dialect::schema::Kind;
 use zirium_mlir::dialect::{DialectModel, Folded, OpModel};
-use zirium_mlir::{Context, Diagnostic, Op, OpName, refuse, suggest};
+use zirium_mlir::{Context, Diagnostic, Location, Op, OpName, Severity, refuse, suggest};
 
 natives! {
     quick: [dialect_is_equipped],
@@ -98,6 +98,19 @@ fn equip(context: Context, dialect: &DialectModel, name: &str, hook: Hook) -> Re
                 .call((op, constants.to_vec()))
                 .map_err(|failure| explain("fold", failure))
         }),
+        "canonicalize" => {
+            let root = name.to_owned();
+            op()?.set_canonicalizer(move |set| {
+                let patterns = callback.call((context, root.clone()));
+                let patterns =
+                    patterns.map_err(|it| zirium_mlir::Error::Invalid(explain("canonicalize", it)));
+                if let Err(error) = patterns.and_then(|it| lent_patterns::add_all(it, set, context))
+                {
+                    let message = format!("'{root}' has no canonicalization patterns: {error}");
+                    Location::unknown(context).emit(Severity::Error, &message);
+                }
+            });
+        }
         "materialize_constant" => dialect.set_materializer(move |value, ty, location| {
             let described = callback.call((value, ty, location));
             described.map_err(|it| zirium_mlir::Error::Invalid(explain("materialize_constant", it)))
@@ -143,7 +156,7 @@ fn attach(name: OpName, hook: Hook) -> Result<()> {
             })
         }
         Interface::TransformOp => transform::attach_transform_op(name, hook),
-        Interface::PatternDescriptor => refuse!("pattern descriptors cannot be attached"),
+        Interface::PatternDescriptor => transform::attach_pattern_descriptor(name, hook),
     }
     Ok(())
 }

@@ -98,7 +98,12 @@ fn pipeline_run(
             })
             .is_ok()
     };
-    let run = |call: &mut Call| call.drive(root, || pipeline.run(root, &run_pass));
+    let run_all = || {
+        let (mut report, broken) = super::lent_patterns::watching(|| pipeline.run(root, &run_pass));
+        report.iter_mut().for_each(|it| it.succeeded &= !broken);
+        report
+    };
+    let run = |call: &mut Call| call.drive(root, run_all);
     let report = match pipeline.needs_one_thread() {
         true => run(call),
         false => call.with_threads(run),

@@ -1,6 +1,7 @@
 //! Transform ops and pattern descriptors that are implemented in Elixir.
 
 use super::hooks::{Hook, interface_error};
+use super::lent_patterns;
 use crate::atoms::kinds;
 use crate::call::Call;
 use crate::error::Result;
@@ -38,6 +39,22 @@ pub fn attach_transform_op(name: OpName, hook: Hook) {
             .map_or(Ok(false), |it| it.call(op).map_err(interface_error))
     };
     interfaces::attach_transform_op(name, apply, allows_repeated);
+}
+
+pub fn attach_pattern_descriptor(name: OpName, hook: Hook) {
+    interfaces::attach_pattern_descriptor(name, move |population| {
+        let payload = population.payload();
+        let mut grant = Grant {
+            access: Access::Read,
+            loan: payload.map(|it| Box::new(it) as _),
+        };
+        let arguments = (population.op, payload.map(|_| Lent(state())));
+        let patterns = hook
+            .main
+            .call_with(arguments, &mut grant)
+            .map_err(interface_error)?;
+        lent_patterns::add_all(patterns, population.patterns, population.op.context())
+    });
 }
 
 fn transform_payload_ops(call: &mut Call, state: Loan, handle: Value) -> Result<Vec<Op>> {

@@ -21,6 +21,7 @@ pub struct Matcher<'a> {
 }
 
 impl Program {
+    #[inline]
     pub fn matcher(&self) -> Matcher<'_> {
         Matcher {
             program: self,

@@ -2,9 +2,9 @@
 
 use super::effects::has_effects;
 use super::{Effect, EffectKind, Resource, Target, attach_memory_effects, reported};
-use crate::dialect::PatternSink;
 use crate::edit::{Editor, Mode, Rewriter};
 use crate::ffi::Closure;
+use crate::rewrite::PatternSet;
 use crate::{Attribute, Error, Node, Op, OpName, Result, Type, Value, ensure, refuse};
 
 entity!(Results);
@@ -23,7 +23,7 @@ pub struct Application {
 #[repr(C)]
 pub struct Population {
     pub op: Op,
-    pub patterns: PatternSink,
+    pub patterns: PatternSet,
     state: Option<State>,
 }
 

@@ -1,9 +1,10 @@
 //! Connects an op's model to MLIR.
 
 use super::traits::{SymbolTables, passes};
-use super::{Folded, OpModel, PatternSink, properties};
+use super::{Folded, OpModel, properties};
 use crate::dialect::schema::{Named, Trait};
 use crate::ffi::{Closure, Kept, Sink, Slice};
+use crate::rewrite::PatternSet;
 use crate::{Attribute, Context, NamedAttribute, Op, OpName, Value};
 use std::sync::Arc;
 
@@ -51,7 +52,7 @@ struct Hooks<'a> {
     verify_regions: Closure<'static, Op, bool>,
     verify_symbol_uses: Closure<'static, SymbolUses, bool>,
     fold: Closure<'static, Fold<'a>>,
-    add_patterns: Closure<'static, PatternSink>,
+    add_patterns: Closure<'static, PatternSet>,
     parse: Closure<'static, Parse, bool>,
     print: Closure<'static, Print, bool>,
     add_defaults: Closure<'static, Sink<'a, NamedAttribute>>,

@@ -2,6 +2,7 @@
 
 mod build;
 mod hooks;
+mod plain;
 pub mod properties;
 mod segments;
 mod signature;
@@ -14,13 +15,10 @@ pub(super) use signature::Signature;
 use super::builtin;
 use super::constraint::Program;
 use super::schema::{OpShape, Trait};
+use crate::rewrite::PatternSet;
 use crate::{Attribute, Context, NamedAttribute, Node, Op, Value};
+use plain::Plain;
 use std::sync::OnceLock;
-
-entity!(
-    /// `RewritePatternSet`, lent while an op adds its patterns.
-    pub PatternSink
-);
 
 /// What one result of an op folds to.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -45,12 +43,13 @@ type Folder = dyn Fn(Op, &[Option<Attribute>]) -> Result<Vec<Folded>, String> + 
 pub struct OpModel {
     pub(super) name: String,
     pub(super) signature: Signature,
+    plain: Option<Plain>,
     context: Context,
     /// A default with nested attributes of the dialect can be judged only after the load.
     defaults: OnceLock<Result<Vec<NamedAttribute>, String>>,
     verifier: OnceLock<Box<dyn Fn(Op) -> Verdict + Send + Sync>>,
     folder: OnceLock<Box<Folder>>,
-    canonicalizer: OnceLock<Box<dyn Fn(PatternSink) + Send + Sync>>,
+    canonicalizer: OnceLock<Box<dyn Fn(PatternSet) + Send + Sync>>,
     syntax: OnceLock<Box<dyn OpSyntax>>,
 }
 
@@ -59,6 +58,7 @@ impl OpModel {
         Self {
             name,
             signature: Signature::new(context, shape, program),
+            plain: Plain::of(shape),
             context,
             defaults: OnceLock::new(),
             verifier: OnceLock::new(),
@@ -85,7 +85,7 @@ impl OpModel {
         self.folder.get_or_init(|| Box::new(folder));
     }
 
-    pub fn set_canonicalizer(&self, add_patterns: impl Fn(PatternSink) + Send + Sync + 'static) {
+    pub fn set_canonicalizer(&self, add_patterns: impl Fn(PatternSet) + Send + Sync + 'static) {
         self.canonicalizer.get_or_init(|| Box::new(add_patterns));
     }
 

@@ -73,9 +73,15 @@ impl OpModel {
         if let Some(Err(problem)) = self.defaults.get() {
             return Err(problem.clone());
         }
-        signature.check(op)?;
-        if op.successor_count() > 0 || !shape.successors.is_empty() {
-            check_successors(signature, op)?;
+        if !self
+            .plain
+            .as_ref()
+            .is_some_and(|it| it.accepts(signature, op))
+        {
+            signature.check(op)?;
+            if op.successor_count() > 0 || !shape.successors.is_empty() {
+                check_successors(signature, op)?;
+            }
         }
         if shape.has(Trait::Terminator) && op.block().is_none_or(|_| op.next().is_some()) {
             return Err("must be the last operation in the parent block".into());
@@ -180,6 +186,7 @@ fn check_single_block(signature: &Signature, op: Op) -> Verdict {
     Ok(())
 }
 
+#[inline]
 fn check_parent(parents: &[String], op: Op) -> Verdict {
     if parents.is_empty() {
         return Ok(());

@@ -1,0 +1,58 @@
+//! Elixir patterns in the sets that MLIR's own passes build: canonicalization patterns, and those
+//! of pattern descriptors.
+
+use super::rewrite::{Broken, RewritePattern};
+use crate::call::Call;
+use crate::error::Result;
+use crate::terms::FromTerm;
+use rustler::Term;
+use std::cell::RefCell;
+use zirium_mlir::rewrite::PatternSet;
+use zirium_mlir::{Context, Node};
+
+thread_local! {
+    /// Shared by the patterns of the pipeline that is running.
+    static BROKEN: RefCell<Broken> = RefCell::default();
+}
+
+/// What `Zirium.Rewrite.Lent.collect/3` gives for one pattern.
+pub enum LentPattern {
+    Elixir(RewritePattern),
+    Pdl(Vec<u8>),
+}
+
+impl<'a> FromTerm<'a> for LentPattern {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        if term.is_binary() {
+            return call
+                .decode(term)
+                .map(|bytecode: &[u8]| Self::Pdl(bytecode.to_vec()));
+        }
+        call.decode(term).map(Self::Elixir)
+    }
+}
+
+pub fn add_all(
+    patterns: Vec<LentPattern>,
+    set: PatternSet,
+    context: Context,
+) -> zirium_mlir::Result<()> {
+    let broken = BROKEN.with_borrow(Broken::clone);
+    patterns.into_iter().try_for_each(|pattern| match pattern {
+        LentPattern::Elixir(pattern) => pattern.add_to(set, context, &broken),
+        LentPattern::Pdl(bytecode) => {
+            let module = context.parse_module(&bytecode, b"-")?;
+            let added = set.add_pdl(module);
+            Node::free_all(&[module.into()]);
+            added
+        }
+    })
+}
+
+/// Runs a pipeline, and says whether a pattern in it timed out or left an invalid op. MLIR's
+/// passes do not fail for that.
+pub fn watching<R>(pipeline: impl FnOnce() -> R) -> (R, bool) {
+    let outer = BROKEN.take();
+    let result = pipeline();
+    (result, BROKEN.replace(outer).get())
+}
