@@ -72,6 +72,12 @@ defmodule Zirium.ParsedFileTest do
              ]
     end
 
+    test "a short text cannot ask for endless results" do
+      file = Zirium.parse_text!("%r:4000000000 = u.a")
+      assert {:ok, %{diagnostics: [%{message: message}]}} = ParsedFile.lower_best_effort(file)
+      assert message =~ "more results"
+    end
+
     test "keeps any bytes" do
       for seed <- 1..50 do
         {bytes, _state} = :rand.bytes_s(seed * 7, :rand.seed_s(:exsss, seed))

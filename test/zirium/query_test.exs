@@ -83,6 +83,11 @@ defmodule Zirium.QueryTest do
       end
     end
 
+    test "a symbol that an unregistered op mentions is not silently passed over" do
+      document = lower(~s["u.jump"() {to = @f} : () -> ()], DialectRegistry.core())
+      assert_raise QueryError, ~r/mentions @f/, fn -> Document.query!(document, "closure") end
+    end
+
     test "recovered ops can be selected and counted, but not followed" do
       {:ok, document} = ParsedFile.lower_best_effort(parse(@source, DialectRegistry.empty()))
       assert Document.query!(document, ~s[filter(op("func.func")) | children | count]) == 5

@@ -264,12 +264,6 @@ impl<'a> Parts<'a> {
                             Slot::Results if slots.len() > 1 => results,
                             _ => 1,
                         };
-                        if count > MAX_RESULTS && slot == Slot::Results {
-                            return problem(
-                                capture.at,
-                                format!("it names over {MAX_RESULTS} results"),
-                            );
-                        }
                         self.assign(format, slot, vec![as_text(capture); count], capture.at)?;
                     }
                 }
@@ -402,9 +396,6 @@ impl<'a> Parts<'a> {
         all
     }
 }
-
-/// A shared type is repeated for each result, so their number is bounded.
-pub(crate) const MAX_RESULTS: usize = 1 << 16;
 
 impl Body<'_> {
     fn signature<'s>(&'s self, parts: &'s Parts) -> Vec<(&'s str, &'s str, Option<&'s str>)> {

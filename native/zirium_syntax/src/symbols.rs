@@ -48,27 +48,37 @@ impl<'a> Symbols<'a> {
             .collect()
     }
 
+    /// Every symbol in an operation's attributes.
+    pub fn mentioned(&self, index: usize) -> Vec<String> {
+        let mut references = Vec::new();
+        for part in self.tree.header(&self.tree.operations()[index]) {
+            let mut cursor = Cursor::new(self.tree.slice(part));
+            while !cursor.at_end() {
+                match cursor.symbol_reference() {
+                    Some(reference) => references.push(reference.to_owned()),
+                    None => _ = cursor.atom(),
+                }
+            }
+        }
+        references
+    }
+
     /// The references that an operation makes, each with what it resolves to. For an operation
     /// of the registry that is its callee; MLIR's own use symbols in any attribute.
     pub fn references(&self, index: usize) -> Vec<(String, Option<usize>)> {
         let (tree, operation) = (self.tree, &self.tree.operations()[index]);
         let name = tree.name(operation);
-        let entry = tree.registry().get(&name);
-        let mut references = Vec::new();
-        if tree.registry().is_native(&name) || (entry.is_none() && name.starts_with("func.")) {
-            for part in tree.header(operation) {
-                let mut cursor = Cursor::new(tree.slice(part));
-                while !cursor.at_end() {
-                    match cursor.symbol_reference() {
-                        Some(reference) => references.push(reference.to_owned()),
-                        None => _ = cursor.atom(),
-                    }
-                }
-            }
-        } else if let Some(target) = entry.and_then(|entry| entry.call_target.as_ref()) {
-            let parts = Parts::generic(tree, operation);
-            references.extend(parts.and_then(|it| it.attribute(target).map(str::to_owned)));
-        }
+        let target = tree
+            .registry()
+            .get(&name)
+            .and_then(|it| it.call_target.as_ref());
+        let references = if tree.registry().is_native(&name) {
+            self.mentioned(index)
+        } else {
+            let callee = target
+                .and_then(|it| Some(Parts::generic(tree, operation)?.attribute(it)?.to_owned()));
+            callee.into_iter().collect()
+        };
         let resolve = |reference: String| {
             let found = self.lookup(tree.owner(index).unwrap_or(index), &Self::path(&reference));
             (reference, found)

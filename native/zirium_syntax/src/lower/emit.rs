@@ -1,7 +1,7 @@
 //! Writes the lowered text in one pass over the operations.
 
 use super::{Loss, Lowering, Output, RECOVERED};
-use crate::parts::{Argument, Body, MAX_RESULTS, Named, Parts, Problem, Text};
+use crate::parts::{Argument, Body, Named, Parts, Problem, Text};
 use crate::text::{Kind, Scan, Span, quote};
 use crate::tree::{ItemKind, Operation, Origin, Syntax, Tree};
 
@@ -187,9 +187,7 @@ impl<'a, 't: 'a> Emitter<'a, '_, 't> {
                     ty: Some(ty(0)),
                     ..Argument::default()
                 }),
-                _ => parts
-                    .result_types
-                    .extend((0..definition.count.min(MAX_RESULTS)).map(ty)),
+                _ => parts.result_types.extend((0..definition.count).map(ty)),
             }
         }
         if loss == Loss::Placeholder {

@@ -103,11 +103,14 @@ impl<'a> Subject<'a> {
     fn follow(&self, selection: Vec<usize>, with_operands: bool) -> Result<Vec<usize>, String> {
         let symbols = Symbols::new(self.tree);
         self.grow(selection, |index, pending| {
+            let name = self.name(index);
             if self.is_recovered(index) {
-                let name = self.name(index);
                 return Err(format!(
                     "`{name}` was recovered, so what it refers to is unknown; register its syntax"
                 ));
+            }
+            if self.tree.registry().get(&name).is_none() && let Some(symbol) = symbols.mentioned(index).first() {
+                return Err(format!("`{name}` mentions {symbol}, but is not in the registry, so that cannot be followed"));
             }
             pending.extend(self.children(index));
             pending.extend(symbols.references(index).into_iter().filter_map(|it| it.1));

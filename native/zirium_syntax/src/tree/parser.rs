@@ -23,6 +23,8 @@ struct Parser<'a> {
     captures: Vec<Capture<'a>>,
     /// The regions of the operation that is being read.
     found: Vec<Span>,
+    /// How many more results may be named. `%r:999999` is short, but each of them needs a type.
+    results_left: usize,
 }
 
 pub(super) fn parse(
@@ -40,6 +42,7 @@ pub(super) fn parse(
         tables: Tables::default(),
         captures: Vec::new(),
         found: Vec::new(),
+        results_left: text.len() + (1 << 16),
     };
     parser.tables.regions.push(Region {
         span: Span::new(0, text.len()),
@@ -103,12 +106,10 @@ impl<'a> Parser<'a> {
     fn statement(&mut self, cursor: &mut Cursor<'a>, region: usize) -> Option<usize> {
         let first = *cursor;
         let (kind, expected) = match cursor.kind() {
-            Kind::Value | Kind::Word | Kind::String => {
-                if self.operation(cursor, region).is_some() {
-                    return self.tables.operations.last()?.regions().next();
-                }
-                (None, "expected `=` and an operation after these results")
-            }
+            Kind::Value | Kind::Word | Kind::String => match self.operation(cursor, region) {
+                Ok(()) => return self.tables.operations.last()?.regions().next(),
+                Err(message) => (None, message),
+            },
             Kind::Block => (label(cursor), "expected `:` after the block's label"),
             Kind::Hash | Kind::Bang if region == 0 => {
                 (alias(cursor), "expected `=` and the value of this alias")
@@ -161,17 +162,22 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn operation(&mut self, cursor: &mut Cursor<'a>, region: usize) -> Option<()> {
+    fn operation(&mut self, cursor: &mut Cursor<'a>, region: usize) -> Result<(), &'static str> {
+        const NO_OPERATION: &str = "expected `=` and an operation after these results";
         let start = cursor.start();
         let boundary = self.boundary(start);
         let results = match cursor.kind() {
-            Kind::Value => result_list(cursor)?,
+            Kind::Value => result_list(cursor).ok_or(NO_OPERATION)?,
             _ => 0,
         };
+        let left = self.results_left.checked_sub(results);
+        self.results_left =
+            left.ok_or("this names more results than a file of this size can use")?;
         let name = cursor.token;
         let spelling = cursor
             .take(Kind::Word)
-            .or_else(|| cursor.take(Kind::String))?;
+            .or_else(|| cursor.take(Kind::String))
+            .ok_or(NO_OPERATION)?;
 
         self.found.clear();
         let mut ahead = *cursor;
@@ -216,7 +222,7 @@ impl<'a> Parser<'a> {
             regions: first_region..tables.regions.len() as u32,
             subtree_end: index + 1,
         });
-        Some(())
+        Ok(())
     }
 
     fn generic(&mut self, cursor: &mut Cursor<'a>) -> Syntax {

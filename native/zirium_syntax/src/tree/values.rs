@@ -46,6 +46,8 @@ pub(crate) struct Values {
 struct Scope<'a> {
     region: usize,
     names: Vec<&'a str>,
+    /// The occurrences from this index on are within it.
+    first_occurrence: usize,
 }
 
 struct Resolver<'a> {
@@ -141,8 +143,11 @@ impl<'a> Resolver<'a> {
         if self.scopes.last().is_some_and(|top| top.region == region) {
             return;
         }
-        let names = Vec::new();
-        self.scopes.push(Scope { region, names });
+        self.scopes.push(Scope {
+            region,
+            names: Vec::new(),
+            first_occurrence: self.values.occurrences.len(),
+        });
         if let Some(owner) = regions[region].owner {
             for definition in self.values.defined_by(owner as usize) {
                 if let Origin::Binding(_) = self.values.definitions[definition].origin {
@@ -170,15 +175,9 @@ impl<'a> Resolver<'a> {
         scope.names.push(name);
         self.visible.entry(name).or_default().push(definition);
         if let Some(waiting) = self.forward.get_mut(name) {
-            let start = self.tree.regions[scope.region].span.start();
-            let occurrences = &mut self.values.occurrences;
-            waiting.retain(|&index| {
-                let is_inside = occurrences[index].span.start() >= start;
-                if is_inside {
-                    occurrences[index].definition = Some(definition);
-                }
-                !is_inside
-            });
+            while let Some(index) = waiting.pop_if(|it| *it >= scope.first_occurrence) {
+                self.values.occurrences[index].definition = Some(definition);
+            }
         }
     }
 

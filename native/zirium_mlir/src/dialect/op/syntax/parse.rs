@@ -349,10 +349,13 @@ impl<'a> Reader<'a> {
         let fixed = slots.iter().filter(|it| it.count == Count::Single).count();
         let varying = slots.iter().position(|it| it.count != Count::Single);
         let total = listed(Slot::Results).or_else(|| Some(fixed + listed(Slot::Result(varying?))?));
-        let total = total.unwrap_or(self.parser.named_results().max(fixed));
-        if total > MAX_RESULTS {
-            return Err(format!("names more than {MAX_RESULTS} results"));
+        let named = self.parser.named_results();
+        if total.is_none() && named > MAX_UNLISTED_RESULTS {
+            return Err(format!(
+                "names more than {MAX_UNLISTED_RESULTS} results without listing their types"
+            ));
         }
+        let total = total.unwrap_or(named.max(fixed));
         let sizes = by_count("result", slots, total)?;
         groups
             .iter_mut()
@@ -363,4 +366,4 @@ impl<'a> Reader<'a> {
 }
 
 /// One written type may stand for every result, so their number is bounded.
-const MAX_RESULTS: usize = 1 << 16;
+const MAX_UNLISTED_RESULTS: usize = 1024;
