@@ -33,13 +33,15 @@ struct Backing : DialectInterface::Base<Backing> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Backing)
 
   Backing(Dialect *dialect, const void *model, Owned<UnknownName> explain,
-          Owned<Materialization, Operation *> materialize)
-      : Base(dialect), model(model), explain(explain),
-        materialize(materialize) {}
+          Owned<Materialization, Operation *> materialize,
+          Owned<RewritePatternSet *> addPatterns)
+      : Base(dialect), model(model), explain(explain), materialize(materialize),
+        addPatterns(addPatterns) {}
 
   const void *model;
   Owned<UnknownName> explain;
   Owned<Materialization, Operation *> materialize;
+  Owned<RewritePatternSet *> addPatterns;
 };
 
 class SchemaDialect : public DynamicDialect {
@@ -73,6 +75,10 @@ public:
                                  Location location) override {
     Operation *op = backing->materialize({value, type, location});
     return op ? builder.insert(op) : nullptr;
+  }
+
+  void getCanonicalizationPatterns(RewritePatternSet &patterns) const override {
+    backing->addPatterns(&patterns);
   }
 
   const Backing *backing = nullptr;
@@ -135,10 +141,12 @@ void *zirium_dialect_draft_element(SchemaDialect *draft, StringRef name,
       .get();
 }
 
-void zirium_dialect_register(
-    SchemaDialect *draft, const void *model, Closure<UnknownName> explain,
-    Closure<Materialization, Operation *> materialize) {
-  draft->backing = &draft->addInterface<Backing>(model, explain, materialize);
+void zirium_dialect_register(SchemaDialect *draft, const void *model,
+                             Closure<UnknownName> explain,
+                             Closure<Materialization, Operation *> materialize,
+                             Closure<RewritePatternSet *> addPatterns) {
+  draft->backing =
+      &draft->addInterface<Backing>(model, explain, materialize, addPatterns);
   draft->getContext()->getOrLoadDialect(
       draft->getNamespace(), draft->getTypeID(),
       [&] { return std::unique_ptr<Dialect>(draft); });

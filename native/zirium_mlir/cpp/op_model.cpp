@@ -65,7 +65,6 @@ struct Hooks {
   Closure<Operation *, bool> verify, verifyRegions;
   Closure<SymbolUses, bool> verifySymbolUses;
   Closure<Fold> fold;
-  Closure<RewritePatternSet *> addPatterns;
   Closure<Parse, bool> parse;
   Closure<Print, bool> print;
   Closure<Sink<NamedAttribute>> addDefaults;
@@ -109,8 +108,7 @@ public:
       : Impl(name, dialect, SelfOwningTypeID::getTypeID(), {}), model(model),
         verify(hooks.verify), verifyRegions(hooks.verifyRegions),
         verifySymbolUses(hooks.verifySymbolUses), fold(hooks.fold),
-        addPatterns(hooks.addPatterns), parse(hooks.parse), print(hooks.print),
-        addDefaults(hooks.addDefaults),
+        parse(hooks.parse), print(hooks.print), addDefaults(hooks.addDefaults),
         noPropertiesFollow(hooks.noPropertiesFollow),
         acceptProperties(hooks.acceptProperties) {}
 
@@ -164,10 +162,10 @@ public:
     return success(!folded.empty());
   }
 
-  void getCanonicalizationPatterns(RewritePatternSet &patterns,
-                                   MLIRContext *) override {
-    addPatterns(&patterns);
-  }
+  // The dialect adds them. MLIR asks ops while it iterates over its list of
+  // them, which a pattern that loads a dialect would change.
+  void getCanonicalizationPatterns(RewritePatternSet &,
+                                   MLIRContext *) override {}
 
   OperationName::ParseAssemblyFn getParseAssemblyFn() override {
     return [this](OpAsmParser &parser, OperationState &state) -> ParseResult {
@@ -257,7 +255,6 @@ private:
   Owned<Operation *, bool> verify, verifyRegions;
   Owned<SymbolUses, bool> verifySymbolUses;
   Owned<Fold> fold;
-  Owned<RewritePatternSet *> addPatterns;
   Owned<Parse, bool> parse;
   Owned<Print, bool> print;
   Owned<Sink<NamedAttribute>> addDefaults;

@@ -75,6 +75,8 @@ defmodule Beaver.Slang.CallbacksTest do
         "operand" -> Operation.operand(op, 0)
         "result" -> Operation.result(op, 0)
         "spoil" -> Operation.set_operands(op, [])
+        "wide" -> Attribute.integer(MLIR.Type.i64(), 1)
+        "later" -> Operation.result(Operation.next(op), 0)
         "twice" -> [Attribute.unit(), Attribute.unit()]
       end
     end
@@ -102,8 +104,12 @@ defmodule Beaver.Slang.CallbacksTest do
   defmodule Chime do
     use Beaver.Slang, name: "chime"
 
-    defop ding(), canonicalize: Rules.silence()
+    defop ding(),
+      canonicalize: Rules.silence(construct: tell(:constructed), destruct: tell(:destructed))
+
     defop echo(sound = any()), results: sound, canonicalize: [pdl: Rules.shorten()]
+
+    defp tell(event), do: fn _ -> if test = Process.whereis(__MODULE__), do: send(test, event) end
   end
 
   defmodule Timer do
@@ -134,7 +140,10 @@ defmodule Beaver.Slang.CallbacksTest do
   defp hour(name, value), do: ~s|%#{name} = "clock.hour"() {value = #{value} : i8} : () -> i8\n|
 
   defp odd(key, how),
-    do: function(~s|%0 = "clock.odd"(%i8) {#{key} = "#{how}"} : (i8) -> i1\nreturn|)
+    do:
+      function(
+        ~s|%0 = "clock.odd"(%i8) {#{key} = "#{how}"} : (i8) -> i1\n%1 = "clock.odd"(%0) : (i1) -> i1\nreturn|
+      )
 
   defp canonicalize(ctx, body) do
     run(
@@ -162,6 +171,14 @@ defmodule Beaver.Slang.CallbacksTest do
 
       assert_raise ArgumentError, message, fn -> Deferred.create(Clock.dial(0), ctx) end
       assert_raise ArgumentError, ~r/a dial needs hours/, fn -> Operation.create(set) end
+
+      assert_raise RuntimeError, ~r/a dial needs hours/, fn ->
+        MLIR.Type.get("!clock.dial<0>", ctx: ctx)
+      end
+
+      assert to_string(Attribute.get("#clock.zone<2>", ctx: ctx)) == "#clock.zone<2 : i64>"
+      bytecode = MLIR.Bytecode.write!(parse!(ctx, "func.func private @f(!clock.dial<6>)"))
+      assert to_string(parse!(context(Clock), bytecode)) =~ "!clock.dial<6 : i64>"
       assert to_string(Deferred.create(Clock.dial(24), ctx)) == "!clock.dial<24 : i64>"
     end
 
@@ -208,6 +225,8 @@ defmodule Beaver.Slang.CallbacksTest do
             nonsense: "got: 42",
             operand: "result #0 has type 'i1', but folded to a 'i8'",
             result: "not in scope",
+            wide: "but folded to '1 : i64'",
+            later: "not in scope",
             twice: "has 1 result(s), but folded to 2",
             hang: "did not return within"
           ] do
@@ -255,6 +274,15 @@ defmodule Beaver.Slang.CallbacksTest do
       body = ~s|"chime.ding"() : () -> ()\n%out = "chime.echo"(%i8) : (i8) -> i8|
       assert {text, []} = canonicalize(context([Clock, Chime]), body)
       refute text =~ "chime."
+    end
+
+    test "constructs and destructs a pattern once in a run, even if it loads a dialect" do
+      Process.register(self(), Chime)
+      canonicalize(context([Clock, Chime]), "%out = arith.constant 1 : i8")
+
+      assert_receive :destructed, 5_000
+      assert_received :constructed
+      refute_received :constructed
     end
 
     test "fails the pass if it hangs or leaves an invalid op, and works again after", %{ctx: ctx} do

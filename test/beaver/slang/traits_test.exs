@@ -151,6 +151,8 @@ defmodule Beaver.Slang.TraitsTest do
     in_function = &function(&1 <> "\nreturn")
 
     for {source, message} <- [
+          {~s|"forge.ingot"() {value = 1} : () -> i8|,
+           "its value must be a 'i8', but is '1 : i64'"},
           {in_function.(stop), "'forge.stop' op must be the last operation"},
           {in_function.(~s|"forge.weld"(%i8, %i8) : (i8, i8) -> i1|),
            "result #0: expected 'i8' but got 'i1'"},

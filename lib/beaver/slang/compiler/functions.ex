@@ -8,7 +8,7 @@ defmodule Beaver.Slang.Compiler.Functions do
   @spec constructors(Declaration.t(), String.t()) :: Macro.t()
   def constructors(%Declaration{kind: :constraint}, _dialect), do: nil
 
-  def constructors(%Declaration{kind: :op, name: name, doc: doc}, dialect) do
+  def constructors(%Declaration{kind: :op, name: name, doc: doc} = op, dialect) do
     full_name = "#{dialect}.#{name}"
 
     quote do
@@ -18,7 +18,8 @@ defmodule Beaver.Slang.Compiler.Functions do
 
       @doc unquote(documentation(doc, "Builds `#{full_name}` on the left of `>>>`."))
       @spec unquote(name)(Beaver.SSA.t()) :: term()
-      def unquote(name)(ssa), do: Beaver.SSA.evaluate(ssa, unquote(full_name))
+      def unquote(name)(ssa),
+        do: Beaver.SSA.evaluate(unquote(arranged(op, quote(do: ssa))), unquote(full_name))
     end
   end
 
@@ -64,6 +65,23 @@ defmodule Beaver.Slang.Compiler.Functions do
           do: Beaver.Slang.Fields.fetch!(unquote(subject), unquote(field), unquote(owner))
       end
     end
+  end
+
+  defp arranged(op, ssa) do
+    operands = Enum.map(op.operands, &elem(&1, 0))
+    forwarded = for {_name, kind} <- op.successors, do: if(is_tuple(kind), do: elem(kind, 1))
+
+    if Enum.any?(forwarded),
+      do:
+        quote(
+          do:
+            Beaver.Slang.Successors.name_operands(
+              unquote(ssa),
+              unquote(operands),
+              unquote(forwarded)
+            )
+        ),
+      else: ssa
   end
 
   defp spelling(%{kind: :type, name: name}, dialect), do: "!#{dialect}.#{name}"

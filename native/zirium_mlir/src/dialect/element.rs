@@ -35,7 +35,7 @@ shim! {
     fn type_parameters(ty: Type) -> Slice<'static, Attribute> = zirium_element_type_parameters;
     fn attribute_parameters(attribute: Attribute) -> Slice<'static, Attribute>
         = zirium_element_attribute_parameters;
-    fn type_dialect(ty: Type) -> Slice<'static, u8> = zirium_type_dialect;
+    pub(super) fn type_dialect(ty: Type) -> Slice<'static, u8> = zirium_type_dialect;
     fn attribute_dialect(attribute: Attribute) -> Slice<'static, u8> = zirium_attribute_dialect;
 }
 

@@ -5,6 +5,7 @@ use super::element::{Element, ElementDefinition};
 use super::schema::{Constraint, DialectSchema, Kind, Shape};
 use super::{DialectModel, ElementModel, OpModel, builtin, check, fault};
 use crate::ffi::{Closure, Kept, Sink, Slice};
+use crate::rewrite::PatternSet;
 use crate::{Attribute, Context, Location, Op, Result, Type};
 use std::sync::Arc;
 
@@ -35,6 +36,7 @@ impl DraftDialect {
             model: Kept<DialectModel>,
             explain: Closure<'static, UnknownName<'_>>,
             materialize: Closure<'static, Materialization, Option<Op>>,
+            add_patterns: Closure<'static, PatternSet>,
         ) = zirium_dialect_register;
     }
 }
@@ -206,7 +208,7 @@ fn check_defaults(
 
 fn register(mut draft: Draft, model: DialectModel) {
     let model = Arc::new(model);
-    let (explainer, materializer) = (model.clone(), model.clone());
+    let [explainer, materializer, canonicalizer] = [(); 3].map(|()| model.clone());
     let explain = Closure::shared(move |unknown: &UnknownName<'_>| {
         let kind = if unknown.is_type {
             Kind::Type
@@ -219,8 +221,11 @@ fn register(mut draft: Draft, model: DialectModel) {
     let materialize = Closure::shared(move |it: &Materialization| {
         materializer.materialize(it.value, it.ty, it.location)
     });
+    let add_patterns = Closure::shared(move |&set: &PatternSet| {
+        canonicalizer.ops.iter().for_each(|op| op.add_patterns(set));
+    });
     let dialect = draft.0.take().expect("a draft is registered once");
-    dialect.register(Kept::new(&model), explain, materialize);
+    dialect.register(Kept::new(&model), explain, materialize, add_patterns);
     model
         .ops
         .iter()

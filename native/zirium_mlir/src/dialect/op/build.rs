@@ -137,7 +137,13 @@ impl OpModel {
         };
         let op = state.create().ok()?;
         let verifier = self.verifier.get();
-        if self.signature.check(op).is_ok() && verifier.is_none_or(|verify| verify(op).is_ok()) {
+        if self
+            .signature
+            .check(op)
+            .and_then(|()| self.check_constant_like(op))
+            .is_ok()
+            && verifier.is_none_or(|verify| verify(op).is_ok())
+        {
             return Some(op);
         }
         Node::free_all(&[op.into()]);

@@ -4,7 +4,6 @@ use super::traits::{SymbolTables, passes};
 use super::{Folded, OpModel, properties};
 use crate::dialect::schema::{Named, Trait};
 use crate::ffi::{Closure, Kept, Sink, Slice};
-use crate::rewrite::PatternSet;
 use crate::{Attribute, Context, NamedAttribute, Op, OpName, Value};
 use std::sync::Arc;
 
@@ -52,7 +51,6 @@ struct Hooks<'a> {
     verify_regions: Closure<'static, Op, bool>,
     verify_symbol_uses: Closure<'static, SymbolUses, bool>,
     fold: Closure<'static, Fold<'a>>,
-    add_patterns: Closure<'static, PatternSet>,
     parse: Closure<'static, Parse, bool>,
     print: Closure<'static, Print, bool>,
     add_defaults: Closure<'static, Sink<'a, NamedAttribute>>,
@@ -132,13 +130,6 @@ impl OpModel {
                 passes(op, model.check_symbol_uses(op, tables))
             }),
             fold: self.hook(|model, fold| model.on_fold(fold)),
-            add_patterns: self.hook(|model, &patterns| {
-                model
-                    .canonicalizer
-                    .get()
-                    .into_iter()
-                    .for_each(|add| add(patterns));
-            }),
             parse: self.hook(|model, &Parse(parser, op)| model.parse(parser, op)),
             print: self.hook(|model, &Print(op, printer)| {
                 model

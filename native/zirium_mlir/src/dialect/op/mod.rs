@@ -1,6 +1,7 @@
 //! The ops of a run-time dialect.
 
 mod build;
+mod fold;
 mod hooks;
 mod plain;
 pub mod properties;
@@ -9,23 +10,16 @@ mod signature;
 mod syntax;
 mod traits;
 
+pub use fold::Folded;
 pub use hooks::{OpParser, OpPrinter, ParsedOp};
 pub(super) use signature::Signature;
 
-use super::builtin;
 use super::constraint::Program;
-use super::schema::{OpShape, Trait};
+use super::schema::OpShape;
 use crate::rewrite::PatternSet;
-use crate::{Attribute, Context, NamedAttribute, Node, Op, Value};
+use crate::{Attribute, Context, NamedAttribute, Op};
 use plain::Plain;
 use std::sync::OnceLock;
-
-/// What one result of an op folds to.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Folded {
-    Attribute(Attribute),
-    Value(Value),
-}
 
 /// An op's own syntax, in place of the generic form.
 pub trait OpSyntax: Send + Sync {
@@ -93,63 +87,9 @@ impl OpModel {
         self.syntax.get_or_init(|| Box::new(syntax));
     }
 
-    fn fold(&self, op: Op, constants: &[Option<Attribute>]) -> Result<Vec<Folded>, String> {
-        // MLIR takes for granted that a constant-like op folds.
-        if self.shape().has(Trait::ConstantLike) {
-            let value = self
-                .constant_attribute()
-                .and_then(|name| op.attribute_named(name));
-            let value = value.unwrap_or_else(|| builtin::unit(self.context));
-            return Ok(vec![Folded::Attribute(value)]);
-        }
-        let Some(folder) = self.folder.get() else {
-            return Ok(Vec::new());
-        };
-        let folded = folder(op, constants)?;
-        if !folded.is_empty() {
-            check_folded(op, &folded)?;
-        }
-        Ok(folded)
-    }
-
-    /// The attribute that holds a constant-like op's value.
-    fn constant_attribute(&self) -> Option<crate::Identifier> {
-        match self.signature.attribute_names[..] {
-            [only] => Some(only),
-            ref names => names.iter().copied().find(|name| name.bytes() == b"value"),
+    pub(super) fn add_patterns(&self, set: PatternSet) {
+        if let Some(add_patterns) = self.canonicalizer.get() {
+            add_patterns(set);
         }
     }
-}
-
-fn check_folded(op: Op, folded: &[Folded]) -> Verdict {
-    if folded.len() != op.result_count() {
-        let (expected, found) = (op.result_count(), folded.len());
-        return Err(format!("has {expected} result(s), but folded to {found}"));
-    }
-    for (index, (result, &folded)) in op.results().zip(folded).enumerate() {
-        let Folded::Value(value) = folded else {
-            continue;
-        };
-        if value.ty() != result.ty() {
-            let (expected, found) = (result.ty(), value.ty());
-            return Err(format!(
-                "result #{index} has type '{expected}', but folded to a '{found}'"
-            ));
-        }
-        if !is_visible(value, op) {
-            return Err(format!(
-                "result #{index} folded to a value that is not in scope at the op"
-            ));
-        }
-    }
-    Ok(())
-}
-
-fn is_visible(value: Value, op: Op) -> bool {
-    let (value, user) = (Node::Value(value), Node::Op(op));
-    let region = value
-        .ancestry()
-        .find(|node| matches!(node, Node::Region(_)));
-    op.operands().any(|operand| Node::Value(operand) == value)
-        || !user.contains(value) && region.is_some_and(|region| region.contains(user))
 }

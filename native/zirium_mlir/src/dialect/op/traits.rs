@@ -18,7 +18,7 @@ impl SymbolTables {
 }
 
 shim! {
-    fn are_compatible(left: Type, right: Type) -> bool = zirium_types_are_compatible;
+    pub(super) fn are_compatible(left: Type, right: Type) -> bool = zirium_types_are_compatible;
     fn verify_isolated(op: Op) -> bool = zirium_op_verify_isolated;
     fn verify_symbol(op: Op) -> bool = zirium_op_verify_symbol;
     fn verify_symbol_table(op: Op) -> bool = zirium_op_verify_symbol_table;
@@ -90,11 +90,12 @@ impl OpModel {
         shape
             .traits
             .iter()
-            .try_for_each(|&it| check_trait(signature, it, op))
+            .try_for_each(|&it| check_trait(self, it, op))
     }
 }
 
-fn check_trait(signature: &Signature, wanted: Trait, op: Op) -> Verdict {
+fn check_trait(model: &OpModel, wanted: Trait, op: Op) -> Verdict {
+    let signature = &model.signature;
     let demand = |holds: bool, problem: &str| {
         if holds {
             Ok(())
@@ -106,10 +107,7 @@ fn check_trait(signature: &Signature, wanted: Trait, op: Op) -> Verdict {
         Trait::Commutative => check_commutative(signature, op),
         Trait::SameOperandsAndResultType => check_same_type(op),
         Trait::SingleBlock => check_single_block(signature, op),
-        Trait::ConstantLike => demand(
-            op.operand_count() == 0 && op.result_count() == 1,
-            "is constant-like, so it must have no operands and one result",
-        ),
+        Trait::ConstantLike => model.check_constant_like(op),
         Trait::ReturnLike => demand(
             op.result_count() == 0 && op.successor_count() == 0,
             "is return-like, so it must have no results and no successors",

@@ -1,0 +1,119 @@
+//! Folding, and what MLIR takes for granted of its results.
+
+use super::traits::are_compatible;
+use super::{OpModel, Verdict};
+use crate::dialect::builtin;
+use crate::dialect::element::type_dialect;
+use crate::dialect::schema::Trait;
+use crate::{Attribute, Identifier, Node, Op, Type, Value};
+use std::iter::successors;
+
+/// What one result of an op folds to.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Folded {
+    Attribute(Attribute),
+    Value(Value),
+}
+
+c_api! {
+    fn comes_before(op: Op, sibling: Op) -> bool = mlirOperationIsBeforeInBlock;
+}
+
+impl OpModel {
+    pub(super) fn fold(
+        &self,
+        op: Op,
+        constants: &[Option<Attribute>],
+    ) -> Result<Vec<Folded>, String> {
+        // A constant-like op must fold, even one that does not verify.
+        if self.shape().has(Trait::ConstantLike) {
+            let value = self
+                .constant_value(op)
+                .unwrap_or_else(|| builtin::unit(self.context));
+            return Ok(vec![Folded::Attribute(value)]);
+        }
+        let Some(folder) = self.folder.get() else {
+            return Ok(Vec::new());
+        };
+        let folded = folder(op, constants)?;
+        if !folded.is_empty() {
+            check_folded(op, &folded)?;
+        }
+        Ok(folded)
+    }
+
+    /// The attribute that holds a constant-like op's value.
+    pub(super) fn constant_attribute(&self) -> Option<Identifier> {
+        match self.signature.attribute_names[..] {
+            [only] => Some(only),
+            ref names => names.iter().copied().find(|name| name.bytes() == b"value"),
+        }
+    }
+
+    fn constant_value(&self, op: Op) -> Option<Attribute> {
+        op.attribute_named(self.constant_attribute()?)
+    }
+
+    pub(super) fn check_constant_like(&self, op: Op) -> Verdict {
+        let Some(result) = op
+            .result(0)
+            .filter(|_| op.operand_count() == 0 && op.result_count() == 1)
+        else {
+            return Err("is constant-like, so it must have no operands and one result".into());
+        };
+        match self
+            .constant_value(op)
+            .filter(|&value| !may_stand_for(value, result.ty()))
+        {
+            None => Ok(()),
+            Some(value) => Err(format!(
+                "is constant-like, so its value must be a '{}', but is '{value}'",
+                result.ty()
+            )),
+        }
+    }
+}
+
+/// Upstream's folders trust that a constant has the width and shape of its builtin type.
+fn may_stand_for(value: Attribute, ty: Type) -> bool {
+    builtin::type_of(value).is_none_or(|found| {
+        found == ty || *type_dialect(ty) != *b"builtin" || are_compatible(found, ty)
+    })
+}
+
+fn check_folded(op: Op, folded: &[Folded]) -> Verdict {
+    if folded.len() != op.result_count() {
+        let (expected, found) = (op.result_count(), folded.len());
+        return Err(format!("has {expected} result(s), but folded to {found}"));
+    }
+    for (index, (result, &folded)) in op.results().zip(folded).enumerate() {
+        let found = match folded {
+            Folded::Attribute(value) if !may_stand_for(value, result.ty()) => format!("'{value}'"),
+            Folded::Value(value) if value.ty() != result.ty() => format!("a '{}'", value.ty()),
+            Folded::Value(value) if !is_visible(value, op) => {
+                "a value that is not in scope at the op".into()
+            }
+            _ => continue,
+        };
+        return Err(format!(
+            "result #{index} has type '{}', but folded to {found}",
+            result.ty()
+        ));
+    }
+    Ok(())
+}
+
+fn is_visible(value: Value, op: Op) -> bool {
+    let node = Node::Value(value);
+    let region = node.ancestry().find(|it| matches!(it, Node::Region(_)));
+    let is_later = |definer: Op| {
+        let mut around = successors(Some(op), |op| op.parent());
+        around
+            .find(|it| it.block() == definer.block())
+            .is_some_and(|it| !comes_before(definer, it))
+    };
+    !Node::Op(op).contains(node)
+        && (op.operands().any(|operand| operand == value)
+            || region.is_some_and(|region| region.contains(op.into()))
+                && !value.defining_op().is_some_and(is_later))
+}
