@@ -211,8 +211,9 @@ impl<'a> Parts<'a> {
             return problem(at, format!("it names {named} but has {typed}"));
         }
         let mut names = FxHashSet::default();
-        if let Some(again) =
-            (parts.attributes.iter()).find(|it| !names.insert(unquote(&it.name.text)))
+        if parts.attributes.len() > 1
+            && let Some(again) =
+                (parts.attributes.iter()).find(|it| !names.insert(unquote(&it.name.text)))
         {
             let message = format!("the attribute `{}` is defined twice", again.name.text);
             return problem(again.name.at, message);

@@ -60,7 +60,7 @@ fn read(matcher: &mut Matcher, with_regions: bool) -> Option<()> {
     let mut reader = Reader {
         matcher,
         with_regions,
-        template: Vec::new(),
+        template: Vec::with_capacity(16),
         has_fixed_text: false,
         operands: 0,
         regions: 0,
@@ -80,7 +80,7 @@ fn read(matcher: &mut Matcher, with_regions: bool) -> Option<()> {
     if since_region.any(|it| [BINDING, ARGUMENT].contains(it)) {
         return reader.matcher.fail("a region");
     }
-    if reader.has_fixed_text {
+    if reader.has_fixed_text && reader.matcher.site.wants_attributes {
         let template = quote(&spaced(&reader.template));
         reader
             .matcher
@@ -101,7 +101,7 @@ fn next_atom<'a>(cursor: &mut Cursor<'a>) -> &'a str {
 /// Of the source's spacing, only that between a name and a bracket is kept. The formatter leaves
 /// that alone, so formatting a file does not change its meaning.
 fn spaced<T: AsRef<str>>(atoms: &[T]) -> String {
-    let (mut text, mut spacing) = (String::new(), Spacing::Tight);
+    let (mut text, mut spacing) = (String::with_capacity(64), Spacing::Tight);
     let (mut previous, mut depth) = ("", 0usize);
     for written in atoms.iter().map(T::as_ref) {
         let atom = written.trim_start();

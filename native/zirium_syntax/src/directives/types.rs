@@ -4,6 +4,7 @@ use super::Directive;
 use crate::format::{Arity, Matcher, Role, Slot};
 use crate::print::Writer;
 use crate::text::{Cursor, Kind, counted, function_type, join, split_list};
+use smallvec::SmallVec;
 
 pub(super) const DIRECTIVES: &[Directive] = &[
     Directive::new("Types", 0, |matcher, _| signature(matcher), write_signature),
@@ -19,14 +20,14 @@ pub(super) const BOTH: &[Slot] = &[Slot::Operands, Slot::Results];
 
 struct List<'a> {
     at: usize,
-    types: Vec<(usize, &'a str)>,
+    types: SmallVec<[(usize, &'a str); 4]>,
     is_bare: bool,
 }
 
 impl<'a> List<'a> {
     /// Reads types with or without parentheses around them.
     fn read(matcher: &mut Matcher<'a, '_>) -> Option<Self> {
-        let (at, mut types) = (matcher.cursor.start(), Vec::new());
+        let (at, mut types) = (matcher.cursor.start(), SmallVec::new());
         let mut item = |matcher: &mut Matcher<'a, '_>| {
             types.push(matcher.step("a type", Cursor::type_)?);
             Some(())

@@ -26,6 +26,7 @@ impl Grammar {
                 is_registered: &|_| false,
             },
             results,
+            wants_attributes: true,
             is_binding: &|_| false,
         };
         let mut cursor = Cursor::new(window).ahead();

@@ -10,6 +10,8 @@ pub(crate) struct Site<'a> {
     pub boundary: Boundary<'a>,
     /// How many results it names.
     pub results: usize,
+    /// Whether attributes will be built from the captures, as opposed to only regions found.
+    pub wants_attributes: bool,
     /// Whether the `%name` at an offset is new, as opposed to a use.
     pub is_binding: &'a dyn Fn(usize) -> bool,
 }
@@ -160,17 +162,19 @@ impl<'a, 'm> Matcher<'a, 'm> {
     }
 
     pub fn take(&mut self, kind: Kind, expected: &'a str) -> Option<(usize, &'a str)> {
-        self.step(expected, |cursor| cursor.take(kind))
+        if self.cursor.kind() != kind {
+            return self.fail(expected);
+        }
+        Some((self.cursor.start(), self.cursor.bump()))
     }
 
     /// Captures the token if it is next.
     #[inline]
-    pub fn eat(&mut self, token: &str) -> bool {
-        let is_next = self.cursor.spelling() == token;
+    pub fn eat(&mut self, token: &'a str) -> bool {
+        let is_next = self.cursor.at_token(token);
         if is_next {
-            let at = self.cursor.start();
-            let text = self.cursor.bump();
-            self.push(Role::Token, at, text);
+            self.push(Role::Token, self.cursor.start(), token);
+            self.cursor.jump(self.cursor.token.span.end());
         }
         is_next
     }
@@ -263,7 +267,8 @@ impl<'a, 'm> Matcher<'a, 'm> {
     }
 
     fn names(&mut self, kind: Kind, arity: Arity, expected: &'a str, role: Role<'a>) -> Option<()> {
-        if self.cursor.kind() != kind || self.at_boundary() {
+        let may_be_next = arity != Arity::Single || self.cursor.token.starts_line;
+        if self.cursor.kind() != kind || (may_be_next && self.at_boundary()) {
             return match arity {
                 Arity::Single => self.fail(expected),
                 Arity::Optional | Arity::Variadic => Some(()),

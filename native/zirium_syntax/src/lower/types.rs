@@ -63,6 +63,7 @@ impl<'a> Types<'a> {
                 is_registered: &|name| tree.registry().find(name).is_some(),
             },
             results: tree.result_count(operation),
+            wants_attributes: true,
             is_binding: &|at| {
                 self.values()
                     .occurrence_at(index, at)

@@ -80,6 +80,7 @@ fn read_back(
             is_registered: &|name| tree.registry().find(name).is_some(),
         },
         results: tree.result_count(operation),
+        wants_attributes: true,
         is_binding: &|at| !is_operand(&header[next_token(header, at).span.range()]),
     };
     let (mut cursor, mut captures) = (Cursor::new(header), Vec::new());

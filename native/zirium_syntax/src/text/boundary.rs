@@ -56,6 +56,13 @@ impl Boundary<'_> {
 
     /// Whether `%results = name` stands here. Unless `loosely`, the name must look like one.
     pub fn is_at_definition(&self, cursor: &Cursor, loosely: bool) -> bool {
+        // Most operations begin like this, and this is asked at the end of each.
+        if loosely
+            && let [b' ', b'=', b' ', b'a'..=b'z' | b'"', ..] =
+                cursor.text.as_bytes()[cursor.token.span.end()..]
+        {
+            return true;
+        }
         let mut ahead = *cursor;
         result_list(&mut ahead).is_some()
             && match ahead.kind() {

@@ -77,8 +77,16 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
+    pub fn at_token(&self, token: &str) -> bool {
+        match (self.kind(), token.as_bytes()) {
+            (Kind::Punctuation(found), wanted) => wanted.len() == 1 && wanted[0] == found,
+            (_, wanted) => self.text.as_bytes()[self.token.span.range()] == *wanted,
+        }
+    }
+
+    #[inline]
     pub fn at_word(&self, word: &str) -> bool {
-        self.token.kind == Kind::Word && self.spelling() == word
+        self.token.kind == Kind::Word && self.at_token(word)
     }
 
     pub fn at_end(&self) -> bool {
@@ -97,7 +105,11 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn eat(&mut self, punctuation: u8) -> bool {
-        self.take(Kind::Punctuation(punctuation)).is_some()
+        let is_next = self.at(punctuation);
+        if is_next {
+            self.jump(self.token.span.end());
+        }
+        is_next
     }
 
     pub fn eat_word(&mut self, word: &str) -> bool {

@@ -46,7 +46,8 @@ pub(crate) fn is_dotted_name(name: &str) -> bool {
 }
 
 pub fn quote(text: &str) -> String {
-    let mut quoted = String::from('"');
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push('"');
     for byte in text.bytes() {
         match byte {
             b'\\' => quoted.push_str("\\\\"),

@@ -71,6 +71,7 @@ impl Tree {
                 is_registered: &|name| self.registry.find(name).is_some(),
             },
             results: self.result_count(operation),
+            wants_attributes: false,
             is_binding: &|_| false,
         };
         let mut cursor = self.cursor(Span::new(operation.name.end(), operation.span.end()), scan);

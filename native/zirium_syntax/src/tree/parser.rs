@@ -252,6 +252,7 @@ impl<'a> Parser<'a> {
         let site = Site {
             boundary,
             results,
+            wants_attributes: false,
             is_binding: &|_| false,
         };
         match grammar.read(cursor, &site, &mut self.captures) {
