@@ -5,23 +5,40 @@ defmodule Modular do
 
   alias Beaver.MLIR
 
+  @binary "$lhs `,` $rhs attr-dict `:` type($lhs)"
+
   @doc "An integer below `modulus`, which is at most 2^32 so that a product fits in 64 bits."
   deftype int(modulus = base("#builtin.integer")), verify: &check_modulus/1
 
   @doc "The remainder of an unsigned integer."
-  defop wrap(value = Type.i64()), results: [residue: base(int())], traits: [:pure]
+  defop wrap(value = Type.i64()),
+    results: [residue: base(int())],
+    traits: [:pure],
+    format: "$value attr-dict `:` type($residue)"
 
   @doc "The residue as an ordinary integer."
-  defop unwrap(residue = base(int())), results: [value: Type.i64()], traits: [:pure]
+  defop unwrap(residue = base(int())),
+    results: [value: Type.i64()],
+    traits: [:pure],
+    format: "$residue attr-dict `:` type($residue)"
 
   @doc "The sum of two residues."
-  defop add(lhs = base(int()), rhs = lhs), results: [sum: lhs], traits: [:pure, :commutative]
+  defop add(lhs = base(int()), rhs = lhs),
+    results: [sum: lhs],
+    traits: [:pure, :commutative],
+    format: @binary
 
   @doc "The difference of two residues."
-  defop sub(lhs = base(int()), rhs = lhs), results: [difference: lhs], traits: [:pure]
+  defop sub(lhs = base(int()), rhs = lhs),
+    results: [difference: lhs],
+    traits: [:pure],
+    format: @binary
 
   @doc "The product of two residues."
-  defop mul(lhs = base(int()), rhs = lhs), results: [product: lhs], traits: [:pure, :commutative]
+  defop mul(lhs = base(int()), rhs = lhs),
+    results: [product: lhs],
+    traits: [:pure, :commutative],
+    format: @binary
 
   @doc "The modulus of a `!mod.int` type."
   @spec modulus(MLIR.Type.t()) :: integer()
