@@ -27,6 +27,8 @@ defmodule Beaver do
 
     * `:ctx` - the context. Without one, it is that of `:ip`.
     * `:ip` - where ops go: the end of a block, or the insertion point of a rewriter.
+    * `:loc` - the location of what is built, in place of its line of Elixir. An op stands for its
+      location.
   """
   defmacro mlir(options \\ [], block) do
     {body, options} = Expansion.split_body!(options, block, "mlir")
@@ -85,7 +87,8 @@ defmodule Beaver do
   Gives a new block, which is the insertion point of the body and joins the current region.
 
   In `block name(a >>> type) do`, `a` is bound to the block's argument and `name` is what
-  `Beaver.Env.block/1` takes. Variables of the body remain visible after it.
+  `Beaver.Env.block/1` takes. A list of types binds a list of arguments. Variables of the body
+  remain visible after it.
   """
   defmacro block(head \\ nil, block) do
     {body, []} = Expansion.split_body!([], block, "block")

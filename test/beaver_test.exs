@@ -135,6 +135,43 @@ defmodule BeaverTest do
     end
   end
 
+  test "loc: locates all that is built inside, and ends with its mlir", %{ctx: ctx} do
+    place = Location.file(name: "input", line: 7, ctx: ctx)
+
+    mlir ctx: ctx, loc: Location.file(name: "input", line: 7) do
+      built =
+        module do
+          {op, inherited} = Arith.constant(true) >>> {:op, Type.i1()}
+          own = Arith.constant(true, loc: Location.unknown()) >>> Type.i1()
+          block(entry(argument >>> Type.i1()), do: :ok)
+          assert Beaver.Env.location() == place
+        end
+    end
+
+    assert Enum.map([inherited, argument], &Value.location/1) == [place, place]
+    assert MLIR.Operation.location(built) == place
+    assert Location.parts(Value.location(own)) == :unknown
+
+    mlir ip: built do
+      assert Value.location(mlir(loc: op, do: Arith.constant(true) >>> Type.i1())) == place
+      assert to_string(Beaver.Env.location()) == "test/beaver_test.exs:#{__ENV__.line}:0"
+    end
+
+    assert_raise ArgumentError, ":loc must be a location or an op, got: 7", fn ->
+      mlir(ctx: ctx, loc: 7, do: :ok)
+    end
+  end
+
+  test "a list of types binds a list of block arguments", %{ctx: ctx} do
+    mlir ctx: ctx do
+      block(entry(none >>> [], pair >>> [Type.i8(), Type.f32()], last >>> Type.i1()), do: :ok)
+    end
+
+    assert none == []
+    assert Enum.map(pair, &"#{Value.type(&1)}") == ["i8", "f32"]
+    assert Value.index(last) == 2
+  end
+
   defp double(%SSA{arguments: [x]} = ssa), do: ssa |> SSA.put_arguments([x]) |> Arith.addi()
 
   defp flag(block) do

@@ -13,6 +13,13 @@ defmodule Beaver.Env do
   @doc "The insertion point: a block or a rewriter."
   defmacro ip, do: quote(do: Scope.ip!(unquote(Expansion.scope(__CALLER__))))
 
+  @doc "The location that an op built here would get."
+  defmacro location do
+    quote do
+      Scope.location(unquote(Expansion.scope(__CALLER__)), unquote(Expansion.site(__CALLER__)))
+    end
+  end
+
   @doc "The region of the innermost `region do`."
   defmacro region, do: quote(do: Scope.region!(unquote(Expansion.scope(__CALLER__))))
 

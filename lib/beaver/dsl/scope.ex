@@ -10,17 +10,28 @@ defmodule Beaver.DSL.Scope do
   alias Beaver.MLIR.{Block, Location, Operation, Region, RewriterBase}
   alias Zirium.{Builtin, Options}
 
-  defstruct [:ctx, :ip, :region, :blocks_key, :regions_key, :evaluator]
+  defstruct [:ctx, :ip, :loc, :region, :blocks_key, :regions_key, :evaluator]
 
   @type t :: %__MODULE__{}
   @type site :: {Path.t(), non_neg_integer()}
 
   @spec configure(t(), keyword()) :: t()
   def configure(scope, opts) do
-    opts = Options.validate!(opts, [ctx: nil, ip: nil], "mlir")
+    opts = Options.validate!(opts, [ctx: nil, ip: nil, loc: nil], "mlir")
     ip = with %MLIR.Module{} = module <- opts[:ip], do: MLIR.Module.body(module)
-    %{scope | ctx: opts[:ctx] || scope.ctx || (ip && MLIR.context(ip)), ip: ip || scope.ip}
+    ctx = opts[:ctx] || scope.ctx || (ip && MLIR.context(ip))
+    scope = %{scope | ctx: ctx, ip: ip || scope.ip}
+    if opts[:loc], do: %{scope | loc: location!(opts[:loc], context!(scope))}, else: scope
   end
+
+  defp location!(%Location{} = location, _ctx), do: location
+  defp location!(%Operation{} = op, _ctx), do: Operation.location(op)
+
+  defp location!(deferred, ctx) when is_function(deferred, 1),
+    do: location!(Deferred.create(deferred, ctx), ctx)
+
+  defp location!(other, _ctx),
+    do: raise(ArgumentError, ":loc must be a location or an op, got: #{inspect(other)}")
 
   @spec context!(t()) :: MLIR.Context.t()
   def context!(scope), do: scope.ctx || missing("context: put this inside `mlir ctx: ctx do`")
@@ -44,7 +55,7 @@ defmodule Beaver.DSL.Scope do
 
   @spec location(t(), site()) :: Location.t()
   def location(scope, {file, line}),
-    do: Location.file(name: file, line: line, ctx: context!(scope))
+    do: scope.loc || Location.file(name: file, line: line, ctx: context!(scope))
 
   @spec ssa(t(), list(), term(), (t() -> term()) | nil, site()) :: SSA.t()
   def ssa(scope, arguments, results, body, site) do
@@ -67,7 +78,8 @@ defmodule Beaver.DSL.Scope do
   end
 
   @spec enter_module(t(), MLIR.Module.t()) :: t()
-  def enter_module(scope, module), do: %__MODULE__{ctx: scope.ctx, ip: MLIR.Module.body(module)}
+  def enter_module(scope, module),
+    do: %__MODULE__{ctx: scope.ctx, loc: scope.loc, ip: MLIR.Module.body(module)}
 
   @spec region(t(), (t() -> term())) :: Region.t()
   def region(scope, body) do
@@ -87,15 +99,20 @@ defmodule Beaver.DSL.Scope do
     region
   end
 
-  @doc "Gives the block and its arguments."
-  @spec new_block(t(), atom(), list(), site()) :: {Block.t(), [MLIR.Value.t()]}
+  @doc "Gives the block and its arguments, with a list of them for each list of types."
+  @spec new_block(t(), atom(), list(), site()) :: {Block.t(), [MLIR.Value.t() | [MLIR.Value.t()]]}
   def new_block(scope, name, types, site) do
     ctx = context!(scope)
     block = claim(scope, name)
     if scope.region, do: Region.append(scope.region, block)
     here = location(scope, site)
-    {block, Block.add_args!(block, Enum.map(types, &argument(&1, here, ctx)), ctx: ctx)}
+    arguments = types |> List.flatten() |> Enum.map(&argument(&1, here, ctx))
+    {values, []} = regroup(types, Block.add_args!(block, arguments, ctx: ctx))
+    {block, values}
   end
+
+  defp regroup(types, values) when is_list(types), do: Enum.map_reduce(types, values, &regroup/2)
+  defp regroup(_type, [value | rest]), do: {value, rest}
 
   @spec enter_block(t(), Block.t()) :: t()
   def enter_block(scope, block), do: %{scope | ip: block}

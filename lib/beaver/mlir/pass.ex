@@ -75,6 +75,15 @@ defmodule Beaver.MLIR.Pass do
     %__MODULE__{flag: word!(flag), options: "{#{Enum.map_join(options, " ", &option/1)}}"}
   end
 
+  @doc """
+  Ends the running pass with an error at `location`, which is a mistake in the IR and not in the
+  pass. Unlike any other exception, it is reported without a stack trace.
+  """
+  @spec fail!(MLIR.Location.t(), String.t()) :: no_return()
+  def fail!(%{__struct__: MLIR.Location} = location, message) when is_binary(message) do
+    raise Zirium.PassFailure, location: location, message: message
+  end
+
   defp option({name, value}) when is_atom(name) do
     option({name |> Atom.to_string() |> String.replace("_", "-"), value})
   end

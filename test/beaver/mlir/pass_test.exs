@@ -161,6 +161,16 @@ defmodule Beaver.MLIR.PassTest do
       end
     end
 
+    test "at a location of its choice, without a stack trace", %{module: module} do
+      refuse = fn root, _state ->
+        [add] = Operation.descendants(root, "arith.addi")
+        MLIR.Pass.fail!(Operation.location(add), "no sums")
+      end
+
+      assert failure(module, {"p", "builtin.module", refuse}) ==
+               "\nat -:3:10: no sums\nat -:0:0: pass 'p' failed: no sums"
+    end
+
     test "at the timeout, which ends the callback's process", %{module: module} do
       hang = fn _ ->
         Spy.tell(self())

@@ -110,7 +110,12 @@ defmodule Beaver.MLIR.PassManager.Runner do
         :ok
     end
   catch
-    kind, reason -> Host.failed(nil, describe(kind, reason, __STACKTRACE__))
+    :error, %Zirium.PassFailure{location: location, message: message} ->
+      MLIR.Diagnostic.emit(location, message)
+      Host.failed(nil, message)
+
+    kind, reason ->
+      Host.failed(nil, describe(kind, reason, __STACKTRACE__))
   end
 
   defp call(fun, op, _state) when is_function(fun, 1), do: fun.(op)
