@@ -7,7 +7,7 @@ defmodule Zirium.Document do
   """
 
   alias Beaver.MLIR
-  alias Zirium.{Diagnostic, Native, Options, ParsedFile, QueryError}
+  alias Zirium.{AtomicFile, Diagnostic, Native, Options, ParsedFile, QueryError}
 
   @derive {Inspect, only: [:source, :complete?]}
   @enforce_keys [:module, :ctx, :source, :diagnostics, :complete?]
@@ -174,16 +174,5 @@ defmodule Zirium.Document do
   defp require_complete(%__MODULE__{diagnostics: [first | _]}),
     do: {:error, ArgumentError.exception("the document is incomplete: #{first}")}
 
-  defp write(path, bytes) do
-    path = IO.chardata_to_string(path)
-    unfinished = "#{path}.#{System.pid()}-#{System.unique_integer([:positive])}.tmp"
-
-    with :ok <- File.write(unfinished, bytes), :ok <- File.rename(unfinished, path) do
-      :ok
-    else
-      {:error, reason} ->
-        _ = File.rm(unfinished)
-        {:error, %File.Error{action: "write to file", path: path, reason: reason}}
-    end
-  end
+  defp write(path, bytes), do: AtomicFile.write(IO.chardata_to_string(path), bytes)
 end

@@ -29,9 +29,9 @@ defmodule Mix.Tasks.Zirium.Query do
 
   use Mix.Task
 
-  alias Zirium.{Diagnostic, DialectRegistry, Native, ParsedFile}
+  import Zirium.CLI, only: [unwrap: 1]
 
-  @requirements ["app.config"]
+  alias Zirium.{CLI, Diagnostic, DialectRegistry, Native, ParsedFile}
 
   @registry_limits [
     max_registry_depth: :max_depth,
@@ -47,7 +47,8 @@ defmodule Mix.Tasks.Zirium.Query do
   @impl Mix.Task
   @spec run([String.t()]) :: :ok
   def run(argv) do
-    {opts, arguments} = parse_arguments(argv)
+    {opts, arguments} = CLI.parse!(argv, "zirium.query", @switches, f: :program_file)
+    CLI.prepare_project()
 
     if opts[:list_presets] do
       IO.puts(Enum.join(DialectRegistry.preset_names(), "\n"))
@@ -57,12 +58,6 @@ defmodule Mix.Tasks.Zirium.Query do
       inputs = if inputs == [], do: ["-"], else: inputs
       IO.write(Enum.map(inputs, &answer(&1, query, parse_opts)))
     end
-  end
-
-  defp parse_arguments(argv) do
-    OptionParser.parse!(argv, strict: @switches, aliases: [f: :program_file])
-  rescue
-    error in OptionParser.ParseError -> Mix.raise("#{error.message}\nSee: mix help zirium.query")
   end
 
   defp query(nil, []), do: Mix.raise("expected a query, or -f FILE. See: mix help zirium.query")
@@ -114,27 +109,8 @@ defmodule Mix.Tasks.Zirium.Query do
     end
   end
 
-  defp parse("-", opts), do: Zirium.parse_text(read_standard_input(), [file: "<stdin>"] ++ opts)
+  defp parse("-", opts),
+    do: Zirium.parse_text(CLI.read_standard_input(), [file: "<stdin>"] ++ opts)
+
   defp parse(path, opts), do: Zirium.parse_file(path, opts)
-
-  # In Latin-1 each byte is a character, so the device lets any input through.
-  defp read_standard_input do
-    encoding = Keyword.get(:io.getopts(), :encoding, :unicode)
-    _ = :io.setopts(encoding: :latin1)
-    bytes = IO.iodata_to_binary(read_to_end())
-    _ = :io.setopts(encoding: encoding)
-    bytes
-  end
-
-  # `IO.binread/2` sends a prompt that the `StringIO` of Elixir 1.14 crashes on.
-  defp read_to_end do
-    case :io.request(:standard_io, {:get_chars, :latin1, [], 65_536}) do
-      :eof -> []
-      {:error, reason} -> Mix.raise("cannot read standard input: #{inspect(reason)}")
-      piece -> [piece | read_to_end()]
-    end
-  end
-
-  defp unwrap({:ok, value}), do: value
-  defp unwrap({:error, exception}), do: Mix.raise(Exception.message(exception))
 end
