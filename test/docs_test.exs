@@ -3,6 +3,12 @@ defmodule Zirium.DocsTest do
 
   @moduletag timeout: 300_000
 
+  # The page has its reader build this plugin in a shell.
+  setup context do
+    if context[:page] == "plugins", do: Zirium.TestPlugins.gauge()
+    :ok
+  end
+
   for page <- Path.wildcard("README.md") ++ Path.wildcard("docs/**/*.md") do
     @tag page: Path.basename(page, ".md")
     test "the examples of #{page} run" do

@@ -19,13 +19,17 @@ defmodule Beaver.MLIR.Context do
     * `:all_dialects` - know every upstream dialect, each loaded on first use (`true`)
     * `:threading` - let MLIR verify and run passes on several threads (`true`). Work that can
       call back into Elixir uses one thread regardless
+    * `:plugins` - load the plugins that `config` declares (`true`). One that fails raises
+      `Beaver.MLIR.Plugin.Error`
   """
   @spec create(keyword()) :: t()
   def create(opts \\ []) do
     defaults = [all_dialects: true, allow_unregistered: false, threading: true]
-    opts = Options.validate!(opts, defaults, "Context")
+    opts = Options.validate!(opts, defaults ++ [plugins: true], "Context")
     flags = for {key, _default} <- defaults, do: Options.boolean!(opts, key)
-    Native.call(:context_create, List.to_tuple(flags))
+    ctx = Native.call(:context_create, List.to_tuple(flags))
+    if Options.boolean!(opts, :plugins), do: Beaver.MLIR.Plugin.load_configured!(ctx)
+    ctx
   end
 
   @doc "Frees the context and all in it, once the calls before this one have finished."

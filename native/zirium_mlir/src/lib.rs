@@ -16,6 +16,7 @@ pub mod execution;
 pub mod ir;
 pub mod limits;
 pub mod passes;
+pub mod plugins;
 pub mod rewrite;
 mod setup;
 pub mod suggest;

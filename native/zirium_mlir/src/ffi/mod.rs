@@ -8,6 +8,7 @@ pub mod c_api;
 mod closure;
 mod entities;
 mod kept;
+pub mod library;
 mod owned_context;
 pub mod shim;
 mod views;

@@ -2,6 +2,7 @@
 
 use super::{Pipeline, Step};
 use crate::ffi::Closure;
+use crate::plugins::PASS_REGISTRY;
 use crate::{Context, Op, Result, ensure, limits};
 
 /// The anchor of a pass or a nested manager that runs on ops of every kind.
@@ -173,6 +174,7 @@ impl Built<'_> {
 
 fn anchor_of(pass: &str) -> String {
     let mut anchor = Vec::new();
+    let _registry = PASS_REGISTRY.read();
     pass_anchor(pass.split('{').next().unwrap_or(pass), &mut anchor);
     String::from_utf8(anchor)
         .ok()
@@ -183,6 +185,7 @@ fn anchor_of(pass: &str) -> String {
 fn parse(manager: Manager, text: &str) -> Result<()> {
     limits::get().check_nesting(text.as_bytes())?;
     let mut error = Vec::new();
+    let _registry = PASS_REGISTRY.read();
     ensure!(
         manager.parse(text.trim(), &mut error),
         "Unexpected failure parsing pipeline: {text}, {}",

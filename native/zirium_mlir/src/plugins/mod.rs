@@ -1,0 +1,230 @@
+//! MLIR's dialect and pass plugins. Each is opened once, and stays for the life of the process.
+
+mod file;
+
+use crate::ffi::Slice;
+use crate::ffi::library::{BadEntry, Library};
+use crate::{Context, OwnedContext};
+use file::Stamp;
+use parking_lot::{Mutex, RwLock};
+use std::path::{Path, PathBuf};
+
+/// `MLIR_PLUGIN_API_VERSION`.
+const API_VERSION: u32 = 1;
+
+/// MLIR's pass registry has no lock of its own. Hold this one to look a pass up.
+pub(crate) static PASS_REGISTRY: RwLock<()> = RwLock::new(());
+
+static OPENED: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Kind {
+    Dialect,
+    Pass,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Reason {
+    NotAPlugin,
+    ApiVersion,
+    UnresolvedSymbols,
+    NamespaceTaken,
+    Changed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Refusal(pub Reason, pub String);
+
+type Result<T> = std::result::Result<T, Refusal>;
+
+pub struct Plugin {
+    pub name: String,
+    pub version: String,
+    pub dialects: Vec<String>,
+    registry: Registry,
+}
+
+struct Opened {
+    path: PathBuf,
+    stamp: Stamp,
+    library: Library,
+    /// A callback runs once, also if it fails.
+    plugins: Vec<(Kind, Result<&'static Plugin>)>,
+}
+
+entity!(Registry);
+
+impl Registry {
+    shim! {
+        fn create() -> Registry = zirium_registry_create;
+        fn names(self, names: &mut Vec<Slice<'static, u8>>) = zirium_registry_names;
+        /// A name that the context has must stand for the same dialect in both.
+        fn append_to(self, context: Context) = zirium_registry_append;
+    }
+}
+
+shim! {
+    fn dialect_identity(context: Context, name: &str) -> usize = zirium_dialect_identity;
+    fn is_registered(flag: &str) -> bool = zirium_pass_is_registered;
+}
+
+/// Whether a pass or a pipeline has this flag.
+pub fn has_pass(flag: &str) -> bool {
+    let _registry = PASS_REGISTRY.read();
+    is_registered(flag)
+}
+
+impl Kind {
+    fn entry(self) -> &'static str {
+        match self {
+            Self::Dialect => "mlirGetDialectPluginInfo",
+            Self::Pass => "mlirGetPassPluginInfo",
+        }
+    }
+
+    /// `defines` tells whether the library has a symbol.
+    fn missing_entry(self, defines: impl Fn(&str) -> bool) -> Refusal {
+        let (other, noun) = match self {
+            Self::Dialect => (Self::Pass, "pass"),
+            Self::Pass => (Self::Dialect, "dialect"),
+        };
+        let mut text = format!("it does not export {}", self.entry());
+        if defines(other.entry()) {
+            text += &format!("; load it as a {noun} plugin");
+        }
+        Refusal(Reason::NotAPlugin, text)
+    }
+}
+
+/// Opens a plugin and runs its callback, unless that has been done. This registers its passes.
+pub fn open(path: &Path, kind: Kind) -> Result<&'static Plugin> {
+    let path = path.canonicalize().map_err(file::unreadable)?;
+    let mut opened = OPENED.lock();
+    let index = match opened.iter().position(|it| it.path == path) {
+        Some(index) => opened[index].stamp.check(&path).map(|()| index)?,
+        None => {
+            let stamp = file::inspect(&path, kind)?;
+            let library = link(&path, &opened)?;
+            opened.push(Opened {
+                path,
+                stamp,
+                library,
+                plugins: Vec::new(),
+            });
+            opened.len() - 1
+        }
+    };
+
+    let file = &mut opened[index];
+    if let Some((_, outcome)) = file.plugins.iter().find(|it| it.0 == kind) {
+        return outcome.clone();
+    }
+    let outcome = register(file.library, kind);
+    file.plugins.push((kind, outcome.clone()));
+    outcome
+}
+
+/// Plugins keep their symbols to themselves, so that two may define the same ones, until a later
+/// plugin needs one.
+fn link(path: &Path, earlier: &[Opened]) -> Result<Library> {
+    // The VM opened Zirium, and with it MLIR and LLVM, where no other library can bind to them.
+    for symbol in [c"_ZN4mlir11MLIRContextD1Ev", c"LLVMContextCreate"] {
+        if let Some(file) = Library::file_of(symbol) {
+            Library::share(file.as_ref()).map_err(|it| Refusal(Reason::UnresolvedSymbols, it))?;
+        }
+    }
+
+    let mut private: Vec<&Opened> = earlier.iter().collect();
+    loop {
+        let message = match Library::open(path) {
+            Ok(library) => return Ok(library),
+            Err(message) => message,
+        };
+        let missing = message.split_once("undefined symbol: ").map(|it| it.1);
+        let provider =
+            missing.and_then(|name| private.iter().position(|it| it.library.defines(name)));
+        if provider.is_none_or(|it| Library::share(&private.remove(it).path).is_err()) {
+            return Err(explain_link(path, &message));
+        }
+    }
+}
+
+fn explain_link(path: &Path, message: &str) -> Refusal {
+    let own_name = format!("{}: ", path.display());
+    let text = message.strip_prefix(&own_name);
+    let lacks_dependency = text.is_none() || message.contains("not found");
+    let reason = match lacks_dependency || message.contains("undefined symbol") {
+        true => Reason::UnresolvedSymbols,
+        false => Reason::NotAPlugin,
+    };
+    Refusal(reason, text.unwrap_or(message).to_owned())
+}
+
+fn register(library: Library, kind: Kind) -> Result<&'static Plugin> {
+    let info = library.plugin_info(kind.entry(), API_VERSION);
+    let info = info.map_err(|bad| match bad {
+        BadEntry::Missing => kind.missing_entry(|name| library.defines(name)),
+        BadEntry::NoCallback => Refusal(Reason::NotAPlugin, "its callback is null".into()),
+        BadEntry::ApiVersion(found) => Refusal(
+            Reason::ApiVersion,
+            format!("it has plugin API version {found}, and this MLIR has version {API_VERSION}"),
+        ),
+    })?;
+
+    let registry = Registry::create();
+    // A dialect plugin may register passes too.
+    let _passes = PASS_REGISTRY.write();
+    info.register((kind == Kind::Dialect).then(|| registry.address()))
+        .map_err(explain_fatal)?;
+
+    let mut names = Vec::new();
+    registry.names(&mut names);
+    Ok(Box::leak(Box::new(Plugin {
+        name: info.name,
+        version: info.version,
+        dialects: names.iter().map(Slice::to_text).collect(),
+        registry,
+    })))
+}
+
+fn explain_fatal(message: String) -> Refusal {
+    match message.split_once("previously registered for pass ") {
+        Some((_, flag)) => Refusal(
+            Reason::NamespaceTaken,
+            format!("the pass name '{flag}' is already taken in this VM"),
+        ),
+        None if message.contains("same namespace") => Refusal(Reason::NamespaceTaken, message),
+        None => Refusal(Reason::NotAPlugin, message),
+    }
+}
+
+/// The plugins that one context has.
+#[derive(Default)]
+pub struct Active(Vec<&'static Plugin>);
+
+impl Active {
+    /// Gives the context all of the plugin's dialects, or none.
+    pub fn add(&mut self, context: Context, plugin: &'static Plugin) -> Result<()> {
+        if self.0.iter().any(|&it| std::ptr::eq(it, plugin)) {
+            return Ok(());
+        }
+        let known = context.dialect_names();
+        for name in plugin.dialects.iter().filter(|it| known.contains(it)) {
+            // A plugin may list the dialects that it builds on.
+            let alone = OwnedContext::new(false);
+            plugin.registry.append_to(alone.get());
+            if dialect_identity(alone.get(), name) != dialect_identity(context, name) {
+                let owner = match self.0.iter().find(|it| it.dialects.contains(name)) {
+                    Some(other) => format!("the plugin '{}'", other.name),
+                    None => "another dialect".into(),
+                };
+                let text =
+                    format!("the namespace '{name}' is already taken by {owner} in this context");
+                return Err(Refusal(Reason::NamespaceTaken, text));
+            }
+        }
+        plugin.registry.append_to(context);
+        self.0.push(plugin);
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! IRDL schemas as plain data, from which `mix zirium.gen.dialect` writes Slang.
+
+use super::{Checked, checked};
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::terms::Plain;
+use rustler::NifMap;
+use zirium_mlir::dialect::schema::{
+    Constraint, Definition, Id, Named, OpShape, Reference, Shape, Slot,
+};
+use zirium_mlir::dialect::{Subject, irdl};
+use zirium_mlir::{Context, Location};
+
+natives!(job: [irdl_describe]);
+
+/// A name, a constraint and a count.
+type Part = (String, Id, String);
+
+#[derive(NifMap)]
+struct Described {
+    kind: String,
+    name: String,
+    symbol: String,
+    /// A kind, the texts that it names, and its parts.
+    constraints: Vec<(String, Vec<String>, Vec<Id>)>,
+    /// An op's operands, or the parameters of a type or attribute.
+    arguments: Vec<Part>,
+    results: Vec<Part>,
+    attributes: Vec<(String, Id, bool, Option<Id>)>,
+    regions: Vec<(String, Option<Vec<Part>>, Option<usize>)>,
+    successors: Vec<(String, bool, Option<String>)>,
+    traits: Vec<String>,
+    parents: Vec<String>,
+    symbol_uses: Vec<String>,
+}
+
+type Dialects = Plain<Vec<(String, Vec<Described>)>>;
+
+fn irdl_describe(
+    call: &mut Call,
+    context: Context,
+    source: &[u8],
+    name: &[u8],
+) -> Result<Checked<Dialects>> {
+    let schemas = call.with_callbacks(|| irdl::parse(context, source, name))?;
+    let described = schemas.map_err(Error::from).map(|schemas| {
+        let dialects = schemas
+            .into_iter()
+            .map(|it| (it.name, it.definitions.iter().map(describe).collect()));
+        Plain(dialects.collect())
+    });
+    checked(described, Location::file(context, name, 0, 0))
+}
+
+fn describe(definition: &Definition) -> Described {
+    let op = match &definition.shape {
+        Shape::Op(op) => op.clone(),
+        Shape::Element(_, parameters) => OpShape {
+            operands: parameters.clone(),
+            ..OpShape::default()
+        },
+    };
+    let constraints = definition.constraints.iter();
+    let attributes = op.attributes.into_iter();
+    let regions = op.regions.into_iter();
+    let successors = op.successors.into_iter();
+    Described {
+        kind: definition.noun().into(),
+        name: definition.name().into(),
+        symbol: definition.symbol.clone(),
+        constraints: constraints.map(|it| constraint(&it.0)).collect(),
+        arguments: parts(op.operands),
+        results: parts(op.results),
+        attributes: attributes
+            .map(|it| (it.name, it.constraint, it.optional, it.default))
+            .collect(),
+        regions: regions
+            .map(|it| (it.name, it.arguments.map(parts), it.blocks))
+            .collect(),
+        successors: successors
+            .map(|it| (it.name, it.variadic, it.arguments))
+            .collect(),
+        traits: op.traits.iter().map(|it| it.name().into()).collect(),
+        parents: op.parents,
+        symbol_uses: op.symbol_uses,
+    }
+}
+
+fn parts(slots: Vec<Slot>) -> Vec<Part> {
+    let part = |it: Slot| (it.name, it.constraint, it.count.name().into());
+    slots.into_iter().map(part).collect()
+}
+
+fn constraint(constraint: &Constraint) -> (String, Vec<String>, Vec<Id>) {
+    let target = |it: &Reference| vec![it.dialect.clone(), it.symbol.clone()];
+    let (kind, texts) = match constraint {
+        Constraint::Any => ("any", vec![]),
+        Constraint::Is(value) => match Subject::from(*value) {
+            Subject::Type(ty) => ("type", vec![ty.to_string()]),
+            Subject::Attribute(attribute) => ("attribute", vec![attribute.to_string()]),
+        },
+        Constraint::BaseName(name) => ("base_name", vec![name.clone()]),
+        Constraint::Base(reference) => ("base", target(reference)),
+        Constraint::Parametric(reference, _) => ("parametric", target(reference)),
+        Constraint::AnyOf(_) => ("any_of", vec![]),
+        Constraint::AllOf(_) => ("all_of", vec![]),
+        Constraint::ShapedOf(_) => ("shaped_of", vec![]),
+        Constraint::ArrayOf(_) => ("array_of", vec![]),
+        Constraint::Typed(_) => ("typed", vec![]),
+    };
+    (kind.into(), texts, constraint.parts().to_vec())
+}
