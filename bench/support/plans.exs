@@ -1,0 +1,103 @@
+defmodule Bench.Plans do
+  @moduledoc "The lowerings that are timed. `baseline.cpp` has the same ones."
+
+  use Beaver
+
+  import Beaver.Pattern
+
+  alias Beaver.Changeset
+  alias Beaver.MLIR.{Attribute, ConversionPatternRewriter, Operation, RewriterBase, Type}
+  alias Beaver.MLIR.Conversion.Plan
+  alias Beaver.MLIR.Dialect.{Arith, SCF}
+
+  @doc "The plan of that name."
+  @spec get(:callback | :defpat | :rename | :mixed) :: Plan.t()
+  def get(:callback), do: Plan.add_conversion_pattern(flat(), "tally.next", &add_one/3)
+  def get(:defpat), do: Plan.add_pattern(flat(), add_one_in_pdl())
+  def get(:rename), do: Plan.add_rename(flat(), "tally.sum", "arith.addi")
+
+  def get(:mixed) do
+    base(~w(builtin arith scf), "mix")
+    |> Plan.add_conversion(&if(to_string(&1) =~ "!mix.num", do: Type.i64(), else: &1))
+    |> Plan.add_structural_conversions([:func])
+    |> Plan.add_conversion_pattern("mix.const", &constant/3)
+    |> Plan.add_conversion_pattern("mix.add", &binary(&1, &2, &3, :add))
+    |> Plan.add_conversion_pattern("mix.mul", &binary(&1, &2, &3, :mul))
+    |> Plan.add_conversion_pattern("mix.repeat", &repeat/3)
+    |> Plan.add_conversion_pattern("mix.yield", &yield/3)
+  end
+
+  defp flat, do: Plan.add_conversion(base(~w(builtin func arith), "tally"), & &1)
+
+  defp base(legal, illegal) do
+    legal
+    |> Enum.reduce(Plan.new(folding_mode: :after_patterns), &Plan.add_legal_dialect(&2, &1))
+    |> Plan.add_illegal_dialect(illegal)
+  end
+
+  # The long way round, with changesets and an explicit insertion point: twelve library calls.
+  defp add_one(op, [count], conversion) do
+    blank = %Changeset{context: MLIR.context(op), location: Operation.location(op)}
+    type = MLIR.Value.type(count)
+    unit = make(blank, "arith.constant", [value: Attribute.integer(type, 1)], type)
+    total = make(blank, "arith.addi", [count, Operation.result(unit, 0)], type)
+
+    rewriter = ConversionPatternRewriter.as_base(conversion)
+    RewriterBase.set_insertion_point_before(rewriter, op)
+    Enum.each([unit, total], &RewriterBase.insert(rewriter, &1))
+    ConversionPatternRewriter.replace_op(conversion, op, total)
+  end
+
+  defp make(blank, name, arguments, type) do
+    changeset = Changeset.add_argument(%{blank | name: name}, arguments)
+    Operation.create(Changeset.add_result(changeset, type))
+  end
+
+  defpat add_one_in_pdl() do
+    count = value()
+    {next, _} = Bench.Tally.next(count) >>> {:op, Type.i32()}
+
+    rewrite next do
+      unit = Arith.constant(value: Attribute.integer(Type.i32(), 1)) >>> Type.i32()
+      replace(next, with: Arith.addi(count, unit) >>> Type.i32())
+    end
+  end
+
+  defp constant(op, [], rewriter) do
+    mlir ip: rewriter do
+      RewriterBase.replace_op(rewriter, op, Arith.constant(value: op[:value]) >>> Type.i64())
+    end
+  end
+
+  defp binary(op, [lhs, rhs], rewriter, kind) do
+    mlir ip: rewriter do
+      type = MLIR.Value.type(lhs)
+
+      value =
+        if kind == :add, do: Arith.addi(lhs, rhs) >>> type, else: Arith.muli(lhs, rhs) >>> type
+
+      RewriterBase.replace_op(rewriter, op, value)
+    end
+  end
+
+  defp repeat(op, [times, start], rewriter) do
+    mlir ip: rewriter do
+      index = MLIR.Value.type(times)
+
+      [zero, one] =
+        for n <- 0..1, do: Arith.constant(value: Attribute.integer(index, n)) >>> index
+
+      body = MLIR.Region.create(MLIR.context(op))
+      last = SCF.for(zero, times, one, start, body) >>> MLIR.Value.type(start)
+      RewriterBase.inline_region_before(rewriter, Operation.region(op, 0), body)
+      ConversionPatternRewriter.convert_region_types(rewriter, body)
+      RewriterBase.replace_op(rewriter, op, last)
+    end
+  end
+
+  defp yield(op, [next], rewriter) do
+    mlir ip: rewriter do
+      RewriterBase.replace_op(rewriter, op, SCF.yield(next) >>> [])
+    end
+  end
+end
