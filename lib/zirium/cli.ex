@@ -32,6 +32,14 @@ defmodule Zirium.CLI do
     end
   end
 
+  @doc "Runs a script, unless it has been run."
+  @spec require!(Path.t()) :: :ok
+  def require!(path) do
+    if not File.regular?(path), do: Mix.raise("cannot --require #{path}: there is no such file")
+    _modules = Code.require_file(path)
+    :ok
+  end
+
   @doc "The module of a name such as `MyApp.Dialect`, which must exist."
   @spec module!(String.t()) :: module()
   def module!(name) do

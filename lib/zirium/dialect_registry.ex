@@ -116,9 +116,14 @@ defmodule Zirium.DialectRegistry do
   MLIR reads and prints those ops, so lower with a `:ctx` that has the dialect loaded.
   """
   @spec from_dialect(module()) :: t()
-  def from_dialect(module) do
-    {:ok, ops} = build(:registry_native, {Syntax.op_names(module)})
-    merge!(core(), ops)
+  def from_dialect(module), do: merge!(core(), native(Syntax.op_names(module)))
+
+  @doc false
+  # Ops that MLIR reads and prints itself.
+  @spec native([String.t()]) :: t()
+  def native(op_names) do
+    {:ok, registry} = build(:registry_native, {op_names})
+    registry
   end
 
   @doc """

@@ -16,9 +16,18 @@ defmodule Zirium.SplitInput do
   """
   @spec split(binary(), String.t(), String.t()) :: {Enumerable.t(), [Diagnostic.t()]}
   def split(source, file, marker \\ @marker) do
+    {parts, warnings} = split_with_starts(source, file, marker)
+    {Stream.map(parts, &elem(&1, 0)), warnings}
+  end
+
+  @doc "Like `split/3`, but each part comes with the line and column where it starts."
+  @spec split_with_starts(binary(), String.t(), String.t()) :: {Enumerable.t(), [Diagnostic.t()]}
+  def split_with_starts(source, file, marker) do
     pieces = source |> String.replace_prefix("\uFEFF", "") |> String.split(marker)
     {placed, _end} = Enum.map_reduce(pieces, {1, 1}, &{{&1, &2}, advance(&2, &1 <> marker)})
-    {Stream.map(placed, &pad/1), Enum.flat_map(placed, &near_misses(&1, file, marker))}
+
+    {Stream.map(placed, &{pad(&1), elem(&1, 1)}),
+     Enum.flat_map(placed, &near_misses(&1, file, marker))}
   end
 
   defp pad({piece, {line, column}}),

@@ -23,6 +23,10 @@ defmodule Beaver.MLIR.PassManager.Steps do
   @type t ::
           {:text | :pass | :function_pass | :enter, String.t()} | {:leave} | {:elixir, instance()}
 
+  @doc "The flags of the installed MLIR's passes."
+  @spec flags() :: [String.t()]
+  def flags, do: @flags
+
   @spec flatten(term()) :: [t()]
   def flatten(passes) when is_list(passes), do: Enum.flat_map(passes, &flatten/1)
 

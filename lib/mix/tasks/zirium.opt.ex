@@ -1,0 +1,102 @@
+defmodule Mix.Tasks.Zirium.Opt do
+  @shortdoc "Verifies, transforms and runs MLIR files, as mlir-opt does"
+
+  @moduledoc """
+  Stands in for `mlir-opt`, and knows your project's dialects and plans too.
+
+      mix zirium.opt [options] [FILE] [-o FILE]
+      mix zirium.opt [options] FILE_OR_FOLDER... --out-dir FOLDER
+
+      mix zirium.opt in.mlir --canonicalize --cse
+      mix zirium.opt in.mlir --dialect My.Tally --plan My.Tally.Lowering.plan --run sum 20 22
+
+  It reads text or bytecode, from standard input if there is no file. Diagnostics go to standard
+  error, and a failure exits with status 1. A file is written whole or not at all. `docs/tasks.md`
+  has the details.
+
+  ## Options of `mlir-opt`
+
+    * `-o FILE` - where to write, in place of standard output
+    * `--PASS`, `--PASS='option=value ...'` - runs a pass, such as `--cse`
+    * `--pass-pipeline='builtin.module(...)'` - runs a pipeline
+    * `--irdl-file FILE` - loads dialects from IRDL
+    * `--load-dialect-plugin NAME_OR_PATH`, `--load-pass-plugin NAME_OR_PATH` - loads a plugin
+    * `--allow-unregistered-dialect` - accepts ops of unknown dialects
+    * `--split-input-file[=MARKER]` - treats each part between `// -----` lines alone;
+      `--output-split-marker=MARKER` goes between their outputs
+    * `--verify-diagnostics[=only-expected]` - checks diagnostics against comments such as
+      `// expected-error @+1 {{text}}`
+    * `--emit-bytecode`, `--mlir-print-op-generic`, `--mlir-print-debuginfo` - the output's form
+    * `--mlir-timing` - reports the time of each step
+    * `--mlir-print-ir-before-all`, `--mlir-print-ir-after-all` - reports the IR around each pass
+    * `--mlir-disable-threading` - keeps MLIR to one thread
+    * `--color[=false]` - by default, diagnostics have colour on a terminal, unless `NO_COLOR` is set
+
+  ## Further options
+
+    * `--dialect Module` - loads a `Beaver.Slang` dialect
+    * `--plan Module.function` - runs the `Beaver.MLIR.Conversion.Plan` that the function returns.
+      Plans and passes run in the order of their flags
+    * `--require FILE`, `-r FILE` - first runs an Elixir script that defines those modules
+    * `--registry FILE`, `--preset NAME` - reads and prints the custom syntax of dialects that are
+      not loaded
+    * `--run FUNCTION [VALUE...]` - compiles the result, calls the function, and prints its results
+      in place of the IR. A value is a number, `true`, `false`, or a list such as `[1,2,3]` for a
+      memref. `inout:[0,0]` also prints what the memref holds afterwards
+
+  Each option that loads something may be repeated.
+
+  ## Many inputs
+
+    * `--out-dir FOLDER` - works in parallel, reports each bad file and goes on, and skips a file
+      if nothing that decides its output has changed
+    * `--jobs N`, `-j N` - files at once (the number of schedulers)
+    * `--force` - skips nothing
+  """
+
+  use Mix.Task
+
+  alias Zirium.CLI
+  alias Zirium.Opt.{Arguments, Many, Processor, Setup}
+
+  @impl Mix.Task
+  @spec run([String.t()]) :: :ok
+  def run(argv) do
+    case Arguments.parse!(argv) do
+      %{help?: true} -> IO.write(@moduledoc)
+      %{color?: nil} = arguments -> execute(%{arguments | color?: CLI.color?()})
+      arguments -> execute(arguments)
+    end
+  end
+
+  defp execute(arguments) do
+    CLI.prepare_project()
+    setup = Setup.new!(arguments)
+    ok? = if arguments.out_dir, do: Many.run(setup), else: run_one(setup)
+    if ok?, do: :ok, else: CLI.fail()
+  end
+
+  defp run_one(%{arguments: arguments} = setup) do
+    {source, name} = read!(List.first(arguments.inputs, "-"))
+    outcome = Processor.process(setup, source, name)
+    IO.write(:stderr, outcome.messages)
+    output = arguments.output || "-"
+    if outcome.ok? or output == "-", do: CLI.unwrap(CLI.write(output, outcome.output))
+    outcome.ok?
+  end
+
+  defp read!("-"), do: {CLI.read_standard_input(), "<stdin>"}
+
+  defp read!(path) do
+    case File.read(path) do
+      {:ok, source} ->
+        {source, path}
+
+      {:error, :eisdir} ->
+        Arguments.usage!("#{path} is a folder, which needs --out-dir")
+
+      {:error, reason} ->
+        Mix.raise("cannot open input file '#{path}': #{:file.format_error(reason)}")
+    end
+  end
+end
