@@ -11,7 +11,7 @@ defmodule Beaver.Slang.Compiler.Names do
   def check!(env, name, what) do
     text = if is_atom(name) and name != nil, do: Atom.to_string(name), else: name
 
-    if is_binary(text) and text =~ ~r/\A[a-z](_?[a-z0-9])*_?\z/ do
+    if is_binary(text) and valid?(text) do
       text
     else
       Mistake.raise!(
@@ -21,6 +21,9 @@ defmodule Beaver.Slang.Compiler.Names do
       )
     end
   end
+
+  @spec valid?(String.t()) :: boolean()
+  def valid?(text), do: text =~ ~r/\A[a-z](_?[a-z0-9])*_?\z/
 
   @doc "Names each expression after its outermost variable, or else after its position."
   @spec infer(Macro.Env.t(), [Macro.t()], String.t()) :: [String.t()]

@@ -1,0 +1,148 @@
+defmodule Mix.Tasks.Zirium.Gen.Dialect do
+  @shortdoc "Writes a new dialect, a plan that lowers it, and a test"
+
+  @moduledoc """
+  Writes a `Beaver.Slang` dialect, a plan that lowers it, and a test that passes.
+
+      mix zirium.gen.dialect tally
+      mix zirium.gen.dialect My.Compiler.Tally
+      mix zirium.gen.dialect tape.irdl.mlir
+
+  In the application `:my`, the first of these writes `My.Tally` to `lib/my/tally.ex`,
+  `My.Tally.Lowering` to `lib/my/tally/lowering.ex`, and `test/my/tally_test.exs`.
+
+  From a name, the dialect has a type and three ops to start from, and the plan lowers them to
+  `arith`. From an IRDL file, each of its dialects is written in Slang, and the plan lowers each op
+  to a call of a C function.
+
+  ## Options
+
+    * `--module Module` - the dialect's module
+    * `--force` - replaces files that exist. Without it, nothing is written if one does
+  """
+
+  use Mix.Task
+
+  alias Beaver.MLIR
+  alias Zirium.{CLI, Generator, Native}
+  alias Zirium.Generator.{FromIRDL, Starter}
+
+  @task "zirium.gen.dialect"
+
+  @impl Mix.Task
+  @spec run([String.t()]) :: :ok
+  def run(argv) do
+    {opts, subjects} = CLI.parse!(argv, @task, module: :string, force: :boolean)
+    if length(subjects) != 1, do: CLI.usage!(@task, "expected one name, module or IRDL file")
+    if Mix.Project.umbrella?(), do: Mix.raise("run this in one of the umbrella's applications")
+
+    generated = generate(hd(subjects), opts[:module])
+    files = Enum.flat_map(generated, &files/1)
+
+    for {path, _code} <- files, !opts[:force] and File.exists?(path) do
+      Mix.raise(
+        "#{path} exists, so nothing was written. Choose another --module, or pass --force"
+      )
+    end
+
+    for {path, code} <- files do
+      File.mkdir_p!(Path.dirname(path))
+      CLI.unwrap(CLI.write(path, code))
+      Mix.shell().info([:green, "* creating ", :reset, path])
+    end
+
+    Enum.each(generated, &advise/1)
+  end
+
+  defp generate(subject, module) do
+    cond do
+      Generator.name?(subject) ->
+        [starter(subject, module)]
+
+      File.regular?(subject) ->
+        from_irdl(subject, module)
+
+      module?(subject) ->
+        [starter(Macro.underscore(List.last(String.split(subject, "."))), module || subject)]
+
+      true ->
+        CLI.usage!(@task, "#{subject} is not a file, a module, or a dialect name in snake_case")
+    end
+  end
+
+  defp starter(name, module) do
+    if not Generator.name?(name),
+      do: CLI.usage!(@task, "#{name} is not a dialect name in snake_case")
+
+    if name in MLIR.Context.with_context([plugins: false], &MLIR.Context.dialects/1) do
+      Mix.raise("MLIR has a dialect named #{name} already")
+    end
+
+    module = module!(module, name)
+    {module, Starter.sources(name, module)}
+  end
+
+  defp from_irdl(path, module) do
+    described = MLIR.Context.with_context([plugins: false], &describe!(&1, path))
+
+    if module && length(described) > 1 do
+      CLI.usage!(@task, "--module names one dialect, and #{path} has #{length(described)}")
+    end
+
+    dialects =
+      for {name, definitions} <- described,
+          do: %{name: name, module: module!(module, name), definitions: definitions}
+
+    Enum.zip(Enum.map(dialects, & &1.module), FromIRDL.sources(dialects))
+  rescue
+    error in ArgumentError ->
+      Mix.raise(
+        "cannot write #{path} in Slang: #{error.message}\nBeaver.MLIR.IRDL.load_file/2 loads it as it is"
+      )
+  end
+
+  defp describe!(ctx, path) do
+    with {:ok, _names} <- MLIR.IRDL.load_file(ctx, path),
+         {:ok, described} <-
+           MLIR.Context.with_context(&Native.call(:irdl_describe, {&1, File.read!(path), path})) do
+      described
+    else
+      {:error, diagnostics} ->
+        CLI.report(diagnostics)
+        CLI.fail()
+    end
+  end
+
+  defp module!(nil, name) do
+    [Mix.Project.config()[:app], name]
+    |> Enum.filter(& &1)
+    |> Enum.map_join(".", &Macro.camelize(to_string(&1)))
+  end
+
+  defp module!(module, _name),
+    do:
+      if(module?(module), do: module, else: CLI.usage!(@task, "#{module} is not a module's name"))
+
+  defp module?(text), do: text =~ ~r/\A[A-Z][A-Za-z0-9_]*(\.[A-Z][A-Za-z0-9_]*)*\z/
+
+  defp files({module, sources}) do
+    stem = Macro.underscore(module)
+
+    for {path, code} <- [
+          {"lib/#{stem}.ex", sources.dialect},
+          {"lib/#{stem}/lowering.ex", sources.plan},
+          {"test/#{stem}_test.exs", sources.test}
+        ],
+        do: {path, Generator.format(code)}
+  end
+
+  defp advise({module, _sources}) do
+    Mix.shell().info("""
+
+    Try it:
+
+        mix test test/#{Macro.underscore(module)}_test.exs
+        mix zirium.opt FILE --dialect #{module} --plan #{module}.Lowering.plan\
+    """)
+  end
+end
