@@ -198,6 +198,24 @@ defmodule Examples.ToyTest do
     end
   end
 
+  test "a damaged program compiles, or gets an error at one of its lines" do
+    :rand.seed(:exsss, 1)
+    words = String.split(@sample, ~r/\b|(?=[^\w\s])/)
+
+    verdicts =
+      for _ <- 1..200 do
+        damage = Enum.random(["", Enum.random(words)])
+        source = words |> List.replace_at(:rand.uniform(length(words)), damage) |> Enum.join()
+
+        with {:error, %Toy.Error{position: {line, _column}}} <- Toy.compile(source, :shaped) do
+          assert line in 1..length(String.split(source, "\n"))
+          {:error, line}
+        end
+      end
+
+    assert verdicts |> Enum.map(&elem(&1, 0)) |> Enum.uniq() |> Enum.sort() == [:error, :ok]
+  end
+
   describe "the README" do
     @readme File.read!("examples/toy/README.md")
 

@@ -43,7 +43,7 @@ defmodule Beaver.MLIR.TypeConverter do
   Makes a converter. `:timeout` bounds each call of its callbacks.
 
   Each of #{Enum.map_join(@kinds, ", ", &"`#{inspect(elem(&1, 0))}`")} adds a callback, or a list
-  of them.
+  of them. They are added in that order, so 1:N conversions are asked before the others.
   """
   @spec create(keyword()) :: t()
   def create(opts \\ []) do
@@ -54,7 +54,11 @@ defmodule Beaver.MLIR.TypeConverter do
 
     converter = %__MODULE__{ledger: Ledger.new(), timeout: Options.timeout!(timeout)}
 
-    for {key, funs} <- callbacks, fun <- List.wrap(funs), do: add(converter, @kinds[key], fun)
+    for {key, kind} <- @kinds,
+        fun <- List.flatten(Keyword.get_values(callbacks, key)),
+        fun != nil,
+        do: add(converter, kind, fun)
+
     converter
   end
 

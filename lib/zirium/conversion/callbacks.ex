@@ -82,7 +82,13 @@ defmodule Zirium.Conversion.Callbacks do
   defp outcome(kind, nil, _) when kind in [:source, :target, :one_to_n_target], do: nil
   defp outcome(kind, %Value{} = value, _) when kind in [:source, :target], do: [value]
   defp outcome(:one_to_n_target, %Beaver.Walker{} = values, _), do: Enum.to_list(values)
-  defp outcome(:one_to_n_target, values, _) when is_list(values), do: values
+
+  defp outcome(:one_to_n_target, values, _) when is_list(values) do
+    if Enum.all?(values, &is_struct(&1, Value)),
+      do: values,
+      else: refuse(:one_to_n_target, values)
+  end
+
   defp outcome(kind, other, _), do: refuse(kind, other)
 
   defp type!(_kind, %Type{} = type, _original), do: type

@@ -47,8 +47,10 @@ defmodule Zirium.Conversion.Runner do
     {_described, callbacks} = map_reduce_callbacks(conversion, [], &{&1, [&1 | &2]})
     table = callbacks |> Enum.reverse() |> List.to_tuple()
 
-    with_host(opts[:host], table, conversion.patterns, fn host, patterns ->
-      timeout = conversion.settings.timeout || Options.default_timeout()
+    timeout = conversion.settings.timeout || Options.default_timeout()
+    patterns = Enum.map(conversion.patterns, &inherit_timeout(&1, timeout))
+
+    with_host(opts[:host], table, patterns, fn host, patterns ->
       bind = &{Host.callback(host, &2, &1.timeout || timeout), &2 + 1}
       {bound, _count} = map_reduce_callbacks(%{conversion | patterns: patterns}, 0, bind)
       patterns = Enum.map(bound.patterns, &native_pattern(&1, ctx, timeout))
@@ -59,6 +61,11 @@ defmodule Zirium.Conversion.Runner do
       |> outcome(ir, conversion.settings.mode)
     end)
   end
+
+  defp inherit_timeout({:rewrite, pattern}, timeout),
+    do: {:rewrite, %{pattern | timeout: pattern.timeout || timeout}}
+
+  defp inherit_timeout(other, _timeout), do: other
 
   defp with_host(:caller, table, patterns, fun) do
     Host.with_caller(&Callbacks.call(elem(table, &1), &2), &fun.(&1, patterns))
@@ -75,12 +82,28 @@ defmodule Zirium.Conversion.Runner do
     hosted? = Enum.any?(patterns, &match?({:rewrite, _}, &1))
 
     try do
-      outcome = fun.(host, Enum.map(patterns, &install(&1, host, tuple_size(table))))
-      if hosted? and not timed_out?(outcome), do: Hosted.release(host)
+      installed = install_all(patterns, host, tuple_size(table))
+      outcome = fun.(host, installed)
+      if hosted? and not timed_out?(outcome), do: Hosted.release(host, installed)
       outcome
     after
       Host.stop(host)
     end
+  end
+
+  # If one cannot be constructed, those before it are destructed.
+  defp install_all(patterns, host, first_key) do
+    patterns
+    |> Enum.reduce([], fn pattern, installed ->
+      try do
+        [install(pattern, host, first_key) | installed]
+      catch
+        kind, reason ->
+          Hosted.release(host, installed)
+          :erlang.raise(kind, reason, __STACKTRACE__)
+      end
+    end)
+    |> Enum.reverse()
   end
 
   defp install({:rewrite, pattern}, host, first_key), do: Hosted.install(host, pattern, first_key)

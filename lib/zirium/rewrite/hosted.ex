@@ -30,7 +30,14 @@ defmodule Zirium.Rewrite.Hosted do
         key
       end)
 
-    {:hosted, host, pattern |> Map.take([:name, :root, :benefit, :timeout]) |> Map.put(:key, key)}
+    known = Map.take(pattern, [:name, :root, :benefit, :timeout])
+    {:hosted, host, Map.merge(known, %{key: key, destruct_limit: limit(pattern, :destruct)})}
+  end
+
+  # A short timeout is for the user's functions, and must not fail a step that has none.
+  defp limit(pattern, step) do
+    if Map.fetch!(pattern, step) != (&Function.identity/1),
+      do: pattern.timeout || Options.default_timeout()
   end
 
   defp constant(value), do: fn -> value end
@@ -47,10 +54,16 @@ defmodule Zirium.Rewrite.Hosted do
      Host.callback(host, key, pattern.timeout || timeout)}
   end
 
-  @doc "Destructs the host's patterns, and returns when that is done."
-  @spec release(Host.t()) :: :ok
-  def release(host) do
-    Host.run(host, &destruct_all/0, Options.default_timeout())
+  @doc "Destructs the host's patterns, which are among `entries`, and returns when that is done."
+  @spec release(Host.t(), [tuple()]) :: :ok
+  def release(host, entries) do
+    limits = for {:hosted, _host, %{destruct_limit: limit}} <- entries, limit, do: limit
+    timeout = if limits == [], do: Options.default_timeout(), else: Enum.sum(limits)
+
+    with {:error, :timeout} <- Host.run(host, &destruct_all/0, timeout) do
+      Logger.error("a pattern's destruct did not return within #{timeout} ms")
+    end
+
     :ok
   end
 
@@ -106,11 +119,19 @@ defmodule Zirium.Rewrite.Hosted do
   end
 
   defp run!(host, pattern, fun) do
-    case Host.run(host, fun, pattern.timeout || Options.default_timeout()) do
-      {:ok, result} -> result
-      {:exception, kind, reason, stacktrace} -> :erlang.raise(kind, reason, stacktrace)
-      {:error, :timeout} -> raise "constructing pattern #{pattern.name} timed out"
-      {:error, :noproc} -> raise "the process that runs pattern #{pattern.name} is not alive"
+    case Host.run(host, fun, limit(pattern, :construct) || Options.default_timeout()) do
+      {:ok, result} ->
+        result
+
+      {:exception, kind, reason, stacktrace} ->
+        :erlang.raise(kind, reason, stacktrace)
+
+      {:error, :timeout} ->
+        Host.stop(host)
+        raise "constructing pattern #{pattern.name} timed out"
+
+      {:error, :noproc} ->
+        raise "the process that runs pattern #{pattern.name} is not alive"
     end
   end
 end

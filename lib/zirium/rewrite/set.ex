@@ -27,14 +27,14 @@ defmodule Zirium.Rewrite.Set do
           check_context!(set, MLIR.context(ir))
           fun.(entries)
         after
-          release(set)
+          release(set, entries)
         end
     end
   end
 
   @spec destroy(t()) :: :ok
   def destroy(set) do
-    if Ledger.close(set), do: release(set)
+    if entries = Ledger.close(set), do: release(set, entries)
     :ok
   end
 
@@ -46,10 +46,10 @@ defmodule Zirium.Rewrite.Set do
     :ok
   end
 
-  defp release(%{host: host, live: live}) do
+  defp release(%{host: host, live: live}, entries) do
     :atomics.put(live, 1, 0)
     # A pattern that timed out may still be running, and its state is out of reach.
-    if not Host.busy?(host), do: Hosted.release(host)
+    if not Host.busy?(host), do: Hosted.release(host, entries)
     Host.release(host)
   end
 end
