@@ -2,7 +2,7 @@ defmodule Zirium.Conversion.PlanEntries do
   @moduledoc false
   # A plan's entries, as the runner takes them and as a declaration shows them.
 
-  alias Zirium.Conversion.{Runner, Settings}
+  alias Zirium.Conversion.{Callbacks, Runner, Settings, Switch}
 
   # A plan has one type converter.
   @converter 0
@@ -28,7 +28,12 @@ defmodule Zirium.Conversion.PlanEntries do
       converters: [
         for(%{callback: %{kind: role} = it} <- entries, role in @converter_roles, do: it)
       ],
-      patterns: entries |> Enum.flat_map(&patterns/1) |> Enum.uniq_by(&identity/1) |> tell_apart()
+      patterns:
+        entries
+        |> Enum.flat_map(&patterns/1)
+        |> Enum.uniq_by(&identity/1)
+        |> Enum.flat_map(&supplement/1)
+        |> tell_apart()
     }
   end
 
@@ -62,6 +67,13 @@ defmodule Zirium.Conversion.PlanEntries do
 
   defp patterns(%{kind: :add_pattern, callback: pattern}), do: [pattern]
   defp patterns(_entry), do: []
+
+  defp supplement({:structural, _, :cf} = upstream) do
+    head = {"1:N cf.switch", "cf.switch", 0, @converter}
+    [upstream, {:convert, head, true, Callbacks.new(:pattern, &Switch.convert/3)}]
+  end
+
+  defp supplement(other), do: [other]
 
   defp head(entry, name), do: {name, entry.root, entry.benefit, @converter}
 
