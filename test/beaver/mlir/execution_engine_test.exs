@@ -200,6 +200,23 @@ defmodule Beaver.MLIR.ExecutionEngineTest do
       assert_in_delta tanh, :math.tanh(0.5), 1.0e-12
     end
 
+    test "takes a switch with only a default, which crashes mlir-translate" do
+      source = """
+      func.func @f(%i: i32, %x: i32) -> i32 {
+        cf.switch %i : i32, [default: ^out(%x : i32)]
+      ^out(%y: i32):
+        return %y : i32
+      }
+      """
+
+      module = MLIR.Module.create!(source, ctx: MLIR.Context.create())
+
+      assert ExecutionEngine.call(ExecutionEngine.create!(module, lower: true), "f", [1, 2]) ==
+               {:ok, 2}
+
+      assert ExecutionEngine.to_llvm_ir(module, lower: true) =~ "br label"
+    end
+
     test "runs global constructors, and links shared libraries" do
       source = """
       llvm.mlir.global internal @seed(0 : i64) : i64

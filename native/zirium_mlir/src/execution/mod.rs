@@ -2,6 +2,7 @@
 
 mod engine;
 mod invoke;
+mod repair;
 mod signature;
 
 pub use engine::{Engine, EngineOptions};
@@ -58,6 +59,7 @@ fn check_request(module: Op, opt_level: u32) -> Result<()> {
 
 /// Runs a step that reports through diagnostics, or through the text that it is given.
 fn with_llvm<T>(module: Op, step: impl FnOnce(&mut Vec<u8>) -> Option<T>) -> Result<T> {
+    repair::replace_empty_switches(module)?;
     let mut error = Vec::new();
     let (result, diagnostics) = module.context().capture(|| step(&mut error));
     result.ok_or_else(|| {
