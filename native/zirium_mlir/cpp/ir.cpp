@@ -114,8 +114,16 @@ bool zirium_op_verify_own_invariants(Operation *op) {
   return succeeded(op->getName().verifyInvariants(op));
 }
 
+// getAttrDictionary leaves out the properties of an unregistered op, though
+// getAttr finds them.
 void zirium_op_attributes(Operation *op, Sink<NamedAttribute> attributes) {
-  attributes.append(op->getAttrDictionary().getValue());
+  NamedAttrList all(op->getAttrDictionary());
+  if (!op->isRegistered() && op->getPropertiesStorageSize())
+    if (auto properties =
+            dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute()))
+      for (NamedAttribute property : properties)
+        all.set(property.getName(), property.getValue());
+  attributes.append(all.getAttrs());
 }
 
 Attribute zirium_op_attribute(Operation *op, StringAttr name) {
