@@ -10,6 +10,7 @@ defmodule Zirium.Diagnostic do
   | `:lowering` | The text parses, but is not valid IR |
   | `:verification` | MLIR's verifier refused the IR |
   | `:symbol` | A call names a symbol that is not defined |
+  | `:transformation` | A plan or a pass of a batch reported it |
 
   Lines and columns start at one, and columns count bytes. The position is `nil` for an op whose
   location names no file. `to_string/1` gives `file:line:column: severity: message`.
@@ -17,7 +18,14 @@ defmodule Zirium.Diagnostic do
 
   defstruct [:severity, :kind, :message, :file, :line, :column, notes: []]
 
-  @type kind :: :unknown_operation | :mismatch | :syntax | :lowering | :verification | :symbol
+  @type kind ::
+          :unknown_operation
+          | :mismatch
+          | :syntax
+          | :lowering
+          | :verification
+          | :symbol
+          | :transformation
 
   @type t :: %__MODULE__{
           severity: Beaver.MLIR.Diagnostic.severity(),
