@@ -2,7 +2,7 @@ Code.require_file("../../examples/modular/dialect.exs", __DIR__)
 Code.require_file("../../examples/modular/lowering.exs", __DIR__)
 
 defmodule Examples.ModularTest do
-  use ExUnit.Case, async: true
+  use Zirium.Case, dialects: [Modular]
 
   import ExUnit.CaptureIO
   import Zirium.IRHelpers
@@ -11,12 +11,6 @@ defmodule Examples.ModularTest do
 
   @prime 1_000_000_007
   @folder Path.expand("../../examples/modular", __DIR__)
-
-  setup do
-    ctx = MLIR.Context.create()
-    Beaver.Slang.load(ctx, Modular)
-    [ctx: ctx]
-  end
 
   # Sums the series as one exact fraction, and inverts once, by Euclid's algorithm.
   defp series(terms) do
@@ -56,7 +50,7 @@ defmodule Examples.ModularTest do
     }
     """
 
-    assert_raise ArgumentError, ~r/rhs.*!mod.int<7/, fn -> parse(ctx, mixed) end
+    assert_diagnostics mixed, [{:error, 2, ~r/rhs.*!mod.int<7/}]
 
     assert_raise RuntimeError, ~r/modulus from 2/, fn ->
       MLIR.Type.get("!mod.int<0>", ctx: ctx)

@@ -1,5 +1,5 @@
 defmodule Beaver.MLIR.OperationTest do
-  use ExUnit.Case, async: true
+  use Zirium.Case, context: [allow_unregistered: true]
 
   import Zirium.IRHelpers
 
@@ -17,12 +17,10 @@ defmodule Beaver.MLIR.OperationTest do
   }
   """
 
-  setup do
-    ctx = MLIR.Context.create(allow_unregistered: true)
+  setup %{ctx: ctx} do
     module = parse(ctx, @source)
 
     [
-      ctx: ctx,
       module: module,
       add: find(module, "arith.addi"),
       one: find(module, "arith.constant")
@@ -44,6 +42,16 @@ defmodule Beaver.MLIR.OperationTest do
       assert one[:missing] == nil
       assert Operation.parent(module) == nil
       assert SymbolTable.lookup(module, "g") == nil
+    end
+
+    test "an unregistered op's properties are among its attributes", %{ctx: ctx} do
+      module = parse(ctx, ~s["t.old"() <{b = 1, c}> {a} : () -> ()])
+      assert Map.keys(Operation.attributes(find(module, "t.old"))) == ~w(a b c)
+
+      plan = MLIR.Conversion.Plan.new(mode: :partial)
+      plan = MLIR.Conversion.Plan.add_legal_op(plan, "t.new")
+      MLIR.Conversion.Plan.run!(MLIR.Conversion.Plan.add_rename(plan, "t.old", "t.new"), module)
+      assert_ir_equal module, ~s["t.new"() {a, b = 1, c} : () -> ()]
     end
 
     test "values, their owners and their uses", %{add: add, one: one} do
