@@ -4,7 +4,8 @@ defmodule Zirium.DocPage do
 
   Variables, aliases and imports carry from block to block. A `#=> value` line after a top-level
   expression asserts that `inspect/1` of its result is that text. An `output` block asserts what
-  the `elixir` block before it printed. A block after `<!-- not run -->` is skipped.
+  the `elixir` block before it printed, and so does a `mermaid` block if that was a flowchart. A
+  block after `<!-- not run -->` is skipped.
   """
 
   import ExUnit.Assertions
@@ -43,6 +44,9 @@ defmodule Zirium.DocPage do
     expect(String.trim(printed), String.trim(expected), "#{path}:#{line}")
     state
   end
+
+  defp run_block({"mermaid", picture, line}, {_binding, _env, "flowchart" <> _} = state, path),
+    do: run_block({"output", picture, line}, state, path)
 
   defp run_block(_other_language, state, _path), do: state
 
