@@ -30,6 +30,11 @@ enum class Trait : uint8_t {
   GraphRegion,
 };
 
+struct PlainTypes {
+  size_t operands, results;
+  Type all[12];
+};
+
 struct Folded {
   Attribute attribute;
   Value value;
@@ -350,15 +355,17 @@ const void *zirium_op_model(OperationName name) {
   return found ? found->model : nullptr;
 }
 
-bool zirium_op_plain_types(Operation *op, size_t operands, size_t results,
-                           Type *types) {
-  if (op->getNumOperands() != operands || op->getNumResults() != results ||
+bool zirium_op_plain_types(Operation *op, PlainTypes &types) {
+  types.operands = op->getNumOperands();
+  types.results = op->getNumResults();
+  if (types.operands + types.results > std::size(types.all) ||
       op->getNumRegions() || op->getNumSuccessors())
     return false;
+  Type *next = types.all;
   for (OpOperand &operand : op->getOpOperands())
-    *types++ = operand.get() ? operand.get().getType() : Type();
-  for (unsigned index = 0; index < results; ++index)
-    *types++ = op->getResult(index).getType();
+    *next++ = operand.get() ? operand.get().getType() : Type();
+  for (unsigned index = 0; index < types.results; ++index)
+    *next++ = op->getResult(index).getType();
   return true;
 }
 

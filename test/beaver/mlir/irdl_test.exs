@@ -95,6 +95,12 @@ defmodule Beaver.MLIR.IRDLTest do
       assert MLIR.equal?(pod, MLIR.Type.get("!seed.pod<i1>", ctx: ctx))
     end
 
+    test "takes a base by name and by reference for the same definition" do
+      ctx = context()
+      assert {:ok, _} = IRDL.load(ctx, @seed <> operation("%0 = irdl.base @seed::@pod"))
+      assert IRDL.load(ctx, operation(~s(%0 = irdl.base "!seed.pod"))) == {:ok, ["d"]}
+    end
+
     test "refuses the name of every upstream dialect" do
       ctx = context()
 

@@ -2,7 +2,7 @@
 
 use super::constraint::{Catalog, Entry};
 use super::element::{Element, ElementDefinition};
-use super::schema::{Constraint, DialectSchema, Kind, Shape};
+use super::schema::{Constraint, DialectSchema, Kind, Reference, Shape};
 use super::{DialectModel, ElementModel, OpModel, builtin, check, fault};
 use crate::ffi::{Closure, Kept, Sink, Slice};
 use crate::rewrite::PatternSet;
@@ -52,6 +52,7 @@ impl Drop for Draft {
 
 /// Registers each dialect that the context does not have already, once all have passed.
 pub fn load(context: Context, schemas: &[DialectSchema]) -> Result<()> {
+    let schemas = &by_reference(context, schemas);
     let mut fresh: Vec<&DialectSchema> = Vec::new();
     for schema in schemas {
         check::dialect(schema)?;
@@ -103,6 +104,25 @@ pub fn load(context: Context, schemas: &[DialectSchema]) -> Result<()> {
         model.ops.iter().for_each(|op| op.create_defaults());
     }
     Ok(())
+}
+
+/// Spells each base in a run-time dialect as a reference. An export spells it by name where that
+/// dialect is not part of it, and is still the same definition.
+fn by_reference(context: Context, schemas: &[DialectSchema]) -> Vec<DialectSchema> {
+    let known = |dialect: &str| {
+        let loaded = || Some(&context.dialect_model(dialect)?.schema);
+        schemas.iter().find(|it| it.name == dialect).or_else(loaded)
+    };
+    let mut schemas = schemas.to_vec();
+    let definitions = schemas.iter_mut().flat_map(|it| &mut it.definitions);
+    for (constraint, _) in definitions.flat_map(|it| &mut it.constraints) {
+        if let Constraint::BaseName(name) = constraint
+            && let Some(reference) = Reference::named(name, known)
+        {
+            *constraint = Constraint::Base(reference);
+        }
+    }
+    schemas
 }
 
 fn is_new(context: Context, schema: &DialectSchema) -> Result<bool> {

@@ -194,6 +194,16 @@ impl Named for Kind {
         &[(Self::Type, "type"), (Self::Attribute, "attribute")];
 }
 
+impl Count {
+    pub fn allows(self, size: usize) -> bool {
+        match self {
+            Count::Single => size == 1,
+            Count::Optional => size <= 1,
+            Count::Variadic | Count::Mixed => true,
+        }
+    }
+}
+
 impl Kind {
     pub fn sigil(self) -> char {
         match self {
@@ -207,6 +217,23 @@ impl Kind {
         [Kind::Type, Kind::Attribute]
             .into_iter()
             .find_map(|kind| Some((kind, name.strip_prefix(kind.sigil())?)))
+    }
+}
+
+impl Reference {
+    /// What a name such as `!toy.pair` refers to, if `schema` knows its dialect.
+    pub fn named<'a>(
+        name: &str,
+        schema: impl Fn(&str) -> Option<&'a DialectSchema>,
+    ) -> Option<Self> {
+        let (kind, bare) = Kind::split(name)?;
+        let (dialect, element) = bare.split_once('.')?;
+        let mut definitions = schema(dialect)?.definitions.iter();
+        let found = definitions.find(|it| it.kind() == Some(kind) && it.name() == element)?;
+        Some(Self {
+            dialect: dialect.into(),
+            symbol: found.symbol.clone(),
+        })
     }
 }
 

@@ -83,19 +83,14 @@ impl Writer<'_> {
 
     /// Stock tools find a name only in a dialect that they have loaded already.
     fn base(&self, name: &str) -> Vec<NamedAttribute> {
-        let mut attributes = vec![named("base_name", self.string(name))];
-        let Some((kind, (dialect, element))) =
-            Kind::split(name).and_then(|(kind, bare)| Some((kind, bare.split_once('.')?)))
-        else {
-            return attributes;
-        };
-        let own = self.schemas.iter().filter(|it| it.name == dialect);
-        let mut own = own.flat_map(|it| &it.definitions);
-        if let Some(found) = own.find(|it| it.kind() == Some(kind) && it.name() == element) {
-            let symbol = builtin::nested_symbol(self.context, dialect, &found.symbol);
-            return vec![named("base_ref", symbol)];
+        let schema = |dialect: &str| self.schemas.iter().find(|it| it.name == dialect);
+        if let Some(reference) = Reference::named(name, schema) {
+            return vec![named("base_ref", self.symbol(&reference))];
         }
-        if dialect != "builtin" {
+        let mut attributes = vec![named("base_name", self.string(name))];
+        if let Some((dialect, _)) = Kind::split(name).and_then(|(_, bare)| bare.split_once('.'))
+            && dialect != "builtin"
+        {
             let key = named(&format!("{dialect}.dialect"), builtin::unit(self.context));
             attributes.push(named(
                 extension::USES,

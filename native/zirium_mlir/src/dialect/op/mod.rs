@@ -18,7 +18,6 @@ use super::constraint::Program;
 use super::schema::OpShape;
 use crate::rewrite::PatternSet;
 use crate::{Attribute, Context, NamedAttribute, Op};
-use plain::Plain;
 use std::sync::OnceLock;
 
 /// An op's own syntax, in place of the generic form.
@@ -37,7 +36,7 @@ type Folder = dyn Fn(Op, &[Option<Attribute>]) -> Result<Vec<Folded>, String> + 
 pub struct OpModel {
     pub(super) name: String,
     pub(super) signature: Signature,
-    plain: Option<Plain>,
+    is_plain: bool,
     context: Context,
     /// A default with nested attributes of the dialect can be judged only after the load.
     defaults: OnceLock<Result<Vec<NamedAttribute>, String>>,
@@ -52,7 +51,7 @@ impl OpModel {
         Self {
             name,
             signature: Signature::new(context, shape, program),
-            plain: Plain::of(shape),
+            is_plain: plain::suits(shape),
             context,
             defaults: OnceLock::new(),
             verifier: OnceLock::new(),

@@ -1,19 +1,24 @@
-//! The quick way to accept the commonest op: one with a few operands and results, all single, and
-//! no regions or successors. What it does not accept takes the general way, which words the error.
+//! The quick way to accept the commonest op: one with a few operands and results, and no regions
+//! or successors. What it does not accept takes the general way, which also words the error.
 
 use super::Signature;
-use crate::dialect::Subject;
-use crate::dialect::schema::{Count, Id, OpShape};
+use super::segments::Segments;
+use crate::dialect::constraint::Matcher;
+use crate::dialect::schema::{Count, OpShape, Slot};
+use crate::dialect::{Subject, builtin};
+use crate::ffi::shim::IntoShim;
 use crate::{Op, Type};
 
-const MAX_VALUES: usize = 8;
-
-/// The types of an op's operands, and then of its results.
+/// The shim's `PlainTypes`: those of an op's operands, and then of its results.
 #[derive(Default)]
 #[repr(C)]
-struct Types([Option<Type>; MAX_VALUES]);
+struct Types {
+    operands: usize,
+    results: usize,
+    all: [Option<Type>; 12],
+}
 
-impl crate::ffi::shim::IntoShim for &mut Types {
+impl IntoShim for &mut Types {
     type Abi = Self;
 
     fn into_shim(self) -> Self {
@@ -22,55 +27,68 @@ impl crate::ffi::shim::IntoShim for &mut Types {
 }
 
 shim! {
-    /// False unless the op has just these counts, whose sum must fit, and nothing else.
-    fn read_types(op: Op, operands: usize, results: usize, types: &mut Types) -> bool
-        = zirium_op_plain_types;
+    /// False if the types do not fit, or the op has regions or successors.
+    fn read_types(op: Op, types: &mut Types) -> bool = zirium_op_plain_types;
 }
 
-pub struct Plain {
-    operands: usize,
-    constraints: Box<[Id]>,
-}
-
-impl Plain {
-    pub fn of(shape: &OpShape) -> Option<Self> {
-        let constraints = shape
-            .value_slots()
-            .map(|it| (it.count == Count::Single).then_some(it.constraint));
-        let constraints: Box<[_]> = constraints.collect::<Option<_>>()?;
-        let is_plain = constraints.len() <= MAX_VALUES
-            && shape.regions.is_empty()
-            && shape.successors.is_empty();
-        is_plain.then_some(Self {
-            operands: shape.operands.len(),
-            constraints,
+/// Mixed groups that share a constraint must agree as lists, which only the general way checks.
+pub fn suits(shape: &OpShape) -> bool {
+    let mixed = || shape.value_slots().filter(|it| it.count == Count::Mixed);
+    shape.regions.is_empty()
+        && shape.successors.is_empty()
+        && mixed().all(|slot| {
+            mixed()
+                .filter(|it| it.constraint == slot.constraint)
+                .count()
+                == 1
         })
-    }
+}
 
-    #[inline]
-    pub fn accepts(&self, signature: &Signature, op: Op) -> bool {
-        let mut types = Types::default();
-        if !read_types(
-            op,
-            self.operands,
-            self.constraints.len() - self.operands,
-            &mut types,
-        ) {
-            return false;
-        }
-        let mut matcher = signature.program.matcher();
-        let mut attributes = signature
-            .shape
-            .attributes
-            .iter()
-            .zip(&signature.attribute_names);
-        attributes.all(|(slot, &name)| match op.attribute_named(name) {
-            Some(value) => matcher.accepts(slot.constraint, value.into()),
-            None => slot.optional,
-        }) && self
-            .constraints
-            .iter()
-            .zip(&types.0)
-            .all(|(&id, ty)| ty.is_some_and(|ty| matcher.accepts(id, Subject::Type(ty))))
+#[inline]
+pub fn accepts(signature: &Signature, op: Op) -> bool {
+    let mut types = Types::default();
+    if !read_types(op, &mut types) {
+        return false;
     }
+    let (operands, results) = types.all[..types.operands + types.results].split_at(types.operands);
+    let (shape, matcher) = (&signature.shape, &mut signature.program.matcher());
+    let mut attributes = shape.attributes.iter().zip(&signature.attribute_names);
+    attributes.all(|(slot, &name)| match op.attribute_named(name) {
+        Some(value) => matcher.accepts(slot.constraint, value.into()),
+        None => slot.optional,
+    }) && match_groups(matcher, op, &signature.operands, &shape.operands, operands).is_some()
+        && match_groups(matcher, op, &signature.results, &shape.results, results).is_some()
+}
+
+#[inline(always)]
+fn match_groups(
+    matcher: &mut Matcher<'_>,
+    op: Op,
+    segments: &Segments,
+    slots: &[Slot],
+    mut types: &[Option<Type>],
+) -> Option<()> {
+    let spare = (types.len() + 1).checked_sub(slots.len());
+    let stored = match segments.attribute {
+        Some(name) => Some(
+            builtin::as_sizes(op.attribute_named(name)?).filter(|it| it.len() == slots.len())?,
+        ),
+        None => None,
+    };
+    for (index, slot) in slots.iter().enumerate() {
+        let size = match (&stored, slot.count) {
+            (Some(sizes), _) => usize::try_from(sizes[index]).ok()?,
+            (None, Count::Single) => 1,
+            (None, _) => spare?,
+        };
+        slot.count.allows(size).then_some(())?;
+        for &ty in types.split_off(..size)? {
+            let accepted = match slot.count {
+                Count::Mixed => matcher.accepts_mixed(slot.constraint, ty?),
+                _ => matcher.accepts(slot.constraint, Subject::Type(ty?)),
+            };
+            accepted.then_some(())?;
+        }
+    }
+    types.is_empty().then_some(())
 }

@@ -63,12 +63,12 @@ impl Segments {
 
         let mut sizes = Sizes::new();
         for (slot, &size) in slots.iter().zip(stored.iter()) {
-            let (allowed, expected) = match slot.count {
-                Count::Single => (size == 1, "1"),
-                Count::Optional => (size == 0 || size == 1, "0 or 1"),
-                Count::Variadic | Count::Mixed => (size >= 0, "0 or more"),
-            };
-            if !allowed {
+            if !usize::try_from(size).is_ok_and(|size| slot.count.allows(size)) {
+                let expected = match slot.count {
+                    Count::Single => "1",
+                    Count::Optional => "0 or 1",
+                    Count::Variadic | Count::Mixed => "0 or more",
+                };
                 let name = &slot.name;
                 return Err(problem(format!(
                     "must give '{name}' {expected} {noun}(s) but gives {size}"

@@ -1,7 +1,7 @@
 //! What each trait, and each successor, demands of an op.
 
 use super::signature::{Signature, tuple, types_of};
-use super::{OpModel, Verdict};
+use super::{OpModel, Verdict, plain};
 use crate::dialect::schema::Trait;
 use crate::dialect::{builtin, listing};
 use crate::{Attribute, Op, Type};
@@ -73,11 +73,7 @@ impl OpModel {
         if let Some(Err(problem)) = self.defaults.get() {
             return Err(problem.clone());
         }
-        if !self
-            .plain
-            .as_ref()
-            .is_some_and(|it| it.accepts(signature, op))
-        {
+        if !(self.is_plain && plain::accepts(signature, op)) {
             signature.check(op)?;
             if op.successor_count() > 0 || !shape.successors.is_empty() {
                 check_successors(signature, op)?;
