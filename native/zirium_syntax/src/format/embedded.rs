@@ -23,7 +23,7 @@ impl Grammar {
         let site = Site {
             boundary: Boundary {
                 start: None,
-                is_registered: &|_| false,
+                is_registered: &|name| name.contains('.'),
             },
             results,
             wants_attributes: true,

@@ -56,12 +56,10 @@ pub(crate) enum Spacing {
 impl Spacing {
     /// Moves past `token`, and says whether a space goes before it.
     pub fn advance(&mut self, token: &str) -> bool {
-        let is_spaced = match (*self, token) {
-            (Self::Tight, _) | (_, "," | ")" | "]" | "}") | (Self::Name, "(" | "[" | "<" | ">") => {
-                false
-            }
-            _ => true,
-        };
+        let is_spaced = !matches!(
+            (*self, token),
+            (Self::Tight, _) | (_, "," | ")" | "]" | "}") | (Self::Name, "(" | "[" | "<" | ">")
+        );
         *self = match token {
             "(" | "[" | "<" | "{" => Self::Tight,
             _ if token

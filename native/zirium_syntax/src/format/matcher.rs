@@ -245,9 +245,13 @@ impl<'a, 'm> Matcher<'a, 'm> {
         absent: &'a [Element],
     ) -> Option<()> {
         let (cursor, count) = (self.cursor, self.captures.len());
-        // A keyword of the group's own may begin a line.
-        let has_keyword = matches!(present.first(), Some(Element::Literal(_)));
-        let is_present = (has_keyword || !self.at_boundary())
+        let may_begin = match present.iter().find(|it| !matches!(it, Element::Space(_))) {
+            // A keyword of the group's own may begin a line.
+            Some(Element::Literal(_)) => true,
+            Some(Element::Region(_)) => looks_like_region(&self.cursor),
+            _ => !self.at_boundary(),
+        };
+        let is_present = may_begin
             && !self.cursor.at_word("loc")
             && present.iter().enumerate().all(|(index, element)| {
                 let before = self.captures.len();
@@ -305,6 +309,7 @@ impl<'a, 'm> Matcher<'a, 'm> {
             Style::Flag | Style::Signature => (self.cursor.start(), ""),
             Style::Callee => self.step("a symbol", Cursor::symbol_reference)?,
             Style::SymbolName => self.take(Kind::Symbol, "a symbol")?,
+            Style::Literal if self.at_boundary() => return self.fail("an attribute"),
             Style::Literal => {
                 let choice = attribute.choice.map(|bit| self.choices >> bit & 1 == 1);
                 self.literal(choice.unwrap_or(!attribute.is_bound))?

@@ -8,6 +8,7 @@ mod fields;
 mod layout;
 mod matcher;
 mod portable;
+mod read_back;
 
 pub use embedded::Lookahead;
 pub use fields::{AttributeField, Constraint, Field, Fields};

@@ -189,7 +189,7 @@ fn is_spaced(cursor: &Cursor, previous: Kind, opens_region: bool, brackets: usiz
         (Kind::Punctuation(b'='), other) | (other, Kind::Punctuation(b'='))
             if !is_comparison(other) =>
         {
-            !(other == previous && cursor.ahead().at(b'=')) || !cursor.is_attached()
+            !(other == previous && cursor.ahead().at(b'=') && cursor.is_attached())
         }
         (Kind::Punctuation(b']'), Kind::Arrow) | (Kind::Arrow, Kind::Punctuation(b'[')) => {
             !cursor.is_attached()

@@ -55,6 +55,7 @@ c_api! {
     fn integer_type(context: Context, width: u32) -> Type = mlirIntegerTypeGet;
     fn f64_type(context: Context) -> Type = mlirF64TypeGet;
     fn is_integer(attribute: Attribute) -> bool = mlirAttributeIsAInteger;
+    fn is_boolean(attribute: Attribute) -> bool = mlirAttributeIsABool;
     fn is_function(ty: Type) -> bool = mlirTypeIsAFunction;
 }
 

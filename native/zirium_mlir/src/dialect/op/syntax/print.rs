@@ -43,7 +43,7 @@ pub fn print(grammar: &Grammar, model: &OpModel, op: Op, printer: OpPrinter) -> 
         && op.successors().count() == op.successor_count()
         && op.region_count() == model.shape().regions.len();
     let mut formats = grammar.formats.iter().filter(|_| is_whole);
-    let plan = formats.find_map(|format| subject.plan(format))?;
+    let plan = formats.find_map(|format| subject.plan(grammar, format))?;
     printer.text(&model.name);
     plan.pieces
         .iter()
@@ -64,7 +64,7 @@ impl Subject<'_> {
         found.map(|it| it.value)
     }
 
-    fn plan<'f>(&self, format: &'f Format) -> Option<Plan<'f>> {
+    fn plan<'f>(&self, grammar: &Grammar, format: &'f Format) -> Option<Plan<'f>> {
         let pieces = format.layout(self)?;
         let signature = &self.model.signature;
         let mut dictionary = self.attributes.clone();
@@ -81,7 +81,11 @@ impl Subject<'_> {
         let has_dictionary = pieces
             .iter()
             .any(|it| matches!(it, Piece::Dictionary { .. }));
-        let is_faithful = (has_dictionary || dictionary.is_empty()) && self.infers_types(format);
+        let is_faithful = (has_dictionary || dictionary.is_empty())
+            && self.infers_types(format)
+            && grammar.reads_back(format, &pieces, self, !dictionary.is_empty(), |it| {
+                self.sample(it)
+            });
         is_faithful.then_some(Plan { pieces, dictionary })
     }
 
@@ -193,6 +197,29 @@ impl Subject<'_> {
             }
         }
         Some(())
+    }
+
+    /// A short literal that begins and ends as the attribute will.
+    fn sample(&self, attribute: &format::Attribute) -> &'static str {
+        let Some(value) = self.value(&attribute.name) else {
+            return "";
+        };
+        let shows_type = !attribute.is_bound && !self.has_implied_type(value);
+        match (value.as_type(), builtin::type_of(value)) {
+            _ if attribute.style == Style::SymbolName || builtin::is_symbol(value) => "@a",
+            (Some(ty), _) if is_function(ty) => "() -> i1",
+            (Some(_), _) => "i1",
+            _ if super::is_boolean(value) => "true",
+            (_, Some(ty)) if shows_type && ty != Type::none(self.model.context) => "0 : i8",
+            _ if value.is_string() => "\"a\"",
+            (_, Some(_)) => "0",
+            _ if builtin::as_array(value).is_some() => "[]",
+            _ if builtin::as_dictionary(value).is_some() => "{a}",
+            _ if value == builtin::unit(self.model.context) => "unit",
+            // Maps, sets and locations print as aliases, which look like this too.
+            _ if !value.to_string().starts_with("array<") => "#a.b",
+            _ => "unit",
+        }
     }
 
     /// An integer is an `i64` unless it says otherwise. A constant shows its type regardless.

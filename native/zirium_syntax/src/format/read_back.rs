@@ -1,0 +1,128 @@
+//! Checks that a layout would be read as it is meant, before MLIR's printer writes it. An absent
+//! group may leave the next thing in its place, and an earlier format may take the text first.
+
+use super::{
+    Arity, Attribute, Capture, Element, Format, Grammar, Lookahead, Piece, Role, Slot, Style, View,
+};
+
+/// What a piece must be captured as.
+#[derive(Debug, PartialEq, Eq)]
+enum Meaning<'a> {
+    Operand,
+    Type,
+    Attribute(&'a str),
+    Dictionary,
+    Region(usize),
+    Successor,
+}
+
+impl Format {
+    /// Whether each element can be read in one way only.
+    fn is_plain(&self) -> bool {
+        self.elements.iter().all(|element| match element {
+            Element::Literal(token) => token != "{",
+            Element::Operands(_, arity) => *arity == Arity::Single,
+            Element::Space(_)
+            | Element::Dictionary { .. }
+            | Element::Type(_)
+            | Element::FunctionType(..) => true,
+            _ => false,
+        })
+    }
+}
+
+impl Grammar {
+    /// Reads a sketch of the text. `sample` gives a short literal that is written like an
+    /// attribute, and `has_dictionary` says whether any attributes are left for the dictionary.
+    pub fn reads_back<V: View>(
+        &self,
+        format: &Format,
+        pieces: &[Piece<V::Type>],
+        view: &V,
+        has_dictionary: bool,
+        sample: impl Fn(&Attribute) -> &'static str,
+    ) -> bool {
+        if std::ptr::eq(format, &self.formats[0]) && format.is_plain() {
+            return true;
+        }
+        let (mut sketch, mut meant) = (String::from("op"), Vec::with_capacity(pieces.len()));
+        for piece in pieces {
+            let (text, meaning) = match *piece {
+                Piece::Text(text) => (text, None),
+                Piece::Operand(_) => ("%0", Some(Meaning::Operand)),
+                Piece::Type(ty) if view.is_function_type(ty) => ("() -> i1", Some(Meaning::Type)),
+                Piece::Type(_) => ("i1", Some(Meaning::Type)),
+                Piece::Attribute(it) if it.style == Style::Flag => {
+                    ("", Some(Meaning::Attribute(&it.name)))
+                }
+                Piece::Attribute(it) => (sample(it), Some(Meaning::Attribute(&it.name))),
+                Piece::Dictionary { .. } if !has_dictionary => ("", None),
+                Piece::Dictionary { keyword: true } => {
+                    (" attributes {a}", Some(Meaning::Dictionary))
+                }
+                Piece::Dictionary { keyword: false } => (" {a}", Some(Meaning::Dictionary)),
+                Piece::Region(index) => ("{\n}", Some(Meaning::Region(index))),
+                Piece::Successor(_) => ("^a", Some(Meaning::Successor)),
+                Piece::Arguments(_) => ("()", None),
+                Piece::Signature(it, _) => ("()", Some(Meaning::Attribute(&it.name))),
+                Piece::Directive(..) => return false,
+            };
+            sketch.push_str(text);
+            meant.extend(meaning);
+        }
+        let results = view.positions(Slot::Results).map_or(0, |all| all.len());
+        let mut captures = Vec::with_capacity(pieces.len());
+        matches!(self.look_ahead(&sketch, true, results, &mut captures), Lookahead::Matched(it) if std::ptr::eq(it, format))
+            && captures
+                .iter()
+                .filter_map(|it| meaning(format, it))
+                .eq(meant)
+            && has_sizes_of(view, &captures)
+            && !misleads_mlir(&captures)
+    }
+}
+
+fn meaning<'a>(format: &'a Format, capture: &Capture) -> Option<Meaning<'a>> {
+    Some(match capture.role {
+        Role::Operand(_) => Meaning::Operand,
+        Role::SharedType(_) | Role::ListedType | Role::ArgumentType | Role::ReturnType => {
+            Meaning::Type
+        }
+        Role::Attribute(index) => Meaning::Attribute(&format.attributes[index].name),
+        Role::Dictionary => Meaning::Dictionary,
+        Role::Region(index) => Meaning::Region(index),
+        Role::Successor(_) => Meaning::Successor,
+        _ => return None,
+    })
+}
+
+/// Whether each list that was read is as long as its group.
+fn has_sizes_of(view: &impl View, captures: &[Capture]) -> bool {
+    let size = |slot| view.positions(slot).map_or(0, |all| all.len());
+    let items: Vec<_> = captures
+        .iter()
+        .map(|it| &it.role)
+        .filter(|it| **it != Role::Token)
+        .collect();
+    let mut runs = items.chunk_by(|a, b| a == b || **b == Role::ListedType);
+    runs.all(|run| match *run[0] {
+        Role::Operand(slot) => run.len() == size(slot),
+        Role::Successor(group) => run.len() == view.successors(group).len(),
+        Role::TypeList(slots) => slots.iter().all(|&slot| run.len() - 1 == size(slot)),
+        _ => true,
+    })
+}
+
+/// MLIR reads on where our matcher would stop: from an operand into `#`, from a symbol into two
+/// colons, and from a dialect's attribute into a colon, after which it wants a type.
+fn misleads_mlir(captures: &[Capture]) -> bool {
+    let written: Vec<_> = captures.iter().filter(|it| !it.text.is_empty()).collect();
+    let first = |index: usize| written.get(index).map(|it| it.text.as_bytes()[0]);
+    let is_type = |it: &&Capture| matches!(it.role, Role::SharedType(_) | Role::ListedType);
+    (0..written.len()).any(|at| match (first(at), first(at + 1)) {
+        (Some(b'%'), Some(b'#')) => true,
+        (Some(b'@'), Some(b':')) => first(at + 2) == Some(b':'),
+        (Some(b'#'), Some(b':')) => !written.get(at + 2).is_some_and(is_type),
+        _ => false,
+    })
+}
