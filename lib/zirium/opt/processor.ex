@@ -103,15 +103,15 @@ defmodule Zirium.Opt.Processor do
         |> Zirium.parse_text!(registry: setup.registry, file: state.file)
         |> ParsedFile.lower_strict(ctx: ctx)
       else
-        MLIR.Module.create(source, ctx: ctx, file: state.file, verify: false)
+        Native.call(:module_parse_with_warnings, {ctx, source, state.file})
       end
 
     case parsed do
       {:ok, %Document{} = document} ->
         {:ok, %{state | module: document.module, document: document}, []}
 
-      {:ok, module} ->
-        {:ok, %{state | module: module}, []}
+      {:ok, {module, warnings}} ->
+        {:ok, %{state | module: module}, warnings}
 
       {:error, diagnostics} ->
         {:error, state, diagnostics}

@@ -1,7 +1,9 @@
 //! The one place where text and bytecode become IR.
 
 use crate::dialect::{irdl, properties};
-use crate::{Attribute, Block, Context, Error, Location, Node, Op, Result, Type, limits};
+use crate::{
+    Attribute, Block, Context, Diagnostic, Error, Location, Node, Op, Result, Type, limits,
+};
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -16,6 +18,11 @@ impl Context {
     /// Reads text or bytecode into a module that the caller owns, and does not verify it.
     /// `name` is the file name in its locations.
     pub fn parse_module(self, source: &[u8], name: &[u8]) -> Result<Op> {
+        Ok(self.parse_with_warnings(source, name)?.0)
+    }
+
+    /// Like `parse_module`, and also gives what the parser said about IR that it accepted.
+    pub fn parse_with_warnings(self, source: &[u8], name: &[u8]) -> Result<(Op, Vec<Diagnostic>)> {
         let source = checked_source(source)?;
         let module = Op::create_module(Location::file(self, name, 0, 0));
         let body = module.body().expect("a new module has a body");
@@ -25,17 +32,17 @@ impl Context {
             false => properties::collect(body.into(), read),
         };
         let parsed = match self.capture(parse) {
-            (true, _) => irdl::guard::check_parsed(module),
+            (true, warnings) => irdl::guard::check_parsed(module).map(|()| warnings),
             (false, diagnostics) => Err(Error::refused("fail to parse module", diagnostics)),
         };
-        parsed.inspect_err(|_| Node::free_all(&[module.into()]))?;
+        let warnings = parsed.inspect_err(|_| Node::free_all(&[module.into()]))?;
         match body.first_op() {
             Some(written) if written.is_module() && written.next().is_none() => {
                 written.unlink();
                 module.free();
-                Ok(written)
+                Ok((written, warnings))
             }
-            _ => Ok(module),
+            _ => Ok((module, warnings)),
         }
     }
 

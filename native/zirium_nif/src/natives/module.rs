@@ -6,7 +6,7 @@ use zirium_mlir::{Block, Context, Diagnostic, Location, Node, Op, refuse};
 
 natives! {
     quick: [module_empty, module_body, module_from_operation],
-    job: [module_parse, module_destroy, ir_verify, ir_write_bytecode],
+    job: [module_parse, module_parse_with_warnings, module_destroy, ir_verify, ir_write_bytecode],
 }
 
 fn module_empty(call: &mut Call, location: Location) -> Result<Module> {
@@ -24,6 +24,21 @@ fn module_parse(
 ) -> Result<Checked<Module>> {
     let parsed = parse(call, source, name, verify);
     checked(parsed.map(Module), Location::file(context, name, 0, 0))
+}
+
+/// Leaves the module unverified.
+fn module_parse_with_warnings(
+    call: &mut Call,
+    context: Context,
+    source: &[u8],
+    name: &[u8],
+) -> Result<Checked<(Module, Vec<Diagnostic>)>> {
+    let parsed = call.with_callbacks(|| context.parse_with_warnings(source, name))?;
+    let adopted = parsed.map_err(Into::into).map(|(module, warnings)| {
+        call.adopt(module);
+        (Module(module), warnings)
+    });
+    checked(adopted, Location::file(context, name, 0, 0))
 }
 
 /// Reads text or bytecode into a module that the garbage collector owns.
