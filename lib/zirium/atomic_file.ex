@@ -8,7 +8,8 @@ defmodule Zirium.AtomicFile do
   @spec write(Path.t(), iodata()) :: :ok | {:error, Exception.t()}
   def write(path, bytes) do
     outcome =
-      case File.stat(path) do
+      case stream?(path) or File.stat(path) do
+        true -> File.write(path, bytes, [:append])
         {:ok, %{type: :regular, mode: mode}} -> replace(follow(path, @most_links), bytes, mode)
         {:ok, _other} -> File.write(path, bytes)
         {:error, :enoent} -> replace(follow(path, @most_links), bytes, nil)
@@ -18,6 +19,9 @@ defmodule Zirium.AtomicFile do
     with {:error, reason} <- outcome,
          do: {:error, %File.Error{action: "write to file", path: path, reason: reason}}
   end
+
+  # These may lead to a file that the shell has open, perhaps to append to it.
+  defp stream?(path), do: Path.expand(path) =~ ~r{\A/(dev|proc/self)/(stdout|stderr|fd/\d+)\z}
 
   defp replace(path, bytes, mode) do
     name = ".zirium-#{System.pid()}-#{System.unique_integer([:positive])}.tmp"

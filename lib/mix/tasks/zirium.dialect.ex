@@ -11,7 +11,7 @@ defmodule Mix.Tasks.Zirium.Dialect do
   | `irdl` | The schema, for `mlir-opt --irdl-file`. Callbacks are left out |
   | `cpp` | What `mlir-translate --irdl-to-cpp` makes of it: only names and counts |
   | `markdown` | A reference page |
-  | `registry` | The ops' formats as JSON, for `--registry` |
+  | `registry` | The ops' formats as JSON, for `--registry`. A warning names each that it cannot hold |
 
   ## Options
 
@@ -54,11 +54,29 @@ defmodule Mix.Tasks.Zirium.Dialect do
         "irdl" -> to_string(module.__slang_dialect__(ctx))
         "cpp" -> to_cpp(ctx, module.__slang_dialect__(ctx), opts[:skeleton] == true)
         "markdown" -> Slang.to_markdown(module)
-        "registry" -> DialectRegistry.export(module)
+        "registry" -> to_registry(module)
       end
     end)
   rescue
-    error in ArgumentError -> Mix.raise(error.message)
+    error in [ArgumentError, MLIR.Plugin.Error] -> Mix.raise(error.message)
+  end
+
+  defp to_registry(module) do
+    json = DialectRegistry.export(module)
+    exported = json |> DialectRegistry.from_config!() |> DialectRegistry.operation_names()
+    schema = Slang.Schema.fetch!(module)
+
+    for %{formats: [_ | _]} = op <- schema.definitions,
+        name = "#{schema.name}.#{op.name}",
+        name not in exported do
+      IO.puts(
+        :stderr,
+        "#{Path.relative_to_cwd(op.file)}:#{op.line}: warning: #{name} is left out. A registry's " <>
+          "format spells every type, and has no region, successor or optional group"
+      )
+    end
+
+    json
   end
 
   # `IRDL.to_cpp/2` logs its warnings, and the log goes to standard output.

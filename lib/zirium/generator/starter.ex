@@ -17,13 +17,13 @@ defmodule Zirium.Generator.Starter do
       deftype number()
 
       @doc "Makes a number of an integer."
-      defop wrap(value = Type.i64()), results: [number: number()], traits: [:pure], format: "$value attr-dict"
+      defop wrap(value = Type.i64()), results: [number: number()], traits: [:pure], format: "$value attr-dict `:` type($value) `->` type($number)"
 
       @doc "The sum of two numbers."
-      defop add(left = number(), right = number()), results: [sum: number()], traits: [:pure, :commutative], format: "$left `,` $right attr-dict"
+      defop add(left = number(), right = number()), results: [sum: number()], traits: [:pure, :commutative], format: "$left `,` $right attr-dict `:` type($left, $right, $sum)"
 
       @doc "The number as an integer."
-      defop unwrap(number = number()), results: [value: Type.i64()], traits: [:pure], format: "$number attr-dict"
+      defop unwrap(number = number()), results: [value: Type.i64()], traits: [:pure], format: "$number attr-dict `:` type($number) `->` type($value)"
     end
     """
   end
@@ -71,10 +71,10 @@ defmodule Zirium.Generator.Starter do
 
       @source \"""
       func.func @sum(%a: i64, %b: i64) -> i64 {
-        %left = #{name}.wrap %a
-        %right = #{name}.wrap %b
-        %sum = #{name}.add %left, %right
-        %result = #{name}.unwrap %sum
+        %left = #{name}.wrap %a : i64 -> !#{name}.number
+        %right = #{name}.wrap %b : i64 -> !#{name}.number
+        %sum = #{name}.add %left, %right : !#{name}.number
+        %result = #{name}.unwrap %sum : !#{name}.number -> i64
         return %result : i64
       }
       \"""

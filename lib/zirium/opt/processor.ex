@@ -83,7 +83,29 @@ defmodule Zirium.Opt.Processor do
     step(step, note_signatures(state, setup), setup)
   rescue
     error in [ArgumentError, Zirium.LimitError] ->
-      {:error, state, [SourceReport.new(:error, error.message, {state.file, 0, 0})]}
+      {:error, state, as_diagnostics(error.message, state.file)}
+  end
+
+  # An exception has MLIR's diagnostics only as the text of `MLIR.Diagnostic.format/2`.
+  defp as_diagnostics(message, file) do
+    [summary | placed] = String.split(message, "\nat #{file}:")
+
+    details =
+      for text <- placed do
+        case Regex.run(~r/\A(\d+):(\d+): (.*)/s, text) do
+          [_, line, column, detail] ->
+            SourceReport.new(
+              :error,
+              detail,
+              {file, String.to_integer(line), String.to_integer(column)}
+            )
+
+          nil ->
+            SourceReport.new(:error, text, {file, 0, 0})
+        end
+      end
+
+    [SourceReport.new(:error, summary, {file, 0, 0}) | details]
   end
 
   # Lowering to LLVM forgets which pointers were memrefs.

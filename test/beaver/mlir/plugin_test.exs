@@ -34,12 +34,7 @@ defmodule Beaver.MLIR.PluginTest do
     %{ctx: Context.create(), gauge: TestPlugins.gauge()}
   end
 
-  defp copy(library, dir, name) do
-    path = Path.join(dir, name)
-    File.mkdir_p!(Path.dirname(path))
-    File.cp!(library, path)
-    path
-  end
+  defp copy(library, dir, name), do: Zirium.TaskHelpers.put(dir, name, File.read!(library))
 
   defp refusal({:error, %Plugin.Error{} = error}), do: {error.reason, Exception.message(error)}
 

@@ -21,6 +21,11 @@ defmodule Mix.Tasks.Zirium.DialectTest do
     defop copy(from = any()), results: [to: any()]
   end
 
+  defmodule Terse do
+    use Beaver.Slang, name: "terse"
+    defop negate(x = Type.i1()), results: [y: x], format: "$x attr-dict"
+  end
+
   @weave "func.func @f(%a: i32) {\n  %0 = loom.weave %a over %a : i32\n  return\n}\n"
 
   defp export(module, flags), do: task(Mix.Tasks.Zirium.Dialect, [inspect(module) | flags])
@@ -39,6 +44,12 @@ defmodule Mix.Tasks.Zirium.DialectTest do
     assert {0, json, ""} = export(Loom, ~w(--to registry))
     assert {0, _, ""} = read = generic(["--registry", put(dir, "loom.json", json)])
     assert read == generic(["--dialect", inspect(Loom)])
+  end
+
+  test "--to registry names the formats that it leaves out" do
+    assert {0, json, warning} = export(Terse, ~w(--to registry))
+    refute json =~ "terse.negate"
+    assert warning =~ ~r/^test.*dialect_test.exs:\d+: warning: terse.negate is left out/
   end
 
   test "--to markdown" do

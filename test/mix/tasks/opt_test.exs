@@ -236,7 +236,7 @@ defmodule Mix.Tasks.Zirium.OptTest do
             {~w(--run sum 1) ++ plan(:plan), "takes 2 arguments"},
             {~w(--run sum 1 0.5) ++ plan(:plan), "0.5 does not fit in i32"},
             {~w(--run sun 1 2) ++ plan(:plan), ~s("sum")},
-            {~w(--run sum 1 2), "twin.add"}
+            {~w(--run sum 1 2), "%unused = twin.add %a and %a\n            ^\n"}
           ] do
         assert {1, "", errors} = opt(@twin ++ argv, @sum)
         assert errors =~ cause
@@ -299,6 +299,19 @@ defmodule Mix.Tasks.Zirium.OptTest do
 
     test "a failure has status 1, and only diagnostics", %{tmp_dir: dir} do
       assert command(dir, ~w(mix zirium.opt), "nope") == stock(dir, [], "nope")
+    end
+
+    test "-o /dev/stdout adds to a file that the shell appends to", %{tmp_dir: dir} do
+      log = put(dir, "log", "earlier\n")
+      script = ~S(mix zirium.opt -o /dev/stdout >>"$0")
+      assert command(dir, ["sh", "-c", script, log]) == {0, "", ""}
+      assert File.read!(log) == "earlier\nmodule {\n}\n\n"
+    end
+
+    test "diagnostics have colour on a terminal", %{tmp_dir: dir} do
+      session = "stty cols 80 rows 24; echo nope | NO_COLOR= TERM=xterm mix zirium.opt"
+      assert {1, screen, ""} = command(dir, ["script", "-qec", session, "/dev/null"])
+      assert screen =~ "\e[1;31merror: "
     end
 
     test "scripts/run passes its arguments on, from any folder", %{tmp_dir: dir} do
