@@ -31,7 +31,7 @@ defmodule Zirium.Generator.FromIRDL do
       raise ArgumentError, "#{inspect(name)} is not a Slang name, which is in snake_case"
     end
 
-    for name <- names -- Enum.uniq(names) do
+    if name = List.first(names -- Enum.uniq(names)) do
       raise ArgumentError,
             "#{dialect.name} has two definitions named #{name}, and Slang allows one"
     end

@@ -75,14 +75,16 @@ defmodule Zirium.Opt.Many do
     if fingerprint && current?(known, fingerprint, output) do
       {:unchanged, known, []}
     else
-      with %{ok?: true} = outcome <- Processor.process(setup, source, input),
-           :ok <- make_folder(Path.dirname(output)),
-           :ok <- AtomicFile.write(output, outcome.output) do
-        {:written, fingerprint && {fingerprint, Fingerprint.digest(outcome.output)},
-         outcome.messages}
-      else
-        %{messages: messages} -> {:failed, nil, messages}
-        {:error, error} -> raise error
+      case Processor.process(setup, source, input) do
+        %{ok?: true, output: bytes, messages: messages} ->
+          CLI.unwrap(
+            with :ok <- make_folder(Path.dirname(output)), do: AtomicFile.write(output, bytes)
+          )
+
+          {:written, fingerprint && {fingerprint, Fingerprint.digest(bytes)}, messages}
+
+        %{messages: messages} ->
+          {:failed, nil, messages}
       end
     end
   rescue
@@ -92,9 +94,10 @@ defmodule Zirium.Opt.Many do
   end
 
   defp current?({fingerprint, digest}, fingerprint, output) do
-    with {:ok, bytes} <- File.read(output),
-         do: Fingerprint.digest(bytes) == digest,
-         else: (_ -> false)
+    case File.read(output) do
+      {:ok, bytes} -> Fingerprint.digest(bytes) == digest
+      {:error, _reason} -> false
+    end
   end
 
   defp current?(_other, _fingerprint, _output), do: false

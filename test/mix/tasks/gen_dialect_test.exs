@@ -31,7 +31,7 @@ defmodule Mix.Tasks.Zirium.Gen.DialectTest do
     assert File.read!("#{dir}/test/zirium/gate_test.exs") =~ "gate.and becomes a call"
 
     script = """
-    {:ok, _modules, []} = Kernel.ParallelCompiler.compile(Path.wildcard("lib/**/*.ex"))
+    Code.compile_string(Enum.map_join(Path.wildcard("lib/**/*.ex"), &File.read!/1))
     ExUnit.start()
     Enum.each(Path.wildcard("test/**/*.exs"), &Code.require_file/1)
     """
