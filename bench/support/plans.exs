@@ -44,7 +44,8 @@ defmodule Bench.Plans do
 
     rewriter = ConversionPatternRewriter.as_base(conversion)
     RewriterBase.set_insertion_point_before(rewriter, op)
-    Enum.each([unit, total], &RewriterBase.insert(rewriter, &1))
+    RewriterBase.insert(rewriter, unit)
+    RewriterBase.insert(rewriter, total)
     ConversionPatternRewriter.replace_op(conversion, op, total)
   end
 

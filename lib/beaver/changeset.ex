@@ -80,8 +80,7 @@ defmodule Beaver.Changeset do
   def add_argument(%__MODULE__{} = changeset, []), do: changeset
 
   def add_argument(changeset, [value | _] = list) when is_handle(value, Value) do
-    {values, rest} = Enum.split_while(list, &is_handle(&1, Value))
-    add_argument(%{changeset | operands: changeset.operands ++ values}, rest)
+    add_values(changeset, list, [])
   end
 
   def add_argument(changeset, [argument | rest]) do
@@ -127,6 +126,14 @@ defmodule Beaver.Changeset do
   end
 
   def add_argument(%__MODULE__{}, other), do: refuse(other)
+
+  defp add_values(changeset, [value | rest], values) when is_handle(value, Value) do
+    add_values(changeset, rest, [value | values])
+  end
+
+  defp add_values(changeset, rest, values) do
+    add_argument(%{changeset | operands: changeset.operands ++ :lists.reverse(values)}, rest)
+  end
 
   defp add_named(changeset, name, attribute)
        when is_handle(attribute, Attribute) or is_handle(attribute, Type) or is_binary(attribute) or

@@ -16,8 +16,12 @@ defmodule Beaver.MLIR do
 
   @type handle :: struct()
 
+  @borrowed_ids Bitwise.bsl(1, 58)..(Bitwise.bsl(1, 59) - 1)
+
   @doc "The context that a handle belongs to."
   @spec context(handle()) :: Context.t()
+  # A handle that a callback borrows is anchored in the context itself.
+  def context(%{id: id, ref: ref}) when id in @borrowed_ids, do: %Context{ref: ref, id: 0}
   def context(handle), do: Native.call(:context_of, {handle})
 
   @doc "Whether a look-up found nothing. Handles are never null, so this is true of `nil` alone."

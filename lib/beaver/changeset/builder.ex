@@ -13,7 +13,7 @@ defmodule Beaver.Changeset.Builder do
     name = Options.name!(changeset.name)
     {ctx, location} = place(changeset)
     {operands, attributes} = arrange(changeset, name, ctx)
-    attributes = for {key, value} <- attributes, do: {Options.name!(key), attribute(value, ctx)}
+    attributes = attributes(attributes, ctx)
     nested = {changeset.successors, regions(changeset.regions)}
 
     Native.call(
@@ -49,7 +49,20 @@ defmodule Beaver.Changeset.Builder do
   defp place(%Changeset{context: ctx, location: place}), do: {ctx, Deferred.create(place, ctx)}
 
   defp results(%Changeset{results: :infer}, _ctx), do: nil
-  defp results(%Changeset{results: types}, ctx), do: Enum.map(types, &Deferred.create(&1, ctx))
+  defp results(%Changeset{results: types}, ctx), do: types(types, ctx)
+
+  # Every new op passes through these loops, and making a closure costs more than they do.
+  defp types([], _ctx), do: []
+  defp types([type | rest], ctx), do: [Deferred.create(type, ctx) | types(rest, ctx)]
+
+  defp attributes([], _ctx), do: []
+
+  defp attributes([{name, value} | rest], ctx) do
+    [{Options.name!(name), attribute(value, ctx)} | attributes(rest, ctx)]
+  end
+
+  defp any_named?([]), do: false
+  defp any_named?([operand | rest]), do: is_tuple(operand) or any_named?(rest)
 
   defp regions([]), do: []
   defp regions([fill | rest]) when is_function(fill, 0), do: List.wrap(fill.()) ++ regions(rest)
@@ -59,7 +72,7 @@ defmodule Beaver.Changeset.Builder do
     infer? = :lists.member({:operand_segment_sizes, :infer}, attributes)
 
     cond do
-      Enum.any?(operands, &is_tuple/1) ->
+      any_named?(operands) ->
         {values, sizes} =
           ODS.arrange_operands(name, all_named!(operands, name), ODS.declared(name, ctx))
 

@@ -9,7 +9,7 @@ defmodule Beaver.Walker.Traversal do
         when acc: var, visit: (Walker.element(), acc -> {term(), acc})
   def traverse(root, acc, pre, post) do
     # Checks the root, whereas the walk leaves out stale elements without a word.
-    MLIR.context(root)
+    MLIR.key(root)
 
     case root do
       %MLIR.Module{} ->

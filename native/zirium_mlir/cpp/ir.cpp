@@ -93,6 +93,14 @@ bool zirium_op_name_infers_types(OperationName name) {
 OperationName zirium_op_name(Operation *op) { return op->getName(); }
 
 Operation *zirium_op_create(const OpParts &parts) {
+  // Properties take a lone attribute without a dictionary being interned.
+  if (parts.attributes.size() == 1 && parts.name.getOpPropertyByteSize()) {
+    OpParts bare = parts;
+    bare.attributes = {};
+    Operation *op = zirium_op_create(bare);
+    op->setAttr(parts.attributes[0].getName(), parts.attributes[0].getValue());
+    return op;
+  }
   return Operation::create(parts.location, parts.name, parts.results,
                            parts.operands, NamedAttrList(parts.attributes),
                            nullptr, parts.successors, parts.regions);
@@ -150,6 +158,12 @@ void zirium_op_copy_attributes(Operation *op, Operation *from) {
 
 OpOperand *zirium_op_use(Operation *op, size_t index) {
   return &op->getOpOperand(index);
+}
+
+Operation *zirium_op_outermost(Operation *op) {
+  while (Operation *parent = op->getParentOp())
+    op = parent;
+  return op;
 }
 
 Operation *zirium_op_previous(Operation *op) {

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::handles::{Anchor, Origins};
 use crate::registry::Native;
 use crate::runtime::{Session, Shared, Ticket};
-use crate::terms::{FromTerm, IntoTerm, tuple_items};
+use crate::terms::{FromTerm, IntoTerm, field, list_cell, tuple_items};
 use parking_lot::MutexGuard;
 use rustler::{Encoder, Env, ResourceArc, Term};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -45,11 +45,12 @@ struct Held<'a> {
 
 impl<'a> Home<'a> {
     /// Looks at each argument, or at its head if it is a list, until one is a bound handle.
+    #[inline(always)]
     pub fn find(args: Term<'a>) -> Option<Self> {
         let mut has_late_block = None;
         for argument in tuple_items(args) {
-            let handle = argument.list_get_cell().map_or(argument, |cell| cell.0);
-            let Ok(term) = handle.map_get(atoms::ref_key()) else {
+            let read = |handle| Some((handle, field(handle, atoms::ref_key())?));
+            let Some((handle, term)) = read(argument).or_else(|| read(list_cell(argument)?.0)) else {
                 continue;
             };
             match Self::of(term, handle) {
@@ -63,6 +64,7 @@ impl<'a> Home<'a> {
         Self::of(Shared::scratch().encode(args.get_env()), has_late_block?)
     }
 
+    #[inline(always)]
     pub fn of(term: Term<'a>, handle: Term<'a>) -> Option<Self> {
         let anchor: &Anchor = term.try_get_resource()?;
         Some(Self {
@@ -75,6 +77,7 @@ impl<'a> Home<'a> {
 }
 
 impl<'a> Call<'a> {
+    #[inline(always)]
     pub fn new(env: Env<'a>, held: Option<(Home<'a>, MutexGuard<'a, Session>)>) -> Self {
         Self {
             env,
@@ -92,24 +95,31 @@ impl<'a> Call<'a> {
     }
 
     /// Runs a native. Its error or panic becomes a term, too.
+    #[inline(always)]
     pub fn run(&mut self, native: &Native, args: Term<'a>) -> Term<'a> {
         let result = self.contain(|call| (native.run)(call, args));
         result.unwrap_or_else(|error| error.into_term(self))
     }
 
+    #[inline(always)]
     pub fn contain<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
         let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
-        let outcome = outcome.map_err(|panic| panic_message(&*panic));
-        let outcome = take_panic().map_or(outcome, Err);
-        outcome.unwrap_or_else(|text| Err(Error::Internal(format!("native panic: {text}"))))
+        let text = match (outcome, take_panic()) {
+            (Ok(result), None) => return result,
+            (_, Some(text)) => text,
+            (Err(panic), None) => panic_message(&*panic),
+        };
+        Err(Error::Internal(format!("native panic: {text}")))
     }
 
+    #[inline(always)]
     pub fn decode<T: FromTerm<'a>>(&mut self, term: Term<'a>) -> Result<T> {
         self.last_decoded = term;
         T::from_term(self, term)
     }
 
     /// Moves a quick call to a worker. Use it before changing anything.
+    #[inline(always)]
     pub fn needs_worker_if(&self, condition: bool) -> Result<()> {
         // An answer cannot start again, and its callback took longer to build it than we to read.
         if condition && self.ticket.is_none() && !self.is_answer {
@@ -130,6 +140,7 @@ impl<'a> Call<'a> {
         Ok(items)
     }
 
+    #[inline(always)]
     pub fn has_context(&self) -> bool {
         self.held.as_ref().is_some_and(|it| it.session.is_alive())
     }
@@ -138,11 +149,13 @@ impl<'a> Call<'a> {
         self.held.as_ref().map(|held| held.home.shared)
     }
 
+    #[inline(always)]
     fn held(&mut self) -> &mut Held<'a> {
         self.held.as_mut().expect("the call has no handle")
     }
 
     /// This and `context` are for calls that have decoded a handle.
+    #[inline(always)]
     pub fn session(&mut self) -> &mut Session {
         &mut self.held().session
     }
@@ -151,6 +164,7 @@ impl<'a> Call<'a> {
         self.session().mlir().get()
     }
 
+    #[inline(always)]
     pub fn context_anchor(&mut self) -> Term<'a> {
         let held = self.held();
         let Home { anchor, term, .. } = held.home;
@@ -158,6 +172,7 @@ impl<'a> Call<'a> {
         *held.context_anchor.get_or_insert_with(find)
     }
 
+    #[inline(always)]
     pub fn anchor(&mut self, term: Term<'a>) -> Option<&'a Anchor> {
         let Some(held) = &mut self.held else {
             return term.try_get_resource();

@@ -33,11 +33,15 @@ pub struct Native {
 
 inventory::collect!(Native);
 
-pub fn find(name: Term) -> Result<&'static Native> {
+#[inline]
+pub fn lookup(name: Term) -> Option<&'static Native> {
     static BY_ATOM: OnceCell<FxHashMap<ErlNifTerm, &'static Native>> = OnceCell::new();
     let natives = BY_ATOM.get_or_init(|| index(name.get_env()));
-    let found = natives.get(&name.as_c_arg()).copied();
-    found.ok_or_else(|| Error::Internal(format!("no native function {name:?}")))
+    natives.get(&name.as_c_arg()).copied()
+}
+
+pub fn find(name: Term) -> Result<&'static Native> {
+    lookup(name).ok_or_else(|| Error::Internal(format!("no native function {name:?}")))
 }
 
 fn index(env: Env) -> FxHashMap<ErlNifTerm, &'static Native> {

@@ -72,6 +72,7 @@ pub struct Event<'a> {
 
 struct Frame {
     pattern: usize,
+    is_last_resort: bool,
     op: Op,
     mark: usize,
     refusal: Option<Refusal>,
@@ -158,7 +159,7 @@ impl Progress {
     /// Says why the innermost pattern is about to fail.
     pub fn refuse(&self, refusal: Refusal) {
         let books = &mut *self.books.borrow_mut();
-        let is_real = |frame: &&mut Frame| books.patterns[frame.pattern].name != LAST_RESORT;
+        let is_real = |frame: &&mut Frame| !frame.is_last_resort;
         if let Some(frame) = books.frames.iter_mut().rfind(is_real) {
             frame.refusal = Some(refusal);
         }
@@ -183,6 +184,7 @@ impl Progress {
             }
             return books.frames.push(Frame {
                 pattern,
+                is_last_resort: *event.name == *LAST_RESORT.as_bytes(),
                 op,
                 mark: editor.as_ref().map_or(0, |editor| editor.mark()),
                 refusal: None,
@@ -193,12 +195,8 @@ impl Progress {
         let Some(frame) = books.frames.pop() else {
             return;
         };
-        if let Some(editor) = &mut *editor {
-            if !event.succeeded {
-                editor.roll_back(frame.mark);
-            } else if books.frames.is_empty() {
-                editor.settle();
-            }
+        if let Some(editor) = editor.as_mut().filter(|_| !event.succeeded) {
+            editor.roll_back(frame.mark);
         }
         books.record(frame, event.succeeded, self.traced);
     }
@@ -240,7 +238,7 @@ impl Progress {
 
 impl Books {
     fn depth(&self) -> usize {
-        let is_real = |frame: &&Frame| self.patterns[frame.pattern].name != LAST_RESORT;
+        let is_real = |frame: &&Frame| !frame.is_last_resort;
         self.frames.iter().filter(is_real).count()
     }
 
@@ -268,7 +266,7 @@ impl Books {
                 outer.nested_time += time;
             }
         }
-        if !is_outermost || is_repeat || stats.name == LAST_RESORT {
+        if !is_outermost || is_repeat || frame.is_last_resort {
             return;
         }
         if succeeded {

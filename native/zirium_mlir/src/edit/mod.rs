@@ -11,6 +11,7 @@ mod retired;
 use crate::{Block, Context, Node, Op, Result, ensure};
 use retired::Retired;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 entity!(
     /// `RewriterBase` in C++.
@@ -46,6 +47,8 @@ pub struct Editor {
     matched_changed: bool,
     /// New and modified ops, kept in `Immediate` mode for their verification.
     touched: FxHashSet<Op>,
+    /// The last few ops inserted, if nothing has been replaced since.
+    fresh: SmallVec<[Op; 8]>,
     being_modified: Vec<Op>,
     retired: Retired,
     /// Tells the ops of a running script, which may not change or go.
@@ -111,6 +114,7 @@ impl Editor {
             changed: false,
             matched_changed: false,
             touched: FxHashSet::default(),
+            fresh: SmallVec::new(),
             being_modified: Vec::new(),
             retired: Retired::default(),
             is_script: None,
@@ -134,6 +138,7 @@ impl Editor {
     /// Starts a pattern's work on `op`.
     pub fn begin(&mut self, op: Op) {
         self.matched = Some(op);
+        self.fresh.clear();
         self.changed = false;
         self.matched_changed = false;
     }
@@ -163,12 +168,23 @@ impl Editor {
         self.mode == Mode::Conversion { rollback: true }
     }
 
+    fn is_known_live(&self, op: Op) -> bool {
+        self.matched == Some(op) || self.fresh.contains(&op)
+    }
+
     fn check_not_retired(&self, node: Node) -> Result<()> {
-        if self.defers_erasure() {
-            let retired = node.ancestry().find(|&it| self.retired.contains(it));
-            if let Some(retired) = retired {
-                crate::refuse!("{retired} was already replaced or erased in this conversion");
-            }
+        if !self.defers_erasure() {
+            return Ok(());
+        }
+        let own_op = match node {
+            Node::Op(op) => Some(op),
+            Node::Value(value) => value.defining_op(),
+            Node::Block(_) | Node::Region(_) => None,
+        };
+        let is_gone = |&op: &Op| !self.is_known_live(op) && self.retired.contains(op.into());
+        let retired = own_op.filter(is_gone).map(Node::Op);
+        if let Some(retired) = retired.or_else(|| self.retired.container_around(node)) {
+            crate::refuse!("{retired} was already replaced or erased in this conversion");
         }
         Ok(())
     }

@@ -31,6 +31,10 @@ impl Editor {
         }
         op.unlink();
         self.rewriter.insert_op(op, point.block, point.before);
+        if self.fresh.len() == self.fresh.inline_size() {
+            self.fresh.remove(0);
+        }
+        self.fresh.push(op);
         self.note_touched(op);
         op.regions().for_each(|region| self.announce(region.into()));
         Ok(())
@@ -100,7 +104,7 @@ impl Editor {
 
     pub(super) fn check_destination(&self, moved: Node, destination: Node) -> Result<()> {
         ensure!(
-            !moved.contains(destination),
+            matches!(moved, Node::Op(op) if op.region_count() == 0) || !moved.contains(destination),
             "{moved} cannot be put inside itself"
         );
         self.check_not_retired(destination)

@@ -124,7 +124,7 @@ impl Editor {
     fn check_use_replacement(&self, from: Value, to: Value) -> Result<()> {
         self.check_may_alter(from.into())?;
         ensure!(
-            !self.retired.is_forwarded(from),
+            !self.retired.contains(from.into()),
             "{} was already replaced in this conversion",
             Node::Value(from)
         );
@@ -144,6 +144,10 @@ impl Editor {
             "'{name}' has {expected} results, but {count} replacements were given"
         );
         self.check_removable(op.into(), |_| true)?;
+        let is_fresh = |it: &Value| it.defining_op().is_some_and(|it| it != op && self.fresh.contains(&it));
+        if self.mode != Mode::Direct && op.region_count() == 0 && values.iter().all(is_fresh) {
+            return Ok(());
+        }
         ensure!(
             !self
                 .retired
@@ -223,8 +227,9 @@ impl Editor {
 
     fn prepare_removal(&mut self, node: Node, forget: impl FnOnce(Node)) {
         self.changed = true;
-        self.matched_changed |= self.matched.is_some_and(|op| node.contains(op.into()));
-        self.matched.take_if(|op| node.contains((*op).into()));
+        let removed = self.matched.take_if(|op| node.contains((*op).into()));
+        self.matched_changed |= removed.is_some();
+        self.fresh.clear();
         self.being_modified.retain(|&op| !node.contains(op.into()));
         if !self.touched.is_empty() {
             node.walk_ops(&mut |op| _ = self.touched.remove(&op));
@@ -235,6 +240,7 @@ impl Editor {
     }
 
     fn note_forwarded(&mut self, from: Value, to: Value) {
+        self.fresh.clear();
         if self.defers_erasure() {
             self.retired.insert(from.into(), &[to]);
         }

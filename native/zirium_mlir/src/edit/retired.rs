@@ -1,30 +1,60 @@
 //! What a conversion with rollback has replaced so far. MLIR knows, but does not tell, and it
 //! crashes or loops when something is replaced twice or by itself.
+//!
+//! Most patterns replace their own op with ops that they have just made, which needs no look-up.
+//! So this is a log, and it is indexed only when a question is asked.
 
 use crate::{Node, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use std::cell::RefCell;
 
 #[derive(Default)]
 pub(super) struct Retired {
-    /// For a value, what replaces it. For an op, nothing.
-    entries: FxHashMap<Node, SmallVec<[Value; 1]>>,
-    /// What the patterns now in progress added, any of which may be rolled back.
-    undoable: Vec<Node>,
+    /// An op that is gone, or a value and one of those that replace it.
+    log: Vec<(Node, Option<Value>)>,
+    /// Those of the ops that have something inside them.
+    containers: FxHashSet<Node>,
+    index: RefCell<Index>,
+}
+
+#[derive(Default)]
+struct Index {
+    /// Where each node's entries start.
+    starts: FxHashMap<Node, usize>,
+    length: usize,
 }
 
 impl Retired {
-    pub fn contains(&self, node: Node) -> bool {
-        matches!(node, Node::Op(_)) && self.entries.contains_key(&node)
+    fn start_of(&self, node: Node) -> Option<usize> {
+        let index = &mut *self.index.borrow_mut();
+        for (position, (node, _)) in self.log.iter().enumerate().skip(index.length) {
+            index.starts.entry(*node).or_insert(position);
+        }
+        index.length = self.log.len();
+        index.starts.get(&node).copied()
     }
 
-    pub fn is_forwarded(&self, value: Value) -> bool {
-        self.entries.contains_key(&value.into())
+    /// For an op or a value.
+    pub fn contains(&self, node: Node) -> bool {
+        self.start_of(node).is_some()
+    }
+
+    pub fn container_around(&self, node: Node) -> Option<Node> {
+        if self.containers.is_empty() {
+            return None;
+        }
+        node.ancestry().find(|it| self.containers.contains(it))
     }
 
     pub fn insert(&mut self, node: Node, replacements: &[Value]) {
-        self.entries.insert(node, replacements.into());
-        self.undoable.push(node);
+        if !node.is_leaf() {
+            self.containers.insert(node);
+        }
+        match replacements {
+            [] => self.log.push((node, None)),
+            _ => self.log.extend(replacements.iter().map(|&it| (node, Some(it)))),
+        }
     }
 
     /// Whether following replacements from `start` arrives at a value that `is_goal`.
@@ -35,10 +65,11 @@ impl Retired {
             if is_goal(value) {
                 return true;
             }
-            if let Some(next) = self.entries.get(&value.into())
+            if let Some(start) = self.start_of(value.into())
                 && followed.insert(value)
             {
-                pending.extend_from_slice(next);
+                let own = self.log[start..].iter().take_while(|it| it.0 == value.into());
+                pending.extend(own.filter_map(|it| it.1));
             }
         }
         false
@@ -48,18 +79,18 @@ impl Retired {
 impl super::Editor {
     /// A point that `roll_back` can return to.
     pub fn mark(&self) -> usize {
-        self.retired.undoable.len()
+        self.retired.log.len()
     }
 
     pub fn roll_back(&mut self, mark: usize) {
-        let Retired { entries, undoable } = &mut self.retired;
-        for node in undoable.drain(mark.min(undoable.len())..) {
-            entries.remove(&node);
+        let Retired { log, containers, index } = &mut self.retired;
+        let index = index.get_mut();
+        index.length = index.length.min(mark);
+        for (node, _) in log.drain(mark.min(log.len())..) {
+            if index.starts.get(&node).is_some_and(|&start| start >= mark) {
+                index.starts.remove(&node);
+            }
+            containers.remove(&node);
         }
-    }
-
-    /// Says that no pattern is in progress, so nothing so far will be rolled back.
-    pub fn settle(&mut self) {
-        self.retired.undoable.clear();
     }
 }

@@ -5,6 +5,10 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Spares every call the cost of looking at a thread-local.
+static EVER_CAUGHT: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static CAUGHT: Cell<Option<String>> = const { Cell::new(None) };
@@ -58,14 +62,16 @@ unsafe extern "C" fn release<F>(data: *mut c_void) {
 
 fn contain<R: Default>(work: impl FnOnce() -> R) -> R {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        EVER_CAUGHT.store(true, Relaxed);
         CAUGHT.set(Some(panic_message(&*panic)));
         R::default()
     })
 }
 
 /// The last panic that a closure contained on this thread, so that the job can report it.
+#[inline]
 pub fn take_panic() -> Option<String> {
-    CAUGHT.take()
+    EVER_CAUGHT.load(Relaxed).then(|| CAUGHT.take())?
 }
 
 pub fn panic_message(panic: &(dyn Any + Send)) -> String {

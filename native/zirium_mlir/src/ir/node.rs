@@ -42,7 +42,14 @@ impl Node {
     }
 
     pub fn top(self) -> Node {
-        self.ancestry().last().unwrap_or(self)
+        let nearest_op = match self {
+            Node::Op(op) => Some(op),
+            Node::Block(block) => block.parent(),
+            Node::Region(region) => region.parent(),
+            Node::Value(value) => value.defining_op(),
+        };
+        let start = nearest_op.map_or(self, |op| op.outermost().into());
+        start.ancestry().last().unwrap_or(start)
     }
 
     /// True of a node and itself.

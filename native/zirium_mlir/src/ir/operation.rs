@@ -28,6 +28,8 @@ impl Op {
 
     shim! {
         pub fn name(self) -> OpName = zirium_op_name;
+        /// This op, or the last of those around it.
+        pub fn outermost(self) -> Op = zirium_op_outermost;
         pub fn next(self) -> Option<Op> = zirium_op_next;
         pub fn previous(self) -> Option<Op> = zirium_op_previous;
         pub fn attribute_named(self, name: Identifier) -> Option<Attribute> = zirium_op_attribute;

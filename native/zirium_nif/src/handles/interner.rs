@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use zirium_mlir::{Attribute, Location, Type};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub enum Interned {
     Type(Type),
     Attribute(Attribute),
@@ -13,7 +13,8 @@ pub enum Interned {
 #[derive(Default)]
 pub struct Interner {
     entities: Vec<Interned>,
-    ids: FxHashMap<Interned, u64>,
+    /// By address. A location is an attribute too, so its key has the lowest bit set.
+    ids: FxHashMap<usize, u64>,
 }
 
 impl Interner {
@@ -22,7 +23,12 @@ impl Interner {
     }
 
     pub fn id_of(&mut self, entity: Interned) -> u64 {
-        *self.ids.entry(entity).or_insert_with(|| {
+        let key = match entity {
+            Interned::Type(ty) => ty.address(),
+            Interned::Attribute(attribute) => attribute.address(),
+            Interned::Location(location) => location.address() | 1,
+        };
+        *self.ids.entry(key).or_insert_with(|| {
             self.entities.push(entity);
             self.entities.len() as u64 - 1
         })

@@ -23,6 +23,7 @@ pub struct Origins<'a> {
 
 impl<'a> Call<'a> {
     /// Checks that a handle belongs to this call's context, and that the context is alive.
+    #[inline(always)]
     pub fn check_anchor(&mut self, parts: Parts<'a>) -> Result<&'a Anchor> {
         let fault = |fault| Error::Handle(fault, parts.kind);
         let anchor = self.anchor(parts.anchor);
@@ -160,6 +161,9 @@ impl<'a> Call<'a> {
 
     /// Joins the arenas of the call's arguments. Do it before linking them in any way.
     pub fn unite(&mut self) -> Result<Option<Arena>> {
+        if self.origins.arenas.len() <= 1 {
+            return Ok(self.origins.arenas.first().copied());
+        }
         let arenas = self.origins.arenas.clone();
         let table = &self.session().table;
         let large = arenas

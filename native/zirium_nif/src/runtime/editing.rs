@@ -7,6 +7,9 @@ use crate::handles::Table;
 use zirium_mlir::edit::{Editor, Point};
 use zirium_mlir::{Block, Node, Op, Region, ensure, refuse};
 
+/// Past this many uses, redirecting them is too long for a scheduler.
+const QUICK_USES: usize = 512;
+
 /// Leave to change one tree.
 #[derive(Clone, Copy)]
 struct Right {
@@ -40,7 +43,7 @@ impl Session {
             _ => refuse!("this callback may read the IR, but not change it"),
         };
         ensure!(
-            limit.contains(node),
+            limit == top || limit.contains(node),
             "{node} is outside the {limit} that is being worked on, and cannot be changed"
         );
         let limit = Some(limit);
@@ -61,7 +64,10 @@ impl Session {
     }
 
     fn editor(&mut self, right: Right) -> (&mut Editor, &mut Table) {
-        if let Some((_, slot)) = self.table.find(right.top) {
+        // While a driver is at work, nothing in its tree counts as verified.
+        if right.limit.is_none()
+            && let Some((_, slot)) = self.table.find(right.top)
+        {
             self.table.set_verified(slot.arena, None);
         }
         let access = right.watcher.map(|it| &mut self.scopes[it].grant.access);
@@ -113,10 +119,11 @@ impl Call<'_> {
             Node::Value(value) => [value].into_iter().collect(),
             Node::Region(_) => return Ok(()),
         };
-        let users = self.collect(values.iter().flat_map(|value| value.users()))?;
+        let users = || values.iter().flat_map(|value| value.users());
+        self.needs_worker_if(users().nth(QUICK_USES).is_some())?;
         let (session, top) = (self.session(), node.top());
         if session.guards.iter().any(|guard| guard.top != top) {
-            for user in users.into_iter().filter(|&it| Node::Op(it).top() != top) {
+            for user in users().filter(|&it| Node::Op(it).top() != top) {
                 let right = session.right_to_change(user.into())?;
                 ensure!(
                     right.watcher.is_none(),

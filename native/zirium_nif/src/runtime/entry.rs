@@ -6,15 +6,15 @@ use crate::call::{Call, Home};
 use crate::error::{Error, HandleFault};
 use crate::handles::BORROWED;
 use crate::registry;
-use crate::terms::IntoTerm;
+use crate::terms::{IntoTerm, binary_nif};
 use rustler::{Encoder, Env, Term};
 
+binary_nif!(c"call", call);
+
 /// Runs a quick native here and now, or answers `:zirium_defer`.
-#[rustler::nif]
 fn call<'a>(env: Env<'a>, name: Term<'a>, args: Term<'a>) -> Term<'a> {
-    let native = match registry::find(name) {
-        Ok(native) if native.quick => native,
-        _ => return atoms::zirium_defer().encode(env),
+    let Some(native) = registry::lookup(name).filter(|native| native.quick) else {
+        return atoms::zirium_defer().encode(env);
     };
     let Some(home) = Home::find(args) else {
         return Call::new(env, None).run(native, args);

@@ -147,14 +147,14 @@ impl Call<'_> {
         self.ensure_verified(root)?;
 
         let session = self.session();
+        let (arena, _) = session.place_of_known(root.into());
+        session.table.set_verified(arena, None);
         let parked = session.suspend_beneath(root);
         session.guard(root.into(), true);
         let result = self.with_callbacks(work);
         let session = self.session();
         session.guards.pop();
         session.revive_beneath(root, parked);
-        let (arena, _) = session.place_of_known(root.into());
-        session.table.set_verified(arena, None);
         result
     }
 

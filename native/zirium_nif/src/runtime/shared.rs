@@ -73,8 +73,10 @@ impl Shared {
     }
 
     /// The session, if the calling process may use it right now.
+    #[inline(always)]
     pub fn admit(&self, env: Env) -> Option<MutexGuard<'_, Session>> {
-        let may_enter = || !self.in_job.load(Acquire) || self.is_lent_to(env);
+        let caller = process_id(env);
+        let may_enter = || !self.in_job.load(Acquire) || self.borrower.load(Acquire) == caller;
         if !may_enter() {
             return None;
         }

@@ -1,6 +1,6 @@
 //! MLIR's entities as handle structs.
 
-use super::raw::make_map;
+use super::raw::{field, make_map};
 use super::{Bytes, FromTerm, IntoTerm};
 use crate::atoms::{self, kinds};
 use crate::call::Call;
@@ -26,16 +26,17 @@ pub struct Module(pub Op);
 
 impl<'a> Parts<'a> {
     /// Reads a handle of one of `kinds`. An error names the first.
+    #[inline(always)]
     pub fn read(term: Term<'a>, kinds: &[Atom]) -> Result<Self> {
         let read = || {
-            let found = term.map_get(atoms::struct_key()).ok()?.as_c_arg();
+            let found = field(term, atoms::struct_key())?.as_c_arg();
             Some(Self {
                 kind: *kinds.iter().find(|kind| kind.as_c_arg() == found)?,
-                anchor: term.map_get(atoms::ref_key()).ok()?,
-                id: term.map_get(atoms::id()).ok()?.decode().ok()?,
+                anchor: field(term, atoms::ref_key())?,
+                id: field(term, atoms::id())?.decode().ok()?,
             })
         };
-        read().ok_or(Error::Handle(HandleFault::WrongKind, kinds[0]))
+        read().ok_or_else(|| Error::Handle(HandleFault::WrongKind, kinds[0]))
     }
 }
 

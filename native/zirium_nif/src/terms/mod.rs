@@ -12,7 +12,8 @@ pub use entities::{Module, Parts, handle};
 pub use forms::{Float, Integer, sizes};
 pub use owned::OwnedTerm;
 pub use plain::{Bytes, Plain};
-pub use raw::{process_id, tuple_items};
+pub(crate) use raw::binary_nif;
+pub use raw::{field, list_cell, process_id, tuple_items};
 pub use schema::{Choice, Tag};
 
 use crate::call::Call;

@@ -1,6 +1,6 @@
 //! Terms that are not handles.
 
-use super::raw::{make_list, make_tuple, tuple_items};
+use super::raw::{list_cell, make_list, make_tuple, tuple_items};
 use super::{FromTerm, IntoTerm};
 use crate::atoms;
 use crate::call::Call;
@@ -20,8 +20,8 @@ pub struct Bytes<T>(pub T);
 
 impl<'a, T: Decoder<'a>> FromTerm<'a> for Plain<T> {
     fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let expected = Error::Expected(std::any::type_name::<T>());
-        term.decode().map(Plain).map_err(|_| expected)
+        let expected = |_| Error::Expected(std::any::type_name::<T>());
+        term.decode().map(Plain).map_err(expected)
     }
 }
 
@@ -155,15 +155,16 @@ impl<'a, T: IntoTerm<'a>, E: IntoTerm<'a>> IntoTerm<'a> for std::result::Result<
     }
 }
 
-fn decode_list<'a, T: FromTerm<'a>, List: Default + Extend<T>>(
+fn decode_list<'a, T: FromTerm<'a>, List: Default>(
     call: &mut Call<'a>,
     term: Term<'a>,
+    push: impl Fn(&mut List, T),
 ) -> Result<List> {
     let (mut items, mut rest, mut length) = (List::default(), term, 0);
-    while let Ok((head, tail)) = rest.list_get_cell() {
+    while let Some((head, tail)) = list_cell(rest) {
         length += 1;
         call.needs_worker_if(length > QUICK_LIST_LENGTH)?;
-        items.extend([call.decode(head)?]);
+        push(&mut items, call.decode(head)?);
         rest = tail;
     }
     call.last_decoded = term;
@@ -177,7 +178,7 @@ fn encode_list<'a>(call: &mut Call<'a>, items: impl IntoIterator<Item: IntoTerm<
 
 impl<'a, T: FromTerm<'a>> FromTerm<'a> for Vec<T> {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        decode_list(call, term)
+        decode_list(call, term, Self::push)
     }
 }
 
@@ -189,7 +190,7 @@ impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Vec<T> {
 
 impl<'a, A: smallvec::Array<Item: FromTerm<'a>>> FromTerm<'a> for SmallVec<A> {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        decode_list(call, term)
+        decode_list(call, term, Self::push)
     }
 }
 

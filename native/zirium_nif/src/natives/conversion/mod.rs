@@ -117,9 +117,7 @@ fn options(settings: &Settings) -> Options {
 
 /// Converts a copy of the whole tree, so that callbacks can look around `root` as they would.
 fn analyze(call: &mut Call, root: Op, conversion: Conversion) -> Result<Outcome> {
-    let top = std::iter::successors(Some(root), |op| op.parent())
-        .last()
-        .unwrap_or(root);
+    let top = root.outermost();
     zirium_mlir::ensure!(
         Node::Op(top).uses_of_outside().is_empty(),
         "cannot analyze IR that uses values from outside itself"
