@@ -50,7 +50,8 @@ impl<'a> Home<'a> {
         let mut has_late_block = None;
         for argument in tuple_items(args) {
             let read = |handle| Some((handle, field(handle, atoms::ref_key())?));
-            let Some((handle, term)) = read(argument).or_else(|| read(list_cell(argument)?.0)) else {
+            let Some((handle, term)) = read(argument).or_else(|| read(list_cell(argument)?.0))
+            else {
                 continue;
             };
             match Self::of(term, handle) {

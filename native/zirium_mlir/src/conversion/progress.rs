@@ -65,8 +65,8 @@ pub struct PatternStats {
 #[repr(C)]
 pub struct Event<'a> {
     pattern: usize,
-    name: Slice<'a, u8>,
-    op: Option<Op>,
+    pub name: Slice<'a, u8>,
+    pub op: Option<Op>,
     succeeded: bool,
 }
 
@@ -174,7 +174,8 @@ impl Progress {
         !books.failed.is_empty() && books.frames.last().is_some_and(is_repeat)
     }
 
-    pub fn observe(&self, event: &Event<'_>) {
+    /// True if the driver is about to undo replacements.
+    pub fn observe(&self, event: &Event<'_>) -> bool {
         let books = &mut *self.books.borrow_mut();
         let mut editor = self.editor.borrow_mut();
         if let Some(op) = event.op {
@@ -182,7 +183,7 @@ impl Progress {
             if books.frames.is_empty() && books.failed_on.replace(op) != Some(op) {
                 books.failed.clear();
             }
-            return books.frames.push(Frame {
+            books.frames.push(Frame {
                 pattern,
                 is_last_resort: *event.name == *LAST_RESORT.as_bytes(),
                 op,
@@ -191,14 +192,17 @@ impl Progress {
                 started: self.timed.then(Instant::now),
                 nested_time: Duration::ZERO,
             });
+            return false;
         }
         let Some(frame) = books.frames.pop() else {
-            return;
+            return false;
         };
-        if let Some(editor) = editor.as_mut().filter(|_| !event.succeeded) {
-            editor.roll_back(frame.mark);
-        }
+        let undone = editor
+            .as_mut()
+            .filter(|it| !event.succeeded && it.mark() != frame.mark);
+        let rolls_back = undone.map(|editor| editor.roll_back(frame.mark)).is_some();
         books.record(frame, event.succeeded, self.traced);
+        rolls_back
     }
 
     pub fn note_declined(&self, ty: Type) {

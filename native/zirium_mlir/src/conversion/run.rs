@@ -3,11 +3,11 @@
 use super::converter::OwnedConverter;
 use super::progress::{Event, LAST_RESORT, Progress};
 use super::target::Target;
-use super::{ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
+use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
 use crate::edit::Rewriter;
 use crate::ffi::{Closure, Slice};
 use crate::rewrite::{Match, OwnedPatterns, PatternSet, Snapshot};
-use crate::{Diagnostic, Location, Op, OpName, Result, ensure};
+use crate::{Diagnostic, Location, Node, Op, OpName, Result, ensure};
 use once_cell::unsync::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -37,6 +37,8 @@ pub struct Options {
 
 pub struct Conversion {
     pub options: Options,
+    /// Told before each step of the driver whether it may be long, unlike a look at one op.
+    pub step: fn(may_be_long: bool),
     pub rules: Vec<Rule>,
     pub converters: Vec<ConverterRules>,
     pub patterns: Vec<Pattern>,
@@ -81,6 +83,11 @@ shim! {
 
 struct Run {
     options: Options,
+    step: fn(bool),
+    /// An op that comes after all others, so that the driver announces its end by asking about it.
+    finish_line: Op,
+    /// The names of the patterns whose native part is short.
+    short_patterns: FxHashSet<&'static [u8]>,
     progress: Rc<Progress>,
     target: Target,
     /// The ops that were there at the start, in order. They may have been erased since.
@@ -121,11 +128,12 @@ impl Conversion {
 
         let snapshot = (!options.analysis).then(|| Snapshot::take(root));
         let (converted, mut diagnostics) = root.context().capture(|| {
-            let ops = if drives_root {
+            let mut ops = if drives_root {
                 vec![root]
             } else {
                 run.children_to_convert(root)
             };
+            ops.push(run.finish_line);
             run.drive(patterns, &ops)
         });
         let succeeded = converted && !run.progress.is_doomed();
@@ -162,7 +170,7 @@ impl Conversion {
         let borrowed: Vec<_> = converters.iter().map(|converter| converter.0).collect();
 
         let (patterns, mut target) = (OwnedPatterns::new(context), Target::default());
-        let set = patterns.get();
+        let (set, mut short_patterns) = (patterns.get(), FxHashSet::default());
         for pattern in self.patterns {
             match pattern {
                 Pattern::Rooted {
@@ -171,6 +179,9 @@ impl Conversion {
                     benefit,
                     body,
                 } => {
+                    if !matches!(body, Body::Rename { .. }) {
+                        short_patterns.insert(name.bytes());
+                    }
                     body.add_to(set, (name, op, benefit), &borrowed, &progress, root)?;
                 }
                 Pattern::Pdl(module) => set.add_pdl(module)?,
@@ -187,6 +198,9 @@ impl Conversion {
         root.walk(|op| originals.push(op));
         let run = Rc::new(Run {
             options,
+            step: self.step,
+            finish_line: Op::create_module(root.location()),
+            short_patterns,
             progress,
             target,
             originals,
@@ -215,9 +229,9 @@ impl Run {
             recursive_ops: recursive_ops[..].into(),
             is_legal: &Closure::new(|&op| self.legality(op)),
             is_recursively_legal: &Closure::new(|&op| self.is_recursively_legal(op)),
-            observe: &Closure::new(|event| self.progress.observe(event)),
+            observe: &Closure::new(|event| self.observe(event)),
         };
-        ops.is_empty() || apply(patterns.get(), ops, &driver)
+        apply(patterns.get(), ops, &driver)
     }
 
     fn children_to_convert(&self, root: Op) -> Vec<Op> {
@@ -229,12 +243,24 @@ impl Run {
         root.children().collect()
     }
 
+    fn observe(&self, event: &Event<'_>) {
+        let is_native = || event.op.is_some() && !self.short_patterns.contains(&*event.name);
+        let rolls_back = self.progress.observe(event);
+        (self.step)(rolls_back || is_native());
+    }
+
     fn is_recursively_legal(&self, op: Op) -> bool {
-        let answer = self.progress.ask(|| self.target.is_recursively_legal(op));
+        let asked = || self.progress.ask(|| self.target.is_recursively_legal(op));
+        let answer = (op != self.finish_line).then(asked).flatten();
+        (self.step)(true);
         answer.unwrap_or(false)
     }
 
     fn legality(&self, op: Op) -> Legality {
+        (self.step)(op == self.finish_line);
+        if op == self.finish_line {
+            return Legality::Legal;
+        }
         let Some(answer) = self.progress.ask(|| self.target.is_legal(op)) else {
             return Legality::Legal;
         };
@@ -245,8 +271,12 @@ impl Run {
             return Legality::Legal;
         }
         let depth = self.progress.depth();
-        if depth > 0 && !self.is_fit_for_patterns(op) {
-            return Legality::Legal;
+        if op.name().is_registered() && op.name().model().is_none() {
+            // Folding a tensor takes as long as its constants are.
+            (self.step)(depth > 0 || op.results().any(|it| it.ty().is_shaped()));
+            if depth > 0 && !self.is_fit_for_patterns(op) {
+                return Legality::Legal;
+            }
         }
         let mut in_hand = self.in_hand.borrow_mut();
         in_hand.truncate(depth);
@@ -256,9 +286,6 @@ impl Run {
 
     /// Upstream's folders and patterns trust their ops, and a pattern has just made this one.
     fn is_fit_for_patterns(&self, op: Op) -> bool {
-        if op.context().dialect_model(&op.name().dialect()).is_some() {
-            return true;
-        }
         let Err(error) = op.verify_shallow() else {
             return true;
         };
@@ -364,5 +391,11 @@ impl Run {
             })
         };
         self.originals.iter().zip(identities).map(fate).collect()
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        Node::free_all(&[self.finish_line.into()]);
     }
 }

@@ -144,7 +144,10 @@ impl Editor {
             "'{name}' has {expected} results, but {count} replacements were given"
         );
         self.check_removable(op.into(), |_| true)?;
-        let is_fresh = |it: &Value| it.defining_op().is_some_and(|it| it != op && self.fresh.contains(&it));
+        let is_fresh = |it: &Value| {
+            it.defining_op()
+                .is_some_and(|it| it != op && self.fresh.contains(&it))
+        };
         if self.mode != Mode::Direct && op.region_count() == 0 && values.iter().all(is_fresh) {
             return Ok(());
         }

@@ -53,7 +53,9 @@ impl Retired {
         }
         match replacements {
             [] => self.log.push((node, None)),
-            _ => self.log.extend(replacements.iter().map(|&it| (node, Some(it)))),
+            _ => self
+                .log
+                .extend(replacements.iter().map(|&it| (node, Some(it)))),
         }
     }
 
@@ -68,7 +70,9 @@ impl Retired {
             if let Some(start) = self.start_of(value.into())
                 && followed.insert(value)
             {
-                let own = self.log[start..].iter().take_while(|it| it.0 == value.into());
+                let own = self.log[start..]
+                    .iter()
+                    .take_while(|it| it.0 == value.into());
                 pending.extend(own.filter_map(|it| it.1));
             }
         }
@@ -83,7 +87,11 @@ impl super::Editor {
     }
 
     pub fn roll_back(&mut self, mark: usize) {
-        let Retired { log, containers, index } = &mut self.retired;
+        let Retired {
+            log,
+            containers,
+            index,
+        } = &mut self.retired;
         let index = index.get_mut();
         index.length = index.length.min(mark);
         for (node, _) in log.drain(mark.min(log.len())..) {

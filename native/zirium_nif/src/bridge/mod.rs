@@ -2,15 +2,21 @@
 //!
 //! A worker posts a request in a new scope and waits. The host process takes the request, runs
 //! the callback, and replies. Its reply polls briefly for the next request, which spares both
-//! sides the cost of waking a thread.
+//! sides the cost of waking a thread; or, in a conversion, it runs the driver up to that request.
 
 mod callback;
 mod failure;
+mod fiber;
 mod host;
 mod poll;
+mod relay;
 mod serve;
+mod turn;
+mod wait;
 
-pub use callback::{Callback, Exchange, Turn};
+pub use callback::{Callback, Exchange};
 pub use failure::Failure;
 pub use host::Host;
 pub use poll::Poller;
+pub use relay::{Relay, relayed, step};
+pub use turn::Turn;

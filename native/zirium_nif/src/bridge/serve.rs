@@ -16,6 +16,9 @@ use std::time::Instant;
 
 rustler::atoms! { take }
 
+/// A driver's steps that make up one percent of a timeslice.
+const STEPS_PER_PERCENT: u32 = 50;
+
 /// Takes the request that a doorbell announced, unless it was withdrawn.
 #[rustler::nif(name = "take")]
 fn take_request<'a>(env: Env<'a>, context: Term<'a>, host: u64) -> Term<'a> {
@@ -50,8 +53,22 @@ fn reply<'a>(
     if let Err(error) = call.contain(|call| accept(call, answer)) {
         return error.into_term(&mut call);
     }
-    call.session().revoke_early();
+    let may_carry = call.session().revoke_early() && {
+        let scope = innermost(&mut call);
+        scope.relay && matches!(scope.phase, Phase::Answered)
+    };
     home.shared.publish_borrower(call.session());
+    if let Some(driver) = may_carry.then(|| call.session().take_driver()).flatten() {
+        drop(call);
+        let (session, has_request, steps) = driver.carry(home.shared);
+        if steps >= STEPS_PER_PERCENT {
+            consume_timeslice(env, (steps / STEPS_PER_PERCENT) as i32);
+        }
+        call = Call::new(env, Some((home, session)));
+        if has_request && let Some(request) = begin(&mut call, home, host) {
+            return request;
+        }
+    }
     home.shared.poller.announce(host);
     drop(call);
     home.shared.signal_worker();
@@ -90,24 +107,29 @@ fn with_exchange<'a, R>(
 
 fn open<'a>(env: Env<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
     let mut call = Call::new(env, Some((home, home.shared.lock_briefly()?)));
+    Some(begin(&mut call, home, host).unwrap_or_else(|| atoms::nil().encode(env)))
+}
+
+/// Opens the innermost scope to the calling process, if it waits for this host.
+fn begin<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
+    let env = call.env;
     let is_ours = |scope: &&mut Scope| {
         matches!(scope.phase, Phase::Posted) && scope.host.id == host && scope.host.pid == env.pid()
     };
-    let Some(scope) = call.session().scopes.last_mut().filter(is_ours) else {
-        return Some(atoms::nil().encode(env));
-    };
+    let scope = call.session().scopes.last_mut().filter(is_ours)?;
+    scope.announced = true;
     scope.phase = Phase::Open(process_id(env));
     scope.host.overdue.store(false, Relaxed);
     let (serial, key) = (scope.serial, scope.key);
     home.shared.publish_borrower(call.session());
 
-    let arguments = with_exchange(&mut call, |exchange, call| {
+    let arguments = with_exchange(call, |exchange, call| {
         let arguments = exchange.arguments(call);
         call.pin_initial_cursor();
         Ok(arguments)
     });
-    let arguments = arguments.unwrap_or_else(|error| error.into_term(&mut call));
-    Some((serial, key, arguments).into_term(&mut call))
+    let arguments = arguments.unwrap_or_else(|error| error.into_term(call));
+    Some((serial, key, arguments).into_term(call))
 }
 
 /// Reads an answer, or a `{:zirium_failed, term, text}`.

@@ -334,6 +334,10 @@ impl Table {
         }
     }
 
+    pub fn has_garbage(&self) -> bool {
+        !self.garbage.is_empty()
+    }
+
     pub fn take_garbage(&mut self) -> Vec<Node> {
         std::mem::take(&mut self.garbage)
     }
@@ -347,6 +351,10 @@ impl Table {
     /// How many ids the scope at `depth` has been lent.
     pub fn lent_count(&self, depth: u16) -> usize {
         self.lent.get(usize::from(depth)).map_or(0, Vec::len)
+    }
+
+    pub fn owns_roots(&self, depth: u16) -> bool {
+        self.owned_by(depth).any(|(_, slot)| slot.is_root)
     }
 
     /// The detached trees that the scope at `depth` owns.

@@ -178,6 +178,10 @@ impl Call<'_> {
         self.unite()?;
 
         let session = self.session();
+        if is_new && from.top != node {
+            // The tree that it leaves changes too.
+            session.editor(from);
+        }
         change(session.editor(to).0, is_new)?;
         session.table.set_root(node, false);
         if enters_guarded_tree {

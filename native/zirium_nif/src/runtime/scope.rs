@@ -9,6 +9,7 @@ use crate::terms::{FromTerm, IntoTerm, Parts, handle};
 use rustc_hash::FxHashSet;
 use rustler::{Atom, ResourceArc, Term};
 use std::any::Any;
+use std::time::{Duration, Instant};
 use zirium_mlir::edit::Editor;
 use zirium_mlir::ir::Crossing;
 use zirium_mlir::{Node, Op};
@@ -63,6 +64,12 @@ pub struct Scope {
     pub cursor: Cursor,
     /// The value of `running_jobs` for the job that made the callback.
     pub job_depth: usize,
+    pub posted: Instant,
+    pub timeout: Duration,
+    /// The host has been told of the request.
+    pub announced: bool,
+    /// The reply may resume the driver on its scheduler.
+    pub relay: bool,
 }
 
 /// As a callback's argument, a handle of this struct that stands for the scope itself.
@@ -129,19 +136,24 @@ impl Session {
     }
 
     /// Revokes the innermost scope's handles if that is quick, on the core that made them.
-    pub fn revoke_early(&mut self) {
-        if let Some(depth) = self.current_owner()
-            && self.table.lent_count(depth) <= QUICK_REVOKE_COUNT
-            && self.table.roots_owned_by(depth).is_empty()
-            && self.driven_tree_with_company().is_none()
-        {
+    /// True if that leaves nothing long for `close_scope` to do.
+    pub fn revoke_early(&mut self) -> bool {
+        let depth = self.current_owner().expect("a scope is open");
+        let is_quick = self.table.lent_count(depth) <= QUICK_REVOKE_COUNT
+            && !self.table.owns_roots(depth)
+            && self.driven_tree_with_company().is_none();
+        if is_quick {
             self.table.revoke(depth);
         }
+        is_quick && !self.table.has_garbage()
     }
 
     /// Ends the innermost scope. The text says how its callback left the IR unsound, if it did.
     pub fn close_scope(&mut self) -> (Scope, Option<String>) {
         let depth = self.current_owner().expect("a scope is open");
+        if self.revoke_early() {
+            return (self.scopes.pop().expect("a scope is open"), None);
+        }
         let mut leftovers = self.table.roots_owned_by(depth);
         let problem = self.separate_from_driven_tree(&leftovers);
         self.keep_those_in_use(&mut leftovers);

@@ -2,7 +2,7 @@
 
 use super::Scope;
 use super::guard::Guard;
-use crate::bridge::Host;
+use crate::bridge::{Host, Relay};
 use crate::handles::{Arena, Interner, Table};
 use rustc_hash::FxHashMap;
 use rustler::ResourceArc;
@@ -19,6 +19,8 @@ pub struct Session {
     pub is_scratch: bool,
     /// The callbacks in progress, outermost first.
     pub scopes: Vec<Scope>,
+    /// The drivers that run in fibers, outermost first.
+    pub relays: Vec<Relay>,
     pub last_serial: u64,
     pub(super) guards: Vec<Guard>,
     pub(super) direct_editor: Option<Editor>,

@@ -102,6 +102,12 @@ impl Shared {
 
     pub fn begin_job(&self, session: &mut Session) {
         session.running_jobs += 1;
+        // What a callback needed a worker for may take the driver as long to digest.
+        session
+            .scopes
+            .last_mut()
+            .into_iter()
+            .for_each(|scope| scope.relay = false);
         self.in_job.store(true, Release);
         self.publish_borrower(session);
     }

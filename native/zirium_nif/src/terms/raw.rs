@@ -2,8 +2,8 @@
 #![allow(unsafe_code)]
 
 use rustler::sys::{
-    ErlNifTerm, enif_get_list_cell, enif_get_map_value, enif_get_tuple, enif_make_list_from_array, enif_make_map_from_arrays,
-    enif_make_tuple_from_array,
+    ErlNifTerm, enif_get_list_cell, enif_get_map_value, enif_get_tuple, enif_make_list_from_array,
+    enif_make_map_from_arrays, enif_make_tuple_from_array,
 };
 use rustler::{Atom, Encoder, Env, Term};
 use smallvec::SmallVec;
@@ -53,7 +53,11 @@ macro_rules! binary_nif {
         const _: () = {
             use rustler::sys::{ErlNifEnv, ErlNifTerm};
 
-            unsafe extern "C" fn entry(env: *mut ErlNifEnv, _: i32, terms: *const ErlNifTerm) -> ErlNifTerm {
+            unsafe extern "C" fn entry(
+                env: *mut ErlNifEnv,
+                _: i32,
+                terms: *const ErlNifTerm,
+            ) -> ErlNifTerm {
                 // SAFETY: the VM passes the caller's environment, and the two terms of this arity.
                 let (env, first, second) = unsafe {
                     let env = Env::new(&(), env);
@@ -65,7 +69,12 @@ macro_rules! binary_nif {
                 std::panic::catch_unwind(run).unwrap_or_else(fail)
             }
 
-            inventory::submit!(rustler::Nif { name: $name.as_ptr(), arity: 2, flags: 0, raw_func: entry });
+            inventory::submit!(rustler::Nif {
+                name: $name.as_ptr(),
+                arity: 2,
+                flags: 0,
+                raw_func: entry
+            });
         };
     };
 }

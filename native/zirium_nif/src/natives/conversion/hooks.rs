@@ -49,7 +49,7 @@ impl Hooks {
     }
 
     pub fn judge(&self, callback: Callback) -> Judge {
-        let hooks = self.clone();
+        let (hooks, callback) = (self.clone(), callback.relaying());
         Rc::new(move |op: Op| hooks.settle(callback.call(op), "a legality callback", op.location()))
     }
 
@@ -82,6 +82,7 @@ impl Hooks {
     }
 
     pub fn convert(&self, callback: Callback, one_to_n: bool) -> Hook {
+        let callback = callback.relaying();
         let (hooks, types) = (self.clone(), RefCell::new(None::<Box<dyn Any + Send>>));
         Box::new(move |step: Step<'_>| {
             let mut values = step.operands.values.iter().copied();
@@ -105,7 +106,7 @@ impl Hooks {
     }
 
     pub fn rewrite(&self, callback: Callback) -> Hook {
-        let hooks = self.clone();
+        let (hooks, callback) = (self.clone(), callback.relaying());
         Box::new(move |step: Step<'_>| {
             let arguments = (step.op, Lent(kinds::pattern_rewriter()));
             hooks.lend(&callback, arguments, step, &mut None)

@@ -4,7 +4,7 @@ mod describe;
 mod hooks;
 mod rewriter;
 
-use crate::bridge::Failure;
+use crate::bridge::{self, Failure, relayed};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::terms::{IntoTerm, Plain};
@@ -73,6 +73,7 @@ fn conversion_run<'a>(
             .map(|it| describe::converter(it, &hooks));
         Ok(Conversion {
             options: options(&settings),
+            step: bridge::step,
             rules: rules.collect::<Result<_>>()?,
             converters: converters.collect(),
             patterns: patterns.collect::<Result<_>>()?,
@@ -80,7 +81,7 @@ fn conversion_run<'a>(
     };
     let outcome = described().and_then(|conversion| match settings.analysis {
         true => analyze(call, root, conversion),
-        false => Ok(call.drive(root, || conversion.run(root))??),
+        false => Ok(call.drive(root, || relayed(|| conversion.run(root)))??),
     });
     let outcome = match outcome {
         Ok(outcome) => outcome,

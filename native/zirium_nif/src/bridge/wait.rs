@@ -1,0 +1,108 @@
+//! The worker while a callback runs: it keeps the time, and runs the jobs that the callback starts.
+
+use super::poll::poll;
+use super::{Failure, Turn};
+use crate::atoms;
+use crate::runtime::{Phase, Session, pool};
+use parking_lot::MutexGuard;
+use rustler::{LocalPid, OwnedEnv};
+use std::time::{Duration, Instant};
+
+/// How often a sleeping worker looks whether the host and the caller are still alive.
+const NAP: Duration = Duration::from_millis(10);
+/// How long a worker waits before it gives up its place in the pool.
+const PATIENCE: Duration = Duration::from_micros(500);
+
+enum Next {
+    Done(Result<(), Failure>),
+    /// A scheduler is running the job's driver.
+    StandBy,
+    Watch {
+        serial: u64,
+        time_left: Duration,
+        to_ring: Option<(u64, LocalPid)>,
+    },
+}
+
+/// Returns when the job's innermost scope has its answer or cannot get one, or when a scheduler
+/// has handed the driver back.
+pub fn wait(
+    turn: &Turn,
+    session: &mut MutexGuard<'_, Session>,
+    job_depth: usize,
+) -> Result<(), Failure> {
+    let shared = &turn.shared;
+    let (mut idle_since, mut stepped_aside) = (Instant::now(), None);
+    loop {
+        let seen = shared.events();
+        let next = match next_step(turn, session, job_depth) {
+            Next::Done(outcome) => return outcome,
+            next => next,
+        };
+        MutexGuard::unlocked(session, || {
+            let mut nap = if stepped_aside.is_some() {
+                NAP
+            } else {
+                PATIENCE
+            };
+            if let Next::Watch {
+                serial,
+                time_left,
+                to_ring,
+            } = next
+            {
+                nap = nap.min(time_left);
+                to_ring.into_iter().for_each(|host| ring(turn, host));
+                if let Some(job) = shared.take_nested_job(serial) {
+                    stepped_aside = None;
+                    job.run();
+                    idle_since = Instant::now();
+                    return;
+                }
+            }
+            if poll(idle_since, || shared.events() != seen) {
+                return;
+            }
+            shared.sleep(seen, nap);
+            if shared.events() == seen && idle_since.elapsed() >= PATIENCE {
+                stepped_aside.get_or_insert_with(pool::step_aside);
+            }
+        });
+    }
+}
+
+fn next_step(turn: &Turn, session: &mut Session, job_depth: usize) -> Next {
+    match session.relays.last().filter(|it| it.job_depth == job_depth) {
+        Some(relay) if relay.is_away() => return Next::StandBy,
+        Some(relay) if !relay.awaits_answer() => return Next::Done(Ok(())),
+        _ => {}
+    }
+    let scope = session
+        .scopes
+        .last_mut()
+        .expect("a callback is in progress");
+    if matches!(scope.phase, Phase::Answered | Phase::Failed(_)) {
+        return Next::Done(Ok(()));
+    }
+    if let Err(failure) = turn.check_alive(&scope.host) {
+        return Next::Done(Err(failure));
+    }
+    let Some(time_left) = scope.timeout.checked_sub(scope.posted.elapsed()) else {
+        turn.give_up_on(&scope.host);
+        return Next::Done(Err(Failure::Timeout(scope.timeout)));
+    };
+    let is_news = !std::mem::replace(&mut scope.announced, true);
+    Next::Watch {
+        serial: scope.serial,
+        time_left,
+        to_ring: is_news.then_some((scope.host.id, scope.host.pid)),
+    }
+}
+
+fn ring(turn: &Turn, (host, pid): (u64, LocalPid)) {
+    if !turn.shared.poller.claim(host) {
+        let doorbell = (atoms::zirium_callback(), host, turn.context.clone());
+        // A host that has died is noticed while waiting.
+        _ = OwnedEnv::new().send_and_clear(&pid, |_| doorbell);
+    }
+}
