@@ -126,6 +126,22 @@ defmodule Zirium.DialectRegistry do
     registry
   end
 
+  @doc false
+  # Whatever the context can read by itself stays readable, unless the registry describes it.
+  @spec with_ops_of(t(), Beaver.MLIR.Context.t()) :: t()
+  def with_ops_of(registry, ctx) do
+    described = MapSet.new(operation_names(registry))
+
+    op_names =
+      for dialect <- Beaver.MLIR.Context.dialects(ctx),
+          op <- Beaver.MLIR.Dialect.Registry.ops(dialect, ctx: ctx),
+          name = "#{dialect}.#{op}",
+          name not in described,
+          do: name
+
+    merge!(registry, native(op_names))
+  end
+
   @doc """
   The formats of a Slang dialect as registry JSON, for reading its text without the dialect.
 

@@ -158,8 +158,7 @@ defmodule Zirium.BatchTest do
       }
       """
 
-      alias Zirium.DialectRegistry, as: Registry
-      registry = Registry.merge!(Registry.from_name!("stablehlo"), Registry.baseline())
+      registry = Zirium.DialectRegistry.from_name!("stablehlo")
 
       assert [text, :parse] =
                summary(Batch.run([source, "odd.op 1"], registry: registry, steps: "cse"))

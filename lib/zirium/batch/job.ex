@@ -24,13 +24,12 @@ defmodule Zirium.Batch.Job do
 
   @spec new(keyword()) :: t()
   def new(opts) do
-    if opts[:registry], do: DialectRegistry.snapshot(opts[:registry])
     setup = Setup.new(opts)
 
     %__MODULE__{
       # The items keep the cores busy already.
       setup: %{setup | context: Keyword.put_new(setup.context, :threading, false)},
-      registry: opts[:registry],
+      registry: opts[:registry] && widen(opts[:registry], setup),
       steps: Steps.new(opts[:steps]),
       output: output!(opts[:output])
     }
@@ -46,6 +45,13 @@ defmodule Zirium.Batch.Job do
         if not MLIR.stale?(ctx), do: MLIR.Context.destroy(ctx)
       end
     end
+  end
+
+  # Plugins are left out, since they must not run in this VM if the batch is isolated.
+  defp widen(registry, setup) do
+    context = Keyword.put(setup.context, :plugins, false)
+    ctx = Setup.context!(%{setup | dialect_plugins: [], pass_plugins: [], context: context})
+    tap(DialectRegistry.with_ops_of(registry, ctx), fn _ -> MLIR.Context.destroy(ctx) end)
   end
 
   defp output!(output) when output in [:text, :generic, :bytecode], do: output

@@ -2,7 +2,6 @@ defmodule Zirium.Opt.Setup do
   @moduledoc false
   # What the flags name, found and checked once, before any input is read.
 
-  alias Beaver.MLIR
   alias Beaver.MLIR.{Context, Conversion.Plan, IRDL, Pass, PassManager, Plugin}
   alias Zirium.{CLI, DialectRegistry, Native}
   alias Zirium.Opt.Arguments
@@ -138,22 +137,12 @@ defmodule Zirium.Opt.Setup do
 
   defp registry!(%{registries: [], presets: []}, _ctx), do: nil
 
-  # Whatever the context can read by itself stays readable, unless a registry describes it.
   defp registry!(arguments, ctx) do
     given =
       arguments.presets
       |> Enum.map(&DialectRegistry.from_name!/1)
       |> Enum.reduce(DialectRegistry.from_file!(arguments.registries), &DialectRegistry.merge!/2)
 
-    described = MapSet.new(DialectRegistry.operation_names(given))
-
-    native =
-      for dialect <- Context.dialects(ctx),
-          op <- MLIR.Dialect.Registry.ops(dialect, ctx: ctx),
-          name = "#{dialect}.#{op}",
-          name not in described,
-          do: name
-
-    DialectRegistry.merge!(given, DialectRegistry.native(native))
+    DialectRegistry.with_ops_of(given, ctx)
   end
 end
