@@ -159,7 +159,11 @@ defmodule Zirium.CaseTest do
     test "goes through the steps, whatever its line ends", context do
       text = "// RUN: mlir-opt %s \\\n// RUN: | FileCheck %s\n// CHECK-NOT: cf.br\n#{@game}"
 
-      for text <- [text, "\uFEFF" <> String.replace(text, "\n", "\r\n")] do
+      for text <-
+            for(
+              ending <- ["\n", "\r\n", "\r"],
+              do: "\uFEFF" <> String.replace(text, "\n", ending)
+            ) do
         assert run_file(context, text, steps: "canonicalize") == :ok
         assert failure(fn -> run_file(context, text) end) =~ "excluded string"
       end

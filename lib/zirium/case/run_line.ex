@@ -25,7 +25,8 @@ defmodule Zirium.Case.RunLine do
   @doc "Each line with its commands. A file without any gets the usual one."
   @spec read(binary()) :: [{String.t(), [command()]}]
   def read(source) do
-    written = Regex.scan(~r{^(?:\xEF\xBB\xBF)?[ \t]*//+[ \t]*RUN:(.*?)[ \t\r]*$}m, source)
+    source = source |> String.replace_prefix("\uFEFF", "") |> String.replace("\r", "\n")
+    written = Regex.scan(~r{^[ \t]*//+[ \t]*RUN:(.*?)[ \t]*$}m, source)
     joined = written |> Enum.map_join("\n", &List.last/1) |> String.replace("\\\n", " ")
 
     lines =
