@@ -12,8 +12,18 @@ defmodule Zirium.DocsTest do
   for page <- Path.wildcard("README.md") ++ Path.wildcard("docs/**/*.md") do
     @tag page: Path.basename(page, ".md")
     test "the examples of #{page} run" do
-      Zirium.DocPage.run(unquote(page))
+      if File.read!(unquote(page)) =~ ~r/^  use Zirium.Case/m,
+        do: run_with_its_tests(unquote(page)),
+        else: Zirium.DocPage.run(unquote(page))
     end
+  end
+
+  # A suite that is running takes no further tests, so the page gets a suite of its own.
+  defp run_with_its_tests(page) do
+    script = "ExUnit.start(); Zirium.DocPage.run(#{inspect(page)})"
+    arguments = ["-pa", Application.app_dir(:zirium, "ebin"), "-e", script]
+    {output, status} = System.cmd("elixir", arguments, stderr_to_stdout: true)
+    assert status == 0 and output =~ ~r/[1-9]\d* tests?, 0 failures/, output
   end
 
   describe "a page" do

@@ -1,28 +1,21 @@
 defmodule Zirium.NotebooksTest do
-  # Each notebook gets a VM without a Mix project, as in Livebook, so that `Mix.install` runs too.
+  # They get a VM without a Mix project, as in Livebook, so that `Mix.install` runs too.
   use ExUnit.Case, async: true
 
-  @moduletag timeout: 900_000
+  # The installation is new each time, because Elixir 1.19 downloads Hex when it reuses one.
+  @tag :tmp_dir
+  @tag timeout: 900_000
+  test "the cells of every notebook run", %{tmp_dir: dir} do
+    assert [_, _ | _] = notebooks = Enum.map(Path.wildcard("notebooks/*.livemd"), &Path.expand/1)
+    for path <- notebooks, do: assert(File.read!(path) =~ ~r/\A# .*\n\n```elixir\nMix.install\(/)
 
-  for notebook <- Path.wildcard("notebooks/*.livemd") do
-    test "the cells of #{notebook} run" do
-      path = Path.expand(unquote(notebook))
-      assert File.read!(path) =~ ~r/\A# .*\n\n```elixir\nMix.install\(/
+    script = "ExUnit.start(autorun: false); Enum.each(System.argv(), &Zirium.DocPage.run/1)"
+    arguments = ["-r", Path.expand("test/support/doc_page.ex"), "-e", script, "--" | notebooks]
+    unset = for name <- ~w(MIX_ENV MIX_BUILD_ROOT MIX_BUILD_PATH), do: {name, nil}
+    env = [{"MIX_INSTALL_DIR", dir} | unset]
 
-      script = "ExUnit.start(autorun: false); Zirium.DocPage.run(hd(System.argv()))"
-      unset = for name <- ~w(MIX_ENV MIX_BUILD_ROOT MIX_BUILD_PATH), do: {name, nil}
-
-      {output, status} =
-        System.cmd(
-          "elixir",
-          ["-r", Path.expand("test/support/doc_page.ex"), "-e", script, "--", path],
-          cd: System.tmp_dir!(),
-          env: [{"MIX_INSTALL_DIR", Path.expand("_build/notebooks")} | unset],
-          stderr_to_stdout: true
-        )
-
-      assert status == 0, output
-      refute output =~ ~r/\.livemd:\d+/, "the notebook has warnings:\n#{output}"
-    end
+    {output, status} = System.cmd("elixir", arguments, cd: dir, env: env, stderr_to_stdout: true)
+    assert status == 0, output
+    refute output =~ ~r/\.livemd:\d+/, "a notebook has warnings:\n#{output}"
   end
 end
