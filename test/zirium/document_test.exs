@@ -147,6 +147,20 @@ defmodule Zirium.DocumentTest do
                |> String.replace("func.func @main", "func.func private @main")
     end
 
+    test "keeps the names that a header gives to its regions" do
+      source = File.read!("test/fixtures/stablehlo/forms.mlir")
+      document = lower(source, presets(["stablehlo"]))
+
+      for name <- ~w(func.call stablehlo.subtract) do
+        _ = put_in(hd(named(document, name))["hot"], MLIR.Attribute.unit(ctx: document.ctx))
+      end
+
+      assert Document.preserving_bytes(document) ==
+               source
+               |> String.replace("@twice(%total)", "@twice(%total) {hot}")
+               |> String.replace("subtract %a, %b", "subtract %a, %b {hot}")
+    end
+
     test "follows a pass, and keeps line ends" do
       source = """
       module {

@@ -65,10 +65,11 @@ pub fn custom(module: Op, verifies: bool, source: &Tree, with_locations: bool) -
         debug_info: with_locations,
         ..PrintOptions::default()
     };
-    Ok(print_custom(module, source, options)?.into_bytes())
+    Ok(print::custom(&readable_tree(module, source, options)?).into_bytes())
 }
 
-fn print_custom(module: Op, source: &Tree, options: PrintOptions) -> Result<String> {
+/// The module with MLIR's custom syntax only where the registry can read it.
+fn readable_tree(module: Op, source: &Tree, options: PrintOptions) -> Result<Tree> {
     let mut is_readable = true;
     module.walk(|op| {
         let name = op.name();
@@ -79,7 +80,7 @@ fn print_custom(module: Op, source: &Tree, options: PrintOptions) -> Result<Stri
     } else {
         print_masked(module, source, options)?
     };
-    Ok(print::custom(&reparse(source, text)?))
+    reparse(source, text)
 }
 
 /// Prints in generic form the ops that MLIR knows and the registry does not leave to it.
@@ -130,7 +131,11 @@ pub fn preserving(
             local_scope: true,
             ..PrintOptions::default()
         };
-        let tree = |module| reparse(source, print_custom(module, source, options).ok()?).ok();
+        let tree = |module| {
+            let located = readable_tree(module, source, options).ok()?;
+            let plain = reparse(source, print::without_argument_locations(&located)).ok()?;
+            reparse(source, print::custom(&plain)).ok()
+        };
         let merged = print::preserve(source, &tree(original.0)?, &tree(module)?, &quote(file));
         let again = Scratch::lower(module, &reparse(source, merged.clone()).ok()?, file, mode)?;
         (canonical(again.0, false) == wanted).then_some(merged)

@@ -5,7 +5,7 @@ use super::Writer;
 use crate::format::{Grammar, Role, Site};
 use crate::parts::Parts;
 use crate::text::{Boundary, Cursor, Kind, Span, next_token, sole_token};
-use crate::tree::{Operation, Syntax, Tree};
+use crate::tree::{ItemKind, Operation, Syntax, Tree};
 
 /// Text that takes the place of a range of the source.
 pub(super) type Replacement = (Span, String);
@@ -103,4 +103,20 @@ fn read_back(
         regions.push((capture.span(), binds_arguments));
     }
     Some(regions)
+}
+
+/// Few headers have room for the locations of block arguments, so they keep operations generic.
+pub fn without_argument_locations(tree: &Tree) -> String {
+    let mut replacements = Vec::new();
+    for label in tree.items.iter().filter(|it| it.kind == ItemKind::Label) {
+        let mut cursor = Cursor::within(&tree.text()[..label.span.end()], label.span.start(), None);
+        while !cursor.at_end() {
+            let start = cursor.last_end;
+            match cursor.location() {
+                Some(_) => replacements.push((Span::new(start, cursor.last_end), String::new())),
+                None => _ = cursor.atom(),
+            }
+        }
+    }
+    replace(tree.text(), replacements)
 }

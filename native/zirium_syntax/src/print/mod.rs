@@ -9,7 +9,7 @@ mod preserve;
 mod writer;
 
 pub(crate) use align::align;
-pub use custom::custom;
+pub use custom::{custom, without_argument_locations};
 pub use formatter::format;
 pub use mask::{mask, unmask};
 pub use preserve::preserve;
