@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::handles::{Anchor, Origins};
 use crate::registry::Native;
 use crate::runtime::{Session, Shared, Ticket};
-use crate::terms::{FromTerm, IntoTerm, field, list_cell, tuple_items};
+use crate::terms::{FromTerm, IntoTerm, Word, field, list_cell, tuple_items};
 use parking_lot::MutexGuard;
 use rustler::{Encoder, Env, ResourceArc, Term};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,7 +16,7 @@ use zirium_mlir::ffi::{panic_message, take_panic};
 pub struct Call<'a> {
     pub env: Env<'a>,
     /// Shown to the user when decoding fails.
-    pub last_decoded: Term<'a>,
+    pub last_decoded: Word<'a>,
     pub origins: Origins<'a>,
     /// Set while a callback's result is decoded.
     pub is_answer: bool,
@@ -30,17 +30,17 @@ pub struct Call<'a> {
 pub struct Home<'a> {
     pub shared: &'a Arc<Shared>,
     pub anchor: &'a Anchor,
-    pub term: Term<'a>,
+    pub term: Word<'a>,
     /// The handle that the context was found in.
-    pub handle: Term<'a>,
+    pub handle: Word<'a>,
 }
 
 struct Held<'a> {
     home: Home<'a>,
     session: MutexGuard<'a, Session>,
-    context_anchor: Option<Term<'a>>,
+    context_anchor: Option<Word<'a>>,
     /// Looking a resource up is slow, and most handles in a call share one.
-    last_anchor: (Term<'a>, &'a Anchor),
+    last_anchor: (Word<'a>, &'a Anchor),
 }
 
 impl<'a> Home<'a> {
@@ -71,8 +71,8 @@ impl<'a> Home<'a> {
         Some(Self {
             shared: anchor.shared()?,
             anchor,
-            term,
-            handle,
+            term: term.into(),
+            handle: handle.into(),
         })
     }
 }
@@ -82,7 +82,7 @@ impl<'a> Call<'a> {
     pub fn new(env: Env<'a>, held: Option<(Home<'a>, MutexGuard<'a, Session>)>) -> Self {
         Self {
             env,
-            last_decoded: atoms::nil().to_term(env),
+            last_decoded: atoms::nil().to_term(env).into(),
             origins: Origins::default(),
             is_answer: false,
             ticket: None,
@@ -115,7 +115,7 @@ impl<'a> Call<'a> {
 
     #[inline(always)]
     pub fn decode<T: FromTerm<'a>>(&mut self, term: Term<'a>) -> Result<T> {
-        self.last_decoded = term;
+        self.last_decoded = term.into();
         T::from_term(self, term)
     }
 
@@ -167,19 +167,23 @@ impl<'a> Call<'a> {
 
     #[inline(always)]
     pub fn context_anchor(&mut self) -> Term<'a> {
-        let held = self.held();
-        let Home { anchor, term, .. } = held.home;
-        let find = || anchor.context_term(term);
-        *held.context_anchor.get_or_insert_with(find)
+        let (env, held) = (self.env, self.held());
+        let find = || {
+            held.home
+                .anchor
+                .context_term(held.home.term.term(env))
+                .into()
+        };
+        held.context_anchor.get_or_insert_with(find).term(env)
     }
 
     #[inline(always)]
-    pub fn anchor(&mut self, term: Term<'a>) -> Option<&'a Anchor> {
+    pub fn anchor(&mut self, word: Word<'a>) -> Option<&'a Anchor> {
         let Some(held) = &mut self.held else {
-            return term.try_get_resource();
+            return word.term(self.env).try_get_resource();
         };
-        if held.last_anchor.0.as_c_arg() != term.as_c_arg() {
-            held.last_anchor = (term, term.try_get_resource()?);
+        if held.last_anchor.0 != word {
+            held.last_anchor = (word, word.term(self.env).try_get_resource()?);
         }
         Some(held.last_anchor.1)
     }

@@ -39,7 +39,7 @@ pub enum Error {
 impl<'a> IntoTerm<'a> for Error {
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         use zirium_mlir::Error::{Invalid, Refused};
-        let (env, culprit) = (call.env, call.last_decoded);
+        let (env, culprit) = (call.env, call.last_decoded.term(call.env));
         let detail = match self {
             Error::NeedsWorker => return atoms::zirium_defer().encode(env),
             Error::Handle(fault, kind) => (atoms::handle(), fault, kind, culprit).encode(env),

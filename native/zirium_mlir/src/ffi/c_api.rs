@@ -22,30 +22,35 @@ pub trait Wraps: Copy {
 }
 
 impl<T: Wraps> IntoC<T::Raw> for Option<T> {
+    #[inline]
     fn into_c(self) -> T::Raw {
         T::raw(self)
     }
 }
 
 impl<T: Wraps> FromC<T::Raw> for Option<T> {
+    #[inline]
     unsafe fn from_c(raw: T::Raw) -> Self {
         T::wrap(raw)
     }
 }
 
 impl<T: Wraps> IntoC<*const T::Raw> for &[T] {
+    #[inline]
     fn into_c(self) -> *const T::Raw {
         self.as_ptr().cast()
     }
 }
 
 impl IntoC<*const MlirNamedAttribute> for &[NamedAttribute] {
+    #[inline]
     fn into_c(self) -> *const MlirNamedAttribute {
         self.as_ptr().cast()
     }
 }
 
 impl FromC<MlirNamedAttribute> for NamedAttribute {
+    #[inline]
     unsafe fn from_c(raw: MlirNamedAttribute) -> Self {
         // SAFETY: both halves come from MLIR with `raw`.
         let (name, value) = unsafe { (FromC::from_c(raw.name), FromC::from_c(raw.attribute)) };
@@ -56,18 +61,21 @@ impl FromC<MlirNamedAttribute> for NamedAttribute {
 macro_rules! unchanged {
     ($($ty:ty),+) => {$(
         impl IntoC<$ty> for $ty {
+            #[inline]
             fn into_c(self) -> $ty {
                 self
             }
         }
 
         impl IntoC<*const $ty> for &[$ty] {
+            #[inline]
             fn into_c(self) -> *const $ty {
                 self.as_ptr()
             }
         }
 
         impl FromC<$ty> for $ty {
+            #[inline]
             unsafe fn from_c(raw: $ty) -> $ty {
                 raw
             }
@@ -95,12 +103,14 @@ unchanged!(
 macro_rules! counts {
     ($($ty:ty),+) => {$(
         impl IntoC<$ty> for usize {
+            #[inline]
             fn into_c(self) -> $ty {
                 self.try_into().expect("a count beyond MLIR's range")
             }
         }
 
         impl FromC<$ty> for usize {
+            #[inline]
             unsafe fn from_c(raw: $ty) -> usize {
                 raw.try_into().expect("a negative count from MLIR")
             }
@@ -111,12 +121,14 @@ macro_rules! counts {
 counts!(isize, u32, i64);
 
 impl IntoC<*const c_void> for &[u8] {
+    #[inline]
     fn into_c(self) -> *const c_void {
         self.as_ptr().cast()
     }
 }
 
 impl IntoC<MlirStringRef> for &[u8] {
+    #[inline]
     fn into_c(self) -> MlirStringRef {
         MlirStringRef {
             data: self.as_ptr().cast(),
@@ -126,6 +138,7 @@ impl IntoC<MlirStringRef> for &[u8] {
 }
 
 impl IntoC<MlirStringRef> for &str {
+    #[inline]
     fn into_c(self) -> MlirStringRef {
         self.as_bytes().into_c()
     }
@@ -133,6 +146,7 @@ impl IntoC<MlirStringRef> for &str {
 
 /// The bytes live as long as the entity they came from, whatever the lifetime says.
 impl FromC<MlirStringRef> for &'static [u8] {
+    #[inline]
     unsafe fn from_c(raw: MlirStringRef) -> Self {
         if raw.length == 0 {
             return &[];
@@ -143,6 +157,7 @@ impl FromC<MlirStringRef> for &'static [u8] {
 }
 
 impl FromC<MlirLogicalResult> for bool {
+    #[inline]
     unsafe fn from_c(raw: MlirLogicalResult) -> bool {
         raw.value != 0
     }

@@ -93,6 +93,7 @@ macro_rules! entity {
 
         impl $name {
             /// Identifies the entity for as long as it lives.
+            #[inline]
             #[allow(dead_code)]
             pub fn address(self) -> usize {
                 self.0.get()
@@ -107,16 +108,19 @@ macro_rules! entity {
             impl $crate::ffi::c_api::Wraps for $name {
                 type Raw = mlir_sys::$raw;
 
+                #[inline]
                 fn raw(entity: Option<Self>) -> mlir_sys::$raw {
                     mlir_sys::$raw { ptr: entity.map_or(0, Self::address) as _ }
                 }
 
+                #[inline]
                 fn wrap(raw: mlir_sys::$raw) -> Option<Self> {
                     std::num::NonZeroUsize::new(raw.ptr as usize).map(Self)
                 }
             }
 
             impl $crate::ffi::c_api::IntoC<mlir_sys::$raw> for $name {
+                #[inline]
                 fn into_c(self) -> mlir_sys::$raw {
                     $crate::ffi::c_api::Wraps::raw(Some(self))
                 }
@@ -124,6 +128,7 @@ macro_rules! entity {
 
             #[allow(unsafe_code)]
             impl $crate::ffi::c_api::FromC<mlir_sys::$raw> for $name {
+                #[inline]
                 unsafe fn from_c(raw: mlir_sys::$raw) -> Self {
                     $crate::ffi::c_api::Wraps::wrap(raw)
                         .expect(concat!("MLIR gave a null ", stringify!($name)))
@@ -139,6 +144,7 @@ macro_rules! by_value {
         impl $crate::ffi::shim::IntoShim for $ty {
             type Abi = Self;
 
+            #[inline]
             fn into_shim(self) -> Self {
                 self
             }
@@ -152,6 +158,7 @@ macro_rules! by_reference {
         impl $crate::ffi::shim::IntoShim for &$ty {
             type Abi = *const std::ffi::c_void;
 
+            #[inline]
             fn into_shim(self) -> Self::Abi {
                 std::ptr::from_ref(self).cast()
             }

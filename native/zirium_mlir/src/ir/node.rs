@@ -24,6 +24,16 @@ pub struct Crossing {
 }
 
 impl Node {
+    #[inline]
+    pub fn address(self) -> usize {
+        match self {
+            Node::Op(op) => op.address(),
+            Node::Block(block) => block.address(),
+            Node::Region(region) => region.address(),
+            Node::Value(value) => value.address(),
+        }
+    }
+
     pub fn parent(self) -> Option<Node> {
         match self {
             Node::Op(op) => op.block().map(Node::Block),
@@ -162,7 +172,11 @@ impl Node {
 
     /// Frees detached trees, which may use each other but which nothing else may use.
     pub fn free_all(roots: &[Node]) {
-        roots.iter().for_each(|root| root.drop_references());
+        // A region drops the references inside it as it goes, so a lone module needs no second walk.
+        if !matches!(roots, [Node::Op(op)] if op.is_module() && op.region_count() == 1 && op.operand_count() == 0)
+        {
+            roots.iter().for_each(|root| root.drop_references());
+        }
         for &root in roots {
             match root {
                 Node::Op(op) => op.free(),

@@ -1,4 +1,8 @@
-use crate::{Node, Op};
+use crate::{Block, Node, Op};
+
+c_api! {
+    fn append(block: Block, op: Op) = mlirBlockAppendOwnedOperation;
+}
 
 shim! {
     fn copy_attributes(op: Op, from: Op) = zirium_op_copy_attributes;
@@ -14,7 +18,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn take(original: Op) -> Self {
-        let copy = original.deep_copy();
+        let copy = copy_piecewise(original).unwrap_or_else(|| original.deep_copy());
         Self { original, copy }
     }
 
@@ -31,6 +35,20 @@ impl Snapshot {
         copy_attributes(original, copy);
         original.set_location(copy.location());
     }
+}
+
+/// Copies a module whose ops share no values one op at a time, which keeps MLIR's map of copied
+/// values small.
+fn copy_piecewise(module: Op) -> Option<Op> {
+    if !module.is_module() || module.children().any(|op| op.result_count() > 0) {
+        return None;
+    }
+    let (copy, body) = (module.copy_with(&[], &[], false), Block::create(&[]));
+    module
+        .children()
+        .for_each(|op| append(body, op.deep_copy()));
+    copy.regions().for_each(|region| region.push(body));
+    Some(copy)
 }
 
 impl Drop for Snapshot {

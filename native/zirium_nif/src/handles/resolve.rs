@@ -3,7 +3,7 @@
 use super::{Anchor, Arena, BORROWED, Owner};
 use crate::call::Call;
 use crate::error::{Error, HandleFault, Result};
-use crate::terms::Parts;
+use crate::terms::{Parts, Word};
 use rustler::{Encoder, ResourceArc, Term};
 use smallvec::SmallVec;
 use std::sync::{Arc, OnceLock};
@@ -17,7 +17,7 @@ const QUICK_MERGE_SIZE: usize = 4096;
 pub struct Origins<'a> {
     arenas: SmallVec<[Arena; 2]>,
     /// An anchor's term and key, to be reused in the handles that the call returns.
-    anchor: Option<(Term<'a>, usize)>,
+    anchor: Option<(Word<'a>, usize)>,
     borrowed: bool,
 }
 
@@ -41,11 +41,12 @@ impl<'a> Call<'a> {
         Ok(anchor)
     }
 
+    #[inline]
     pub fn resolve(&mut self, mut parts: Parts<'a>) -> Result<Node> {
         let mut anchor = self.check_anchor(parts)?;
         if let Anchor::LateBlock(binding) = anchor {
             let (bound, id) = self.bind(binding, parts)?;
-            (parts.anchor, parts.id) = (bound.encode(self.env), id);
+            (parts.anchor, parts.id) = (bound.encode(self.env).into(), id);
             anchor = self.check_anchor(parts)?;
         }
         let Some((node, slot)) = self.session().table.get(parts.id) else {
@@ -77,10 +78,13 @@ impl<'a> Call<'a> {
             origins.arenas.push(arena);
         }
         origins.borrowed |= borrowed;
-        origins.anchor = origins.anchor.or(key.map(|key| (parts.anchor, key)));
+        if let Some(key) = key {
+            origins.anchor.get_or_insert((parts.anchor, key));
+        }
         Ok(node)
     }
 
+    #[cold]
     fn bind(
         &mut self,
         binding: &OnceLock<Option<(ResourceArc<Anchor>, u64)>>,
@@ -102,6 +106,7 @@ impl<'a> Call<'a> {
     }
 
     /// The anchor and id for a node that is reachable from the call's arguments.
+    #[inline]
     pub fn issue(&mut self, node: Node) -> (Term<'a>, u64) {
         let (id, arena) = self.slot_for(node);
         (self.anchor_for(id, arena), id)
@@ -142,6 +147,7 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[inline]
     fn anchor_for(&mut self, id: u64, arena: Arena) -> Term<'a> {
         if id & BORROWED != 0 {
             return self.context_anchor();
@@ -149,13 +155,13 @@ impl<'a> Call<'a> {
         if let Some((term, key)) = self.origins.anchor
             && self.session().table.anchored(key) == Some(arena)
         {
-            return term;
+            return term.term(self.env);
         }
         let context = self.context_anchor().decode();
         let context = context.expect("a context's anchor is a resource");
         let key = self.session().table.add_anchor(arena);
         let term = ResourceArc::new(Anchor::Arena { context, key }).encode(self.env);
-        self.origins.anchor = Some((term, key));
+        self.origins.anchor = Some((term.into(), key));
         term
     }
 

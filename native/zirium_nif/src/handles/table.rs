@@ -50,7 +50,8 @@ struct Members {
 pub struct Table {
     slots: Vec<Slot>,
     free: Vec<u32>,
-    by_node: FxHashMap<Node, u32>,
+    /// By address, which no two live nodes share.
+    by_node: FxHashMap<usize, u32>,
     arenas: Slab<Members>,
     anchors: Slab<Arena>,
     /// For each open scope, the ids that it may still own.
@@ -60,14 +61,16 @@ pub struct Table {
 }
 
 impl Table {
+    #[inline]
     pub fn get(&self, id: u64) -> Option<(Node, &Slot)> {
         let slot = self.slots.get(id as u32 as usize)?;
         let generation = (id & !BORROWED) >> 32;
         (u64::from(slot.generation) == generation).then_some((slot.node?, slot))
     }
 
+    #[inline]
     pub fn find(&self, node: Node) -> Option<(u64, &Slot)> {
-        let &index = self.by_node.get(&node)?;
+        let &index = self.by_node.get(&node.address())?;
         Some((self.id(index), &self.slots[index as usize]))
     }
 
@@ -99,13 +102,13 @@ impl Table {
         if next != END {
             self.slots[next as usize].previous = index;
         }
-        self.by_node.insert(node, index);
+        self.by_node.insert(node.address(), index);
         self.set_owner_at(index, owner);
         self.id(index)
     }
 
     pub fn set_owner(&mut self, node: Node, owner: Owner) {
-        if let Some(&index) = self.by_node.get(&node) {
+        if let Some(&index) = self.by_node.get(&node.address()) {
             self.set_owner_at(index, owner);
         }
     }
@@ -130,7 +133,7 @@ impl Table {
 
     /// Says whether the arena is now responsible for freeing the node, which must have an id.
     pub fn set_root(&mut self, node: Node, is_root: bool) {
-        if let Some(&index) = self.by_node.get(&node) {
+        if let Some(&index) = self.by_node.get(&node.address()) {
             let slot = &mut self.slots[index as usize];
             let members = &mut self.arenas[slot.arena.0];
             members.roots += usize::from(is_root);
@@ -141,15 +144,15 @@ impl Table {
 
     /// Makes the handles of `from` refer to `to`, which has none.
     pub fn redirect(&mut self, from: Node, to: Node) {
-        if let Some(index) = self.by_node.remove(&from) {
+        if let Some(index) = self.by_node.remove(&from.address()) {
             self.slots[index as usize].node = Some(to);
-            self.by_node.insert(to, index);
+            self.by_node.insert(to.address(), index);
         }
     }
 
     /// Makes the handles of one node stale.
     pub fn forget(&mut self, node: Node) {
-        if let Some(index) = self.by_node.remove(&node) {
+        if let Some(index) = self.by_node.remove(&node.address()) {
             self.release(index);
         }
     }
@@ -179,17 +182,17 @@ impl Table {
 
     /// Makes a node's handles stale until `revive`.
     pub fn park(&mut self, node: Node) -> Option<Parked> {
-        let index = self.by_node.remove(&node)?;
+        let index = self.by_node.remove(&node.address())?;
         self.slots[index as usize].node = None;
         Some(Parked(index))
     }
 
     /// Ends the parking: the handles refer to `node` again, or are stale for good.
     pub fn revive(&mut self, Parked(index): Parked, node: Option<Node>) {
-        match node.filter(|node| !self.by_node.contains_key(node)) {
+        match node.filter(|node| !self.by_node.contains_key(&node.address())) {
             Some(node) => {
                 self.slots[index as usize].node = Some(node);
-                self.by_node.insert(node, index);
+                self.by_node.insert(node.address(), index);
             }
             None => self.release(index),
         }
@@ -327,7 +330,7 @@ impl Table {
             self.garbage.extend(self.roots(arena));
             for index in self.members(arena).collect::<Vec<_>>() {
                 let node = self.slots[index as usize].node;
-                node.inspect(|node| _ = self.by_node.remove(node));
+                node.inspect(|node| _ = self.by_node.remove(&node.address()));
                 self.release(index);
             }
             self.arenas.remove(arena.0);

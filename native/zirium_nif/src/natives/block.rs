@@ -47,7 +47,7 @@ fn block_create(call: &mut Call, _: Context, arguments: Vec<(Type, Location)>) -
 }
 
 fn block_erase<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<()> {
-    call.last_decoded = term;
+    call.last_decoded = term.into();
     let parts = Parts::read(term, &[kinds::block()])?;
     if let Some(Anchor::LateBlock(binding)) = call.anchor(parts.anchor)
         && binding.set(None).is_ok()

@@ -92,12 +92,7 @@ fn handle_identity<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<usize> {
         kinds::region,
     ];
     Ok(match kind {
-        _ if nodes.iter().any(|node| node() == kind) => match call.decode(term)? {
-            Node::Op(op) => op.address(),
-            Node::Block(block) => block.address(),
-            Node::Region(region) => region.address(),
-            Node::Value(value) => value.address(),
-        },
+        _ if nodes.iter().any(|node| node() == kind) => call.decode::<Node>(term)?.address(),
         _ if kind == kinds::ty() => call.decode::<Type>(term)?.address(),
         _ if kind == kinds::attribute() => call.decode::<Attribute>(term)?.address(),
         _ if kind == kinds::location() => call.decode::<Location>(term)?.address(),

@@ -35,7 +35,7 @@ fn submit<'a>(env: Env<'a>, name: Term<'a>, args: Term<'a>) -> Term<'a> {
     };
     let home = Home::find(args);
     if let Some(error) = home.and_then(|home| refuse_stranger(env, home)) {
-        call.last_decoded = home.map_or(args, |home| home.handle);
+        call.last_decoded = home.map_or(args.into(), |home| home.handle);
         return error.into_term(&mut call);
     }
 
@@ -50,14 +50,10 @@ fn submit<'a>(env: Env<'a>, name: Term<'a>, args: Term<'a>) -> Term<'a> {
 
 /// A borrowed handle would be stale by the time another process got its turn, and the callback
 /// may be waiting for that very process.
-fn refuse_stranger(env: Env, home: Home) -> Option<Error> {
-    let id: u64 = home.handle.map_get(atoms::id()).ok()?.decode().ok()?;
-    let kind = home
-        .handle
-        .map_get(atoms::struct_key())
-        .ok()?
-        .decode()
-        .ok()?;
+fn refuse_stranger<'a>(env: Env<'a>, home: Home<'a>) -> Option<Error> {
+    let handle = home.handle.term(env);
+    let id: u64 = handle.map_get(atoms::id()).ok()?.decode().ok()?;
+    let kind = handle.map_get(atoms::struct_key()).ok()?.decode().ok()?;
     let is_stranger = id & BORROWED != 0 && !home.shared.is_lent_to(env);
     is_stranger.then_some(Error::Handle(HandleFault::Revoked, kind))
 }

@@ -186,10 +186,13 @@ impl Call<'_> {
         let arena = session.table.find(top).map(|(_, slot)| slot.arena);
         // Between a driver's steps, ops may use values in blocks that it has taken out.
         let settled = arena.filter(|_| !session.guards.iter().any(|it| it.drives && it.top == top));
-        if settled.is_none_or(|arena| session.table.root_count(arena) > 1) {
-            check_self_contained(op, top)?;
+        let is_unchanged = settled.is_some_and(|arena| session.table.verified(arena) == Some(op));
+        if !is_unchanged {
+            if settled.is_none_or(|arena| session.table.root_count(arena) > 1) {
+                check_self_contained(op, top)?;
+            }
+            Node::Op(op).check_whole()?;
         }
-        Node::Op(op).check_whole()?;
         self.run_verifier(op, settled)
     }
 

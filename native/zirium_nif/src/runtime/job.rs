@@ -46,7 +46,7 @@ impl Job {
     ) -> Self {
         let (caller, ticket) = (env.pid(), ResourceArc::new(Ticket::default()));
         env.monitor(&ticket, &caller);
-        let place = home.map(|home| (home.term, home.handle));
+        let place = home.map(|home| (home.term.term(env), home.handle.term(env)));
         Self {
             nested_in: home.and_then(|home| home.shared.scope_open_to(env)),
             native,

@@ -1,6 +1,6 @@
 //! MLIR's entities as handle structs.
 
-use super::raw::{field, make_map};
+use super::raw::{Word, field, make_map, unsigned};
 use super::{Bytes, FromTerm, IntoTerm};
 use crate::atoms::{self, kinds};
 use crate::call::Call;
@@ -16,7 +16,7 @@ use zirium_mlir::{
 #[derive(Clone, Copy)]
 pub struct Parts<'a> {
     pub kind: Atom,
-    pub anchor: Term<'a>,
+    pub anchor: Word<'a>,
     pub id: u64,
 }
 
@@ -28,19 +28,20 @@ impl<'a> Parts<'a> {
     /// Reads a handle of one of `kinds`. An error names the first.
     #[inline(always)]
     pub fn read(term: Term<'a>, kinds: &[Atom]) -> Result<Self> {
-        let read = || {
-            let found = field(term, atoms::struct_key())?.as_c_arg();
-            Some(Self {
-                kind: *kinds.iter().find(|kind| kind.as_c_arg() == found)?,
-                anchor: field(term, atoms::ref_key())?,
-                id: field(term, atoms::id())?.decode().ok()?,
-            })
-        };
-        read().ok_or_else(|| Error::Handle(HandleFault::WrongKind, kinds[0]))
+        let found = field(term, atoms::struct_key()).map(|it| it.as_c_arg());
+        if let Some(&kind) = kinds.iter().find(|kind| Some(kind.as_c_arg()) == found)
+            && let Some(anchor) = field(term, atoms::ref_key())
+            && let Some(id) = field(term, atoms::id()).and_then(unsigned)
+        {
+            let anchor = anchor.into();
+            return Ok(Self { kind, anchor, id });
+        }
+        Err(Error::Handle(HandleFault::WrongKind, kinds[0]))
     }
 }
 
 /// Makes the struct `kind`, whose fields are `id` and `ref`.
+#[inline(always)]
 pub fn handle<'a>(kind: Atom, anchor: Term<'a>, id: u64) -> Term<'a> {
     let env = anchor.get_env();
     let keys = [atoms::struct_key(), atoms::id(), atoms::ref_key()];
@@ -63,6 +64,7 @@ impl<'a> IntoTerm<'a> for Context {
 macro_rules! interned {
     ($($Entity:ident => $kind:ident),+) => {$(
         impl<'a> FromTerm<'a> for $Entity {
+            #[inline]
             fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
                 let parts = Parts::read(term, &[kinds::$kind()])?;
                 call.check_anchor(parts)?;
@@ -74,6 +76,7 @@ macro_rules! interned {
         }
 
         impl<'a> IntoTerm<'a> for $Entity {
+            #[inline]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 let id = call.session().interner.id_of(Interned::$Entity(self));
                 handle(kinds::$kind(), call.context_anchor(), id)
@@ -87,6 +90,7 @@ interned!(Type => ty, Attribute => attribute, Location => location);
 macro_rules! nodes {
     ($($Entity:ident => [$kind:ident $(, $other:ident)*]),+) => {$(
         impl<'a> FromTerm<'a> for $Entity {
+            #[inline]
             fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
                 let parts = Parts::read(term, &[kinds::$kind() $(, kinds::$other())*])?;
                 match call.resolve(parts)? {
@@ -97,6 +101,7 @@ macro_rules! nodes {
         }
 
         impl<'a> IntoTerm<'a> for $Entity {
+            #[inline]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 let (anchor, id) = call.issue(self.into());
                 handle(kinds::$kind(), anchor, id)

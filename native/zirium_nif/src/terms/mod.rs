@@ -13,7 +13,7 @@ pub use forms::{Float, Integer, sizes};
 pub use owned::OwnedTerm;
 pub use plain::{Bytes, Plain};
 pub(crate) use raw::binary_nif;
-pub use raw::{field, list_cell, process_id, tuple_items};
+pub use raw::{Word, field, list_cell, process_id, tuple_items};
 pub use schema::{Choice, Tag};
 
 use crate::call::Call;

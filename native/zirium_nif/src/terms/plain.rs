@@ -167,7 +167,7 @@ fn decode_list<'a, T: FromTerm<'a>, List: Default>(
         push(&mut items, call.decode(head)?);
         rest = tail;
     }
-    call.last_decoded = term;
+    call.last_decoded = term.into();
     let proper = rest.is_empty_list();
     proper.then_some(items).ok_or(Error::Expected("a list"))
 }

@@ -2,11 +2,32 @@
 #![allow(unsafe_code)]
 
 use rustler::sys::{
-    ErlNifTerm, enif_get_list_cell, enif_get_map_value, enif_get_tuple, enif_make_list_from_array,
-    enif_make_map_from_arrays, enif_make_tuple_from_array,
+    ErlNifTerm, enif_get_list_cell, enif_get_map_value, enif_get_tuple, enif_get_uint64,
+    enif_make_list_from_array, enif_make_map_from_arrays, enif_make_tuple_from_array,
 };
 use rustler::{Atom, Encoder, Env, Term};
 use smallvec::SmallVec;
+use std::marker::PhantomData;
+
+/// A term without its environment: one word where a `Term` has three, and so cheaper to keep.
+/// Rustler's lifetimes are invariant, and tie it to that environment all the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Word<'a>(ErlNifTerm, PhantomData<Env<'a>>);
+
+impl<'a> From<Term<'a>> for Word<'a> {
+    #[inline(always)]
+    fn from(term: Term<'a>) -> Self {
+        Self(term.as_c_arg(), PhantomData)
+    }
+}
+
+impl<'a> Word<'a> {
+    #[inline(always)]
+    pub fn term(self, env: Env<'a>) -> Term<'a> {
+        // SAFETY: the word came from a term of the environment with this lifetime.
+        unsafe { Term::new(env, self.0) }
+    }
+}
 
 /// The items of a tuple, and none for any other term.
 #[inline(always)]
@@ -33,6 +54,14 @@ pub fn field(map: Term<'_>, key: Atom) -> Option<Term<'_>> {
         let found = enif_get_map_value(env.as_c_arg(), map.as_c_arg(), key.as_c_arg(), &mut value);
         (found != 0).then(|| Term::new(env, value))
     }
+}
+
+#[inline(always)]
+pub fn unsigned(term: Term<'_>) -> Option<u64> {
+    let mut value = 0;
+    // SAFETY: the term belongs to its environment, and `value` is a place to write to.
+    let found = unsafe { enif_get_uint64(term.get_env().as_c_arg(), term.as_c_arg(), &mut value) };
+    (found != 0).then_some(value)
 }
 
 /// The head and tail of a list that is not empty.
