@@ -122,7 +122,7 @@ defmodule Beaver.Walker do
         {got, walker}
 
       :pop ->
-        pop(walker, index)
+        raise ArgumentError, "an operand cannot be removed through a walker"
     end
   end
 

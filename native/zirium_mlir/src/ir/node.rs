@@ -77,6 +77,22 @@ impl Node {
         }
     }
 
+    /// True when the subtree has few enough ops and blocks to be walked on any thread.
+    pub fn is_small(self) -> bool {
+        self.is_leaf() || self.fits(&mut 64)
+    }
+
+    fn fits(self, budget: &mut usize) -> bool {
+        *budget = budget.saturating_sub(1);
+        *budget > 0
+            && match self {
+                Node::Op(op) => op.regions().all(|it| Node::Region(it).fits(budget)),
+                Node::Block(block) => block.ops().all(|it| Node::Op(it).fits(budget)),
+                Node::Region(region) => region.blocks().all(|it| Node::Block(it).fits(budget)),
+                Node::Value(_) => true,
+            }
+    }
+
     /// Visits this node and all beneath it, parents first. `visit` must not unlink them.
     pub fn walk(self, visit: &mut impl FnMut(Node)) {
         visit(self);

@@ -8,7 +8,7 @@ use crate::terms::{Parts, handle};
 use rustler::{Encoder, ResourceArc, Term};
 use std::sync::OnceLock;
 use zirium_mlir::edit::Point;
-use zirium_mlir::{Block, Context, Location, Op, Region, Type, Value, ensure, refuse};
+use zirium_mlir::{Block, Context, Location, Node, Op, Region, Type, Value, ensure, refuse};
 
 natives! {
     quick: [
@@ -202,14 +202,8 @@ fn region_insert(
 
 /// Moves a block, or the blocks of a region, or copies of those, to the end of a region or before
 /// a block.
-fn region_move_blocks(
-    call: &mut Call,
-    source: zirium_mlir::Node,
-    destination: zirium_mlir::Node,
-    copy: bool,
-) -> Result<()> {
-    use zirium_mlir::Node;
-    call.needs_worker_if(true)?;
+fn region_move_blocks(call: &mut Call, source: Node, destination: Node, copy: bool) -> Result<()> {
+    call.needs_worker_if(copy || !source.is_small() || source.top() != destination.top())?;
     let (region, before) = match destination {
         Node::Region(region) => (region, None),
         Node::Block(block) => match block.region() {

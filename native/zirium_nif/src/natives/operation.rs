@@ -1,6 +1,6 @@
 use crate::call::Call;
 use crate::error::Result;
-use crate::terms::{Bytes, Plain};
+use crate::terms::{Bytes, IntoTerm, Plain};
 use rustler::{NifUnitEnum, Term};
 use smallvec::SmallVec;
 use zirium_mlir::edit::Point;
@@ -45,6 +45,7 @@ natives! {
 }
 
 type Few<T> = SmallVec<[T; 4]>;
+type Pairs<T> = Vec<(T, T)>;
 
 #[derive(Clone, Copy, NifUnitEnum)]
 enum Part {
@@ -254,12 +255,11 @@ pub fn op_erase(call: &mut Call, op: Op) -> Result<()> {
 fn op_clone<'a>(
     call: &mut Call<'a>,
     op: Op,
-    (values, blocks): (Vec<(Value, Value)>, Vec<(Block, Block)>),
+    (values, blocks): (Pairs<Value>, Pairs<Block>),
     with_regions: bool,
     report: bool,
 ) -> Result<Term<'a>> {
-    use crate::terms::IntoTerm;
-    call.needs_worker_if(!Node::Op(op).is_leaf())?;
+    call.needs_worker_if(!Node::Op(op).is_small())?;
     Node::Op(op).check_whole()?;
     call.unite()?;
     let copy = op.copy_with(&values, &blocks, with_regions);
@@ -284,7 +284,7 @@ fn op_clone<'a>(
 
 /// The ops beneath `op`, parents first; those of one name if it is given.
 fn op_descendants(call: &mut Call, op: Op, name: Option<Identifier>) -> Result<Vec<Op>> {
-    call.needs_worker_if(!Node::Op(op).is_leaf())?;
+    call.needs_worker_if(!Node::Op(op).is_small())?;
     let mut found = Vec::new();
     op.walk(|nested| {
         if nested != op && name.is_none_or(|name| nested.name().identifier() == name) {

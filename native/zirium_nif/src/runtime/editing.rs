@@ -104,7 +104,7 @@ impl Call<'_> {
     ) -> Result<()> {
         let node = node.into();
         let right = self.session().right_to_remove(node)?;
-        self.needs_worker_if(!node.is_leaf())?;
+        self.needs_worker_if(!node.is_small())?;
         self.unite()?;
         let (editor, table) = self.session().editor(right);
         Ok(change(editor, table)?)
@@ -174,7 +174,7 @@ impl Call<'_> {
             "a pattern cannot move {node} out of the IR: insert its destination first"
         );
         let enters_guarded_tree = is_new && to.limit.is_some();
-        self.needs_worker_if(enters_guarded_tree && !node.is_leaf())?;
+        self.needs_worker_if(enters_guarded_tree && !node.is_small())?;
         self.unite()?;
 
         let session = self.session();

@@ -7,7 +7,7 @@ use crate::runtime::Loan;
 use rustc_hash::FxHashMap;
 use zirium_mlir::conversion::Converter;
 use zirium_mlir::edit::Point;
-use zirium_mlir::{Op, Region, Type, Value, refuse};
+use zirium_mlir::{Node, Op, Region, Type, Value, refuse};
 
 natives!(quick: [conversion_replace_op, conversion_convert_type, conversion_convert_region_types]);
 
@@ -53,7 +53,7 @@ fn conversion_convert_type(call: &mut Call, rewriter: Loan, ty: Type) -> Result<
 }
 
 fn conversion_convert_region_types(call: &mut Call, rewriter: Loan, region: Region) -> Result<()> {
-    call.needs_worker_if(true)?;
+    call.needs_worker_if(!Node::Region(region).is_small())?;
     let arguments = region.blocks().flat_map(|block| block.arguments());
     for ty in arguments.map(Value::ty).collect::<Vec<_>>() {
         if conversion_convert_type(call, rewriter, ty)?.is_none() {
