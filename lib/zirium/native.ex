@@ -25,6 +25,10 @@ defmodule Zirium.Native do
     %HandleError{reason: reason, expected: expected, handle: handle}
   end
 
+  def exception({:crashed, cause}) do
+    %HandleError{reason: :crashed, expected: Beaver.MLIR.Context, cause: cause}
+  end
+
   def exception({:argument, expected, term}) do
     %ArgumentError{message: "expected #{expected}, got: #{inspect(term)}"}
   end

@@ -271,7 +271,7 @@ defmodule Zirium.BatchTest do
       outcomes = Batch.run(sources, dialect_plugins: [plugin], isolated: true, max_concurrency: 1)
 
       assert [ok: _, error: error, ok: _] = outcomes
-      assert error.detail == "its isolated VM was killed by SIGABRT"
+      assert error.detail == "its isolated VM was killed by SIGKILL"
     end
 
     test "a program that never ends is stopped" do

@@ -34,7 +34,12 @@ defmodule Beaver.MLIR.Context do
 
   @doc "Frees the context and all in it, once the calls before this one have finished."
   @spec destroy(t()) :: :ok
-  def destroy(ctx), do: Native.call(:context_destroy, {ctx})
+  def destroy(ctx) do
+    Native.call(:context_destroy, {ctx})
+  rescue
+    error in Beaver.MLIR.HandleError ->
+      if error.reason == :crashed, do: :ok, else: reraise(error, __STACKTRACE__)
+  end
 
   @doc "Runs `fun` with a new context, and destroys that afterwards."
   @spec with_context(keyword(), (t() -> result)) :: result when result: var

@@ -6,20 +6,30 @@ defmodule Beaver.MLIR.HandleError do
   |---|---|
   | `:stale` | refers to IR that was erased, or that a pass or driver may have erased |
   | `:destroyed` | belongs to a context that was destroyed |
+  | `:crashed` | belongs to a context in which MLIR crashed, in this call or an earlier one. `cause` says where |
   | `:revoked` | was lent to a callback, and is used after it or by another process |
   | `:spent` | is a target, converter or pattern set that was destroyed or consumed |
   | `:foreign` | belongs to another context than the other arguments |
   | `:wrong_kind` | is not a handle of the struct in `expected` |
   """
 
-  defexception [:reason, :expected, :handle]
+  defexception [:reason, :expected, :handle, :cause]
 
-  @type reason :: :stale | :destroyed | :revoked | :spent | :foreign | :wrong_kind
-  @type t :: %__MODULE__{reason: reason(), expected: module(), handle: term()}
+  @type reason :: :stale | :destroyed | :crashed | :revoked | :spent | :foreign | :wrong_kind
+  @type t :: %__MODULE__{
+          reason: reason(),
+          expected: module(),
+          handle: term(),
+          cause: String.t() | nil
+        }
 
   @impl true
   def message(%__MODULE__{reason: :wrong_kind, expected: expected, handle: handle}) do
     "expected a #{inspect(expected)} handle, got: #{inspect(handle, printable_limit: 200)}"
+  end
+
+  def message(%__MODULE__{reason: :crashed, cause: cause}) do
+    "MLIR crashed, and the context is lost with all that was in it: #{cause}"
   end
 
   def message(%__MODULE__{reason: reason, expected: kind}) do

@@ -122,6 +122,10 @@ bool zirium_op_verify_own_invariants(Operation *op) {
   return succeeded(op->getName().verifyInvariants(op));
 }
 
+bool zirium_op_verify_region_invariants(Operation *op) {
+  return succeeded(op->getName().verifyRegionInvariants(op));
+}
+
 // getAttrDictionary leaves out the properties of an unregistered op, though
 // getAttr finds them.
 void zirium_op_attributes(Operation *op, Sink<NamedAttribute> attributes) {

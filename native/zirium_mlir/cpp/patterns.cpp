@@ -31,6 +31,91 @@ struct RustPattern final : RewritePattern {
   Owned<Match, bool> rewrite;
 };
 
+struct Rewritten {
+  Operation *around;
+  RewriterBase *rewriter;
+  ArrayRef<Operation *> touched;
+};
+
+// Notes the ops that a PDL rewrite made, changed or took an operand from.
+struct Recorder final : RewriterBase::ForwardingListener {
+  using ForwardingListener::ForwardingListener;
+
+  void notifyOperationInserted(Operation *op,
+                               OpBuilder::InsertPoint previous) override {
+    touched.insert(op);
+    ForwardingListener::notifyOperationInserted(op, previous);
+  }
+  void notifyOperationModified(Operation *op) override {
+    touched.insert(op);
+    ForwardingListener::notifyOperationModified(op);
+  }
+  void notifyOperationErased(Operation *op) override {
+    touched.insert(op->user_begin(), op->user_end());
+    if (op->hasTrait<OpTrait::IsTerminator>())
+      touched.insert(op->getParentOp());
+    touched.erase(op);
+    ForwardingListener::notifyOperationErased(op);
+  }
+
+  llvm::SmallPtrSet<Operation *, 8> touched;
+};
+
+struct Review final : PDLPatternConfigBase<Review> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Review)
+
+  explicit Review(Closure<Rewritten> review) : review(review) {}
+
+  void notifyRewriteBegin(PatternRewriter &rewriter) override {
+    around = rewriter.getInsertionBlock()->getParentOp();
+    driver = rewriter.getListener();
+    recorder = std::make_unique<Recorder>(driver);
+    rewriter.setListener(recorder.get());
+  }
+  void notifyRewriteEnd(PatternRewriter &rewriter) override {
+    rewriter.setListener(driver);
+    review({around, &rewriter, llvm::to_vector<8>(recorder->touched)});
+  }
+
+  Owned<Rewritten> review;
+  Operation *around = nullptr;
+  OpBuilder::Listener *driver = nullptr;
+  std::unique_ptr<Recorder> recorder;
+};
+
+// An op that a constraint was given, or that defines a value which it was
+// given.
+struct Mention {
+  Operation *op;
+  bool itself;
+};
+
+using Permit = Closure<ArrayRef<Mention>, bool>;
+
+void addPDL(RewritePatternSet *set, PDLPatternModule module, StringRef name,
+            Permit permit) {
+  module.registerConstraintFunction(
+      name,
+      PDLConstraintFunction([permit = Owned<ArrayRef<Mention>, bool>(permit)](
+                                PatternRewriter &, PDLResultList &,
+                                ArrayRef<PDLValue> arguments) {
+        SmallVector<Mention> mentions;
+        for (PDLValue argument : arguments) {
+          if (!argument)
+            continue;
+          if (argument.isa<Operation *>())
+            mentions.push_back({argument.cast<Operation *>(), true});
+          else if (argument.isa<Value>())
+            mentions.push_back({argument.cast<Value>().getDefiningOp(), false});
+          else
+            for (Value value : argument.cast<ValueRange>())
+              mentions.push_back({value.getDefiningOp(), false});
+        }
+        return success(permit(mentions));
+      }));
+  set->add(std::move(module));
+}
+
 struct GreedyOptions {
   int64_t maxIterations, maxRewrites;
   bool topDown, fold, cseConstants;
@@ -55,9 +140,18 @@ void zirium_patterns_add(RewritePatternSet *set, StringRef root,
   set->add(std::move(pattern));
 }
 
-// Takes the module.
-void zirium_patterns_add_pdl(RewritePatternSet *set, Operation *module) {
-  set->add(PDLPatternModule(OwningOpRef<ModuleOp>(cast<ModuleOp>(module))));
+// These take the module, and register `permit` as the constraint `name`.
+void zirium_patterns_add_pdl(RewritePatternSet *set, Operation *module,
+                             StringRef name, Permit permit) {
+  OwningOpRef<ModuleOp> owned(cast<ModuleOp>(module));
+  addPDL(set, PDLPatternModule(std::move(owned)), name, permit);
+}
+
+void zirium_patterns_add_reviewed_pdl(RewritePatternSet *set, Operation *module,
+                                      StringRef name, Permit permit,
+                                      Closure<Rewritten> review) {
+  OwningOpRef<ModuleOp> owned(cast<ModuleOp>(module));
+  addPDL(set, PDLPatternModule(std::move(owned), Review(review)), name, permit);
 }
 
 bool zirium_patterns_apply_greedily(RewritePatternSet *set, Operation *root,

@@ -5,6 +5,7 @@
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Operation.h"
+#include "llvm/Support/CRC.h"
 
 using namespace mlir;
 using namespace zirium;
@@ -78,9 +79,14 @@ void zirium_attribute_print(Attribute attribute, Sink<char> text) {
 }
 
 // A negative version asks for the newest.
-bool zirium_op_write_bytecode(Operation *op, int64_t version, Sink<char> out) {
+uint32_t zirium_crc32(uint32_t soFar, StringRef bytes) {
+  return llvm::crc32(soFar, {bytes.bytes_begin(), bytes.size()});
+}
+
+bool zirium_op_write_bytecode(Operation *op, int64_t version,
+                              StringRef producer, Sink<char> out) {
   SinkStream stream(out);
-  BytecodeWriterConfig config;
+  BytecodeWriterConfig config(producer);
   if (version >= 0)
     config.setDesiredBytecodeVersion(version);
   return succeeded(writeBytecodeToFile(op, stream, config));

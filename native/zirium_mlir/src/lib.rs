@@ -22,6 +22,7 @@ mod setup;
 pub mod suggest;
 pub mod text;
 mod threads;
+pub mod watch;
 
 pub use error::{Error, Result};
 pub use ffi::{

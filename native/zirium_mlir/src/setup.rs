@@ -3,6 +3,7 @@ use crate::{OwnedContext, Result, ensure};
 /// Prepares the process for MLIR, and checks that the shim agrees with it. Call it once, first.
 pub fn initialize() -> Result<()> {
     melior::utility::register_all_passes();
+    crate::ffi::crash::install();
 
     let context = OwnedContext::new(false);
     let module = context.get().registered_op("builtin.module");

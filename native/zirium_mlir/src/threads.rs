@@ -2,11 +2,12 @@
 //! stacks, and a set of them for every context.
 
 use crate::ffi::Closure;
+use crate::watch::{self, Watcher};
 use crate::{Context, limits};
 use once_cell::sync::Lazy;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::VecDeque;
-use std::sync::Once;
+use std::sync::{Arc, Once};
 use std::thread;
 
 entity!(Pool);
@@ -32,7 +33,7 @@ shim! {
 
 #[derive(Default)]
 struct Tasks {
-    waiting: VecDeque<Work>,
+    waiting: VecDeque<(Work, Option<Arc<dyn Watcher>>)>,
     running: Vec<Option<Group>>,
 }
 
@@ -53,21 +54,41 @@ pub(crate) fn attach(context: Context) {
 fn enqueue(work: &Work) {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
-        // The thread that waits for a group works too, so failing to start these loses only speed.
-        for _ in 1..*CORES {
-            let builder = thread::Builder::new().name("zirium_mlir".into());
-            _ = builder.stack_size(limits::get().stack_bytes).spawn(serve);
-        }
+        (1..*CORES).for_each(|_| add_thread());
     });
-    TASKS.lock().waiting.push_back(*work);
+    TASKS.lock().waiting.push_back((*work, watch::current()));
     ENQUEUED.notify_one();
+}
+
+/// The thread that waits for a group works too, so failing to start one loses only speed.
+fn add_thread() {
+    let builder = thread::Builder::new().name("zirium_mlir".into());
+    _ = builder.stack_size(limits::get().stack_bytes).spawn(serve);
+}
+
+/// Watches a task for whoever watches the thread that waits for it.
+struct Deputy(Arc<dyn Watcher>);
+
+impl Watcher for Deputy {
+    fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
+    }
+
+    /// The task never finishes, so the thread that waits for it stops for good, too.
+    fn crashed(&self, cause: &str) {
+        add_thread();
+        self.0.crashed(cause);
+    }
 }
 
 fn serve() {
     let mut tasks = TASKS.lock();
     loop {
         match tasks.waiting.pop_front() {
-            Some(work) => run(&mut tasks, work),
+            Some((work, watcher)) => {
+                let _watching = watch::start(watcher.map(|it| Arc::new(Deputy(it)) as _));
+                run(&mut tasks, work)
+            }
             None => ENQUEUED.wait(&mut tasks),
         }
     }
@@ -76,9 +97,9 @@ fn serve() {
 fn finish(group: &Option<Group>) {
     let mut tasks = TASKS.lock();
     loop {
-        let position = tasks.waiting.iter().position(|work| work.group == *group);
+        let position = tasks.waiting.iter().position(|it| it.0.group == *group);
         match position.and_then(|position| tasks.waiting.remove(position)) {
-            Some(work) => run(&mut tasks, work),
+            Some((work, _)) => run(&mut tasks, work),
             None if tasks.running.contains(group) => FINISHED.wait(&mut tasks),
             None => return,
         }

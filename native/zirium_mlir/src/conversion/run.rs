@@ -99,7 +99,7 @@ struct Run {
     first_answers: RefCell<FxHashMap<Op, Option<bool>>>,
     /// At each depth, the op last found not legal, and whether it was found illegal.
     in_hand: RefCell<Vec<(Op, bool)>>,
-    retrying: RefCell<Vec<Op>>,
+    retrying: RefCell<Vec<(Op, usize)>>,
     stuck: RefCell<Vec<(Op, Fate)>>,
 }
 
@@ -299,7 +299,9 @@ impl Run {
     /// Runs when no pattern converts an op. Left to itself the driver would stop at the first such
     /// op, or abort the process if it cannot roll back.
     fn last_resort(&self, &Match { op, rewriter }: &Match) -> bool {
-        if self.retrying.borrow().last() == Some(&op) {
+        // Deeper down, a pattern of the retry has changed the op in place and waits for it.
+        let retry = (op, self.progress.depth());
+        if self.retrying.borrow().last() == Some(&retry) {
             return false;
         }
         if self.progress.is_stopped() {
@@ -307,7 +309,7 @@ impl Run {
         }
         // The driver folds after patterns only if they all fail, this one included.
         if self.options.folding == Folding::AfterPatterns {
-            self.retrying.borrow_mut().push(op);
+            self.retrying.borrow_mut().push(retry);
             let folded = legalize(rewriter, op);
             self.retrying.borrow_mut().pop();
             if folded {

@@ -40,7 +40,7 @@ shim! {
 }
 
 /// The subject must be an instance of some [`Element`].
-pub(super) fn parameters_of(subject: Subject) -> Slice<'static, Attribute> {
+pub(crate) fn parameters_of(subject: Subject) -> Slice<'static, Attribute> {
     match subject {
         Subject::Type(ty) => type_parameters(ty),
         Subject::Attribute(attribute) => attribute_parameters(attribute),

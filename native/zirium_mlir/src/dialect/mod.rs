@@ -17,6 +17,7 @@ pub mod schema;
 
 pub use constraint::Subject;
 pub use element::ElementModel;
+pub(crate) use element::parameters_of;
 pub use fields::{Field, Fields, Part};
 pub use model::{ConstantOp, DialectModel};
 pub use op::{Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, properties};

@@ -7,6 +7,7 @@ mod modify;
 mod place;
 mod remove;
 mod retired;
+mod review;
 
 use crate::{Block, Context, Node, Op, Result, ensure};
 use retired::Retired;
@@ -43,6 +44,8 @@ pub struct Editor {
     rewriter: Rewriter,
     mode: Mode,
     matched: Option<Op>,
+    /// An op around the matched one. If a pattern erases it, the op around that takes its place.
+    around: Option<Op>,
     changed: bool,
     matched_changed: bool,
     /// New and modified ops, kept in `Immediate` mode for their verification.
@@ -111,6 +114,7 @@ impl Editor {
             rewriter,
             mode,
             matched: None,
+            around: None,
             changed: false,
             matched_changed: false,
             touched: FxHashSet::default(),

@@ -1,8 +1,8 @@
 //! Changing ops in place.
 
 use super::{Editor, Mode, Rewriter};
-use crate::ir::{Definition, OpState};
-use crate::{Block, Error, Node, Op, Result, Type, Value, ensure, refuse};
+use crate::ir::Definition;
+use crate::{Block, Node, Op, Result, Type, Value, ensure, refuse};
 
 impl Rewriter {
     c_api! {
@@ -134,64 +134,6 @@ impl Editor {
             && self.end_modification(op, true).is_ok()
         {}
     }
-
-    /// Ends a callback's work: finalizes what it left open, and verifies what it touched.
-    ///
-    /// A driver cannot be stopped, and would crash on an invalid op. So each one is swapped for an
-    /// inert cast, unless it is `root` or lies around it, and the caller must fail the run.
-    pub fn finish(&mut self, root: Op) -> Result<()> {
-        self.finalize_modifications();
-        let (top, mut first_error) = (Node::Op(root).top(), None);
-        while !self.touched.is_empty() {
-            for op in self.touched.iter().copied().collect::<Vec<_>>() {
-                // Disarming one op may have erased another.
-                if !self.touched.remove(&op) || Node::Op(op).top() != top {
-                    continue;
-                }
-                if let Err(error) = verify_in_place(op, top) {
-                    first_error.get_or_insert(error);
-                    if !Node::Op(op).contains(root.into()) {
-                        self.disarm(op)?;
-                    }
-                }
-            }
-        }
-        first_error.map_or(Ok(()), Err)
-    }
-
-    fn disarm(&mut self, op: Op) -> Result<()> {
-        let name = op.context().op_name("builtin.unrealized_conversion_cast")?;
-        let mut types: Vec<_> = op.results().map(Value::ty).collect();
-        types.push(Type::none(op.context()));
-        let results = Some(&types[..]);
-        let state = OpState::new(name, op.location());
-        let cast = OpState { results, ..state }.create()?;
-        self.insert_op(cast, super::Point::before(op)?)?;
-
-        for crossing in Node::Op(op).uses_from_outside() {
-            self.touched.insert(crossing.user);
-            if crossing.used.parent() != Some(op.into()) {
-                crossing.sever();
-            }
-        }
-        // The driver looks at the operands of what is erased, and these may be empty.
-        Node::Op(op).drop_references();
-        let values: Vec<_> = cast.results().take(op.result_count()).collect();
-        self.replace_op(op, &values, |_| {})?;
-        self.touched.remove(&cast);
-        Ok(())
-    }
-}
-
-fn verify_in_place(op: Op, top: Node) -> Result<()> {
-    let values = op.operands().map(Node::Value);
-    let mut used = values.chain(op.successors().map(Node::Block));
-    if let Some(stray) = used.find(|used| used.top() != top) {
-        let message = format!("'{}' uses {stray} that is not in the IR", op.name());
-        return Err(Error::Invalid(message));
-    }
-    op.verify_shallow()?;
-    op.verify_regions_shallow()
 }
 
 fn check_index(op: Op, what: &str, index: usize, count: usize) -> Result<()> {

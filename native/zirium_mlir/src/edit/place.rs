@@ -46,6 +46,7 @@ impl Editor {
         self.check_destination(op.into(), point.block.into())?;
         Point::before(op)?;
         if point.before != Some(op) {
+            self.note_moved(op.into());
             self.rewriter.move_op(op, point.block, point.before);
             self.note_touched(op);
         }
@@ -85,6 +86,7 @@ impl Editor {
         ensure!(block.region().is_some(), "the block is in no region");
         if before != Some(block) {
             self.note_reshaped(block.parent());
+            self.note_moved(block.into());
             self.rewriter.move_block(block, region, before);
             self.note_reshaped(region.parent());
         }

@@ -7,8 +7,8 @@ use crate::{Block, Node, Op, Result, Value, ensure, refuse};
 
 impl Rewriter {
     c_api! {
-        fn erase_op(self, op: Op) = mlirRewriterBaseEraseOp;
-        fn erase_block(self, block: Block) = mlirRewriterBaseEraseBlock;
+        pub(super) fn erase_op(self, op: Op) = mlirRewriterBaseEraseOp;
+        pub(super) fn erase_block(self, block: Block) = mlirRewriterBaseEraseBlock;
         fn replace_op(self, op: Op, count: usize, values: &[Value])
             = mlirRewriterBaseReplaceOpWithValues;
         fn replace_uses(self, from: Value, to: Value) = mlirRewriterBaseReplaceAllUsesWith;
@@ -95,6 +95,7 @@ impl Editor {
         self.note_reshaped(source.parent());
         self.note_users(source.arguments());
         source.ops().for_each(|op| self.note_touched(op));
+        self.note_moved(source.into());
         for (from, &to) in source.arguments().zip(arguments) {
             self.note_forwarded(from, to);
             forget(from.into());
@@ -192,15 +193,17 @@ impl Editor {
                 return Ok(());
             }
         }
-        // Uses that are about to be replaced look like any other.
-        if self.defers_erasure() {
-            return Ok(());
-        }
         for crossing in node.uses_from_outside() {
             let excused = matches!(crossing.used, Node::Value(value)
                 if crossing.used.parent() == Some(node) && may_stay_in_use(value));
+            // With rollback, uses that are about to be replaced or erased look like any other.
+            let is_going = || {
+                self.retired.contains(crossing.used)
+                    || self.retired.contains(crossing.user.into())
+                    || self.check_not_retired(crossing.user.into()).is_err()
+            };
             ensure!(
-                excused,
+                excused || (self.defers_erasure() && is_going()),
                 "cannot erase {node}: '{}' still uses {}",
                 crossing.user.name(),
                 crossing.used
@@ -233,6 +236,9 @@ impl Editor {
         let removed = self.matched.take_if(|op| node.contains((*op).into()));
         self.matched_changed |= removed.is_some();
         self.fresh.clear();
+        if !node.is_leaf() || self.around.map(Node::Op) == Some(node) {
+            self.step_out_of(node);
+        }
         self.being_modified.retain(|&op| !node.contains(op.into()));
         if !self.touched.is_empty() {
             node.walk_ops(&mut |op| _ = self.touched.remove(&op));

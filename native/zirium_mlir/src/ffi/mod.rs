@@ -6,6 +6,7 @@ mod declare;
 
 pub mod c_api;
 mod closure;
+pub(crate) mod crash;
 mod entities;
 mod kept;
 pub mod library;

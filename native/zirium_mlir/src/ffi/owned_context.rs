@@ -17,6 +17,7 @@ impl OwnedContext {
         }
         let context = Self(melior::Context::new_with_registry(&registry, false));
         crate::threads::attach(context.get());
+        crate::watch::allow_cancelling(context.get());
         crate::dialect::irdl::replace_collect_matching(context.get());
         context
     }

@@ -2,7 +2,8 @@
 
 use crate::ffi::Slice;
 use crate::{
-    Block, Error, Location, NamedAttribute, Node, Op, OpName, Region, Result, Type, Value, ensure,
+    Block, Diagnostic, Error, Location, NamedAttribute, Node, Op, OpName, Region, Result, Type,
+    Value, ensure,
 };
 
 /// Everything that makes up a new op.
@@ -32,6 +33,20 @@ struct OpParts<'a> {
 
 #[repr(C)]
 struct Pair<T>(T, T);
+
+/// How upstream's generated verifiers begin a complaint about what inference reads.
+const ABOUT_INPUTS: &[&str] = &[
+    "operand #",
+    "operand group",
+    "operand count",
+    "attribute '",
+    "'operandSegmentSizes'",
+    "requires attribute",
+    "requires a single operand",
+    "requires zero operands",
+    "requires one region",
+    "expected ",
+];
 
 by_reference!(OpParts<'_>);
 
@@ -128,15 +143,42 @@ impl<'a> OpState<'a> {
             name.infers_result_types(),
             "'{name}' cannot infer its result types: give them"
         );
+        let summary = || format!("cannot infer the result types of '{name}'");
+        if let Some(complaint) = self.complaint_about_inputs() {
+            return Err(Error::refused(summary(), vec![complaint]));
+        }
         let probe = self.assemble(&[]);
         let mut types = Vec::new();
         let (inferred, diagnostics) = probe.context().capture(|| infer_types(probe, &mut types));
         self.take_apart(probe);
         if !inferred {
-            let summary = format!("cannot infer the result types of '{name}'");
-            return Err(Error::refused(summary, diagnostics));
+            return Err(Error::refused(summary(), diagnostics));
         }
         Ok(types)
+    }
+
+    /// Upstream infers from operands and attributes as if they had verified. Its generated
+    /// verifiers count the results first, and look at their types last.
+    fn complaint_about_inputs(&self) -> Option<Diagnostic> {
+        const MOST_FIXED_RESULTS: usize = 4;
+        let placeholders = [Type::none(self.location.context()); MOST_FIXED_RESULTS];
+        let complaint = |count| {
+            let probe = self.assemble(&placeholders[..count]);
+            let error = probe.verify_shallow().err();
+            self.take_apart(probe);
+            error?.into_diagnostics(self.location).into_iter().next()
+        };
+        let says = |complaint: &Diagnostic, openings: &[&str]| {
+            let text = complaint.message.split_once("' op ").map_or("", |it| it.1);
+            openings.iter().any(|opening| text.starts_with(opening))
+        };
+        let counts_results = |it: &Diagnostic| {
+            says(it, &["requires one result", "requires zero results"])
+                || (says(it, &["expected "]) && it.message.contains(" results"))
+        };
+        let mut complaints = [1, 2, 0, 3, MOST_FIXED_RESULTS].into_iter().map(complaint);
+        let first = complaints.find(|it| !it.as_ref().is_some_and(counts_results))??;
+        says(&first, ABOUT_INPUTS).then_some(first)
     }
 }
 

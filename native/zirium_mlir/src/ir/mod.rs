@@ -11,6 +11,7 @@ mod operation;
 mod parse;
 mod print;
 mod region;
+mod seal;
 mod types;
 mod value;
 mod verify;

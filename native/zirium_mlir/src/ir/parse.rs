@@ -32,7 +32,9 @@ impl Context {
             false => properties::collect(body.into(), read),
         };
         let parsed = match self.capture(parse) {
-            (true, warnings) => irdl::guard::check_parsed(module).map(|()| warnings),
+            (true, warnings) => check_bytecode_depth(source, module)
+                .and_then(|()| irdl::guard::check_parsed(module))
+                .map(|()| warnings),
             (false, diagnostics) => Err(Error::refused("fail to parse module", diagnostics)),
         };
         let warnings = parsed.inspect_err(|_| Node::free_all(&[module.into()]))?;
@@ -59,10 +61,21 @@ impl Context {
     }
 }
 
+/// MLIR reads the regions of bytecode without recursion, so those can be measured afterwards.
+fn check_bytecode_depth(source: &[u8], module: Op) -> Result<()> {
+    if !source.starts_with(BYTECODE_MAGIC) {
+        return Ok(());
+    }
+    let height = Node::Op(module).height(usize::MAX).unwrap_or(0);
+    // The outermost block is ours.
+    limits::get().check_depth("the input", height.saturating_sub(1))
+}
+
 fn checked_source(source: &[u8]) -> Result<&[u8]> {
     let limits = limits::get();
     limits.check_size(source)?;
     if source.starts_with(BYTECODE_MAGIC) {
+        super::seal::check(source)?;
         return Ok(source);
     }
     crate::ensure!(

@@ -1,5 +1,6 @@
 //! IR as text and as bytecode.
 
+use super::seal;
 use crate::{Attribute, Block, Node, Op, Region, Type, Value};
 use std::fmt;
 
@@ -23,7 +24,7 @@ shim! {
     fn print_value(value: Value, options: &PrintOptions, text: &mut Vec<u8>) = zirium_value_print;
     fn print_type(ty: Type, text: &mut Vec<u8>) = zirium_type_print;
     fn print_attribute(attribute: Attribute, text: &mut Vec<u8>) = zirium_attribute_print;
-    fn write_bytecode(op: Op, version: i64, bytes: &mut Vec<u8>) -> bool = zirium_op_write_bytecode;
+    fn write_bytecode(op: Op, version: i64, producer: &str, bytes: &mut Vec<u8>) -> bool = zirium_op_write_bytecode;
 }
 
 impl Node {
@@ -70,10 +71,13 @@ impl Op {
     pub fn to_bytecode(self, version: Option<u32>) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
         let version = version.map_or(-1, i64::from);
-        let (written, _) = self
-            .context()
-            .capture(|| write_bytecode(self, version, &mut bytes));
-        written.then_some(bytes)
+        // The writer records the order of each value's uses, and crashes on one outside the op.
+        let is_used = !Node::Op(self).uses_from_outside().is_empty();
+        let copy = is_used.then(|| self.deep_copy());
+        let write = || write_bytecode(copy.unwrap_or(self), version, seal::PRODUCER, &mut bytes);
+        let (written, _) = self.context().capture(write);
+        copy.inspect(|&copy| Node::free_all(&[copy.into()]));
+        written.then(|| seal::apply(&mut bytes)).map(|()| bytes)
     }
 }
 

@@ -9,12 +9,14 @@ impl Op {
 
     shim! {
         fn run_own_verifier(self) -> bool = zirium_op_verify_own_invariants;
+        fn run_region_verifier(self) -> bool = zirium_op_verify_region_invariants;
     }
 
     /// Verifies the op and all beneath it, and gives the warnings and remarks.
     ///
     /// Every value and block that it uses must be in the same tree.
     pub fn verify(self) -> Result<Vec<Diagnostic>> {
+        self.check_has_parent()?;
         let (valid, diagnostics) = self.context().capture(|| self.run_verifier());
         if !valid {
             return Err(Error::refused("the IR does not verify", diagnostics));
@@ -27,9 +29,30 @@ impl Op {
     pub fn verify_shallow(self) -> Result<()> {
         let name = self.name();
         crate::ensure!(self.is_whole(), "'{name}' uses something that was erased");
-        let (valid, diagnostics) = self.context().capture(|| self.run_own_verifier());
+        self.check_has_parent()?;
+        self.verify_with(Self::run_own_verifier)
+    }
+
+    /// The verifiers of these ops look at the op around them, without asking if there is one.
+    fn check_has_parent(self) -> Result<()> {
+        let needs_one = || matches!(&*self.name().text(), "affine.yield" | "linalg.yield");
+        if self.parent().is_none() && needs_one() {
+            let message = format!("'{}' op expects a parent op", self.name());
+            let diagnostics = vec![Diagnostic::error(self.location(), message)];
+            return Err(Error::refused("the IR does not verify", diagnostics));
+        }
+        Ok(())
+    }
+
+    /// Checks how the op agrees with its regions. It and all that is in them must be valid.
+    pub fn verify_against_regions(self) -> Result<()> {
+        self.verify_with(Self::run_region_verifier)
+    }
+
+    fn verify_with(self, verifier: fn(Op) -> bool) -> Result<()> {
+        let (valid, diagnostics) = self.context().capture(|| verifier(self));
         if !valid {
-            let summary = format!("'{name}' does not verify");
+            let summary = format!("'{}' does not verify", self.name());
             return Err(Error::refused(summary, diagnostics));
         }
         Ok(())
@@ -42,8 +65,12 @@ impl Op {
             let last = block.last_op().map(Op::name);
             last.is_some_and(|last| last.is_terminator() || !last.is_registered())
         };
+        let is_sound = |region: Region| {
+            let needs_terminators = name.needs_terminators() || region.blocks().nth(1).is_some();
+            !needs_terminators || region.blocks().all(ends_properly)
+        };
         crate::ensure!(
-            !name.needs_terminators() || self.regions().flat_map(Region::blocks).all(ends_properly),
+            self.regions().all(is_sound),
             "'{name}' has a block with no terminator"
         );
         Ok(())

@@ -1,29 +1,158 @@
 //! Patterns written in PDL, which run without callbacks.
 
 use super::PatternSet;
-use crate::{Op, Result, Value, ensure, refuse};
+use crate::edit::{Editor, Mode, Point, Rewriter};
+use crate::ffi::{Closure, Slice};
+use crate::ir::OpState;
+use crate::{Diagnostic, NamedAttribute, Op, Result, Value, ensure, refuse};
+use smallvec::SmallVec;
+use std::cell::Cell;
+use std::rc::Rc;
+
+/// The native constraints that we add to patterns. A set keeps one function for each name.
+const PERMIT: &str = "zirium.permit";
+const REVIEWED_PERMIT: &str = "zirium.reviewed_permit";
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Mention {
+    op: Option<Op>,
+    /// The op is to be removed. Otherwise one of its results is to be used.
+    itself: bool,
+}
+
+type Mentions = Slice<'static, Mention>;
+
+#[repr(C)]
+struct Rewritten {
+    around: Op,
+    rewriter: Rewriter,
+    touched: Slice<'static, Op>,
+}
 
 shim! {
-    fn push_pdl(set: PatternSet, module: Op) = zirium_patterns_add_pdl;
+    fn push_pdl(set: PatternSet, module: Op, name: &str, permit: Closure<'static, Mentions, bool>)
+        = zirium_patterns_add_pdl;
+    fn push_reviewed_pdl(
+        set: PatternSet,
+        module: Op,
+        name: &str,
+        permit: Closure<'static, Mentions, bool>,
+        review: Closure<'static, Rewritten>,
+    ) = zirium_patterns_add_reviewed_pdl;
 }
 
 impl PatternSet {
     /// Adds copies of the `pdl.pattern` ops in `module`, which must have verified.
     pub fn add_pdl(self, module: Op) -> Result<()> {
-        ensure!(module.is_module(), "PDL patterns must be in a module");
-        for pattern in module.children() {
-            let name = pattern.name();
-            ensure!(
-                name.text() == "pdl.pattern",
-                "'{name}' is not a PDL pattern"
-            );
-        }
-        let mut ops = Vec::new();
-        module.walk(|op| ops.push(op));
-        ops.into_iter().try_for_each(check)?;
-        push_pdl(self, module.deep_copy());
+        let copy = checked_copy(module, PERMIT)?;
+        push_pdl(self, copy, PERMIT, Closure::new(uses_nothing_removed));
         Ok(())
     }
+
+    /// The same for the greedy driver, which folds what a pattern makes. A rewrite that leaves an
+    /// invalid op is reported and sets `broken`, and then no pattern matches.
+    pub fn add_reviewed_pdl(self, module: Op, broken: Rc<Cell<bool>>) -> Result<()> {
+        let (copy, seen) = (checked_copy(module, REVIEWED_PERMIT)?, Rc::clone(&broken));
+        let permit = Closure::new(move |it| !seen.get() && uses_nothing_removed(it));
+        let review = Closure::new(move |it| broken.update(|broken| !review(it) || broken));
+        push_reviewed_pdl(self, copy, REVIEWED_PERMIT, permit, review);
+        Ok(())
+    }
+}
+
+fn review(rewritten: &Rewritten) -> bool {
+    let mut around = std::iter::successors(Some(rewritten.around), |op| op.parent());
+    let isolated = around.find(|op| op.name().is_isolated_from_above());
+    let root = isolated.unwrap_or(rewritten.around);
+    let place = root.location();
+    let mut editor = Editor::watched(rewritten.rewriter, Mode::Immediate);
+    editor.begin_greedy(root);
+    for &op in rewritten.touched.iter() {
+        editor.note_reshaped(Some(op));
+    }
+    let Err(error) = editor.finish_greedy() else {
+        return true;
+    };
+    for Diagnostic {
+        location, message, ..
+    } in error.into_diagnostics(place)
+    {
+        location.emit(
+            crate::Severity::Error,
+            &format!("a PDL pattern failed: {message}"),
+        );
+    }
+    false
+}
+
+/// Two parts of a pattern may match one op, which must not be removed twice or used afterwards.
+fn uses_nothing_removed(mentions: &Mentions) -> bool {
+    let mut removed = SmallVec::<[_; 4]>::new();
+    mentions.iter().all(|mention| {
+        let is_there = !removed.contains(&mention.op);
+        removed.extend(mention.itself.then_some(mention.op));
+        is_there
+    })
+}
+
+fn is_removal(op: &Op) -> bool {
+    matches!(&*op.name().text(), "pdl.erase" | "pdl.replace")
+}
+
+/// Makes a pattern remove ops last, and ask `permit` about them before it matches.
+fn guard(pattern: Op, permit: &str) -> Result<()> {
+    let context = pattern.context();
+    let Some(rewrite) = pattern.children().last() else {
+        return Ok(());
+    };
+    let mut editor = Editor::direct(context);
+    let mut mentioned = Vec::new();
+    for removal in rewrite.children().filter(is_removal).collect::<Vec<_>>() {
+        let block = Point::before(removal)?.block;
+        editor.move_op(removal, Point::end(block))?;
+        let replacements = removal.operands().skip(1);
+        mentioned.extend(replacements.filter(|it| it.ty().to_string() != "!pdl.operation"));
+        mentioned.extend(removal.operand(0));
+    }
+    mentioned.retain(|value| value.defining_op().and_then(Op::parent) == Some(pattern));
+    if mentioned.is_empty() {
+        let matched = pattern
+            .children()
+            .filter(|op| op.name().text() == "pdl.operation");
+        mentioned.extend(matched.last().and_then(|op| op.result(0)));
+    }
+    let name = NamedAttribute {
+        name: context.identifier(b"name"),
+        value: context.identifier(permit.as_bytes()).into(),
+    };
+    let constraint = OpState {
+        operands: &mentioned,
+        attributes: &[name],
+        ..OpState::new(
+            context.op_name("pdl.apply_native_constraint")?,
+            pattern.location(),
+        )
+    };
+    editor.insert_op(constraint.create()?, Point::before(rewrite)?)
+}
+
+fn checked_copy(module: Op, permit: &str) -> Result<Op> {
+    ensure!(module.is_module(), "PDL patterns must be in a module");
+    for pattern in module.children() {
+        let name = pattern.name();
+        ensure!(
+            name.text() == "pdl.pattern",
+            "'{name}' is not a PDL pattern"
+        );
+    }
+    let mut ops = Vec::new();
+    module.walk(|op| ops.push(op));
+    ops.into_iter().try_for_each(check)?;
+    let copy = module.deep_copy();
+    let guarded = copy.children().try_for_each(|it| guard(it, permit));
+    guarded.inspect_err(|_| crate::Node::free_all(&[copy.into()]))?;
+    Ok(copy)
 }
 
 /// Refuses what PDL's verifier lets through and its interpreter crashes on.
@@ -38,8 +167,27 @@ fn check(op: Op) -> Result<()> {
     match &*kind {
         "pdl.operation" => check_operation(op),
         "pdl.replace" => check_replacement(op),
+        "pdl.rewrite" => check_removals(op),
         _ => Ok(()),
     }
+}
+
+fn check_removals(rewrite: Op) -> Result<()> {
+    let mut removed = Vec::new();
+    for removal in rewrite.children().filter(is_removal) {
+        for value in removal.operands() {
+            let results = value
+                .defining_op()
+                .filter(|op| op.name().text().starts_with("pdl.result"));
+            let op = results.and_then(|it| it.operand(0)).unwrap_or(value);
+            ensure!(
+                !removed.contains(&op),
+                "a PDL pattern uses an op that it has already replaced or erased"
+            );
+        }
+        removed.extend(removal.operand(0));
+    }
+    Ok(())
 }
 
 fn check_operation(op: Op) -> Result<()> {

@@ -22,7 +22,8 @@ const STEPS_PER_PERCENT: u32 = 50;
 /// Takes the request that a doorbell announced, unless it was withdrawn.
 #[rustler::nif(name = "take")]
 fn take_request<'a>(env: Env<'a>, context: Term<'a>, host: u64) -> Term<'a> {
-    let taken = Home::of(context, context).map(|home| open(env, home, host));
+    let home = Home::of(context, context).filter(|home| home.shared.crash().is_none());
+    let taken = home.map(|home| open(env, home, host));
     taken.map_or(atoms::nil().encode(env), |it| {
         it.unwrap_or(atoms::retry().encode(env))
     })

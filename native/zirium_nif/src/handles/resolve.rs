@@ -186,6 +186,23 @@ impl<'a> Call<'a> {
         Ok(united)
     }
 
+    /// A callback may merge the arenas of the call's arguments into others. Anchors follow that.
+    pub fn pin_origins(&mut self) -> SmallVec<[usize; 2]> {
+        let arenas = self.origins.arenas.clone().into_iter();
+        let table = &mut self.session().table;
+        arenas.filter_map(|arena| table.pin(arena)).collect()
+    }
+
+    pub fn unpin_origins(&mut self, pins: SmallVec<[usize; 2]>) {
+        self.origins.arenas.clear();
+        for pin in pins {
+            let arena = self.session().table.unpin(pin);
+            if !self.origins.arenas.contains(&arena) {
+                self.origins.arenas.push(arena);
+            }
+        }
+    }
+
     /// Counts a node that was found through an id among the call's arguments.
     pub fn include(&mut self, node: Node) {
         let (arena, borrowed) = self.session().place_of_known(node);

@@ -306,6 +306,20 @@ impl Table {
         key
     }
 
+    /// An anchor for native code, unless the arena has gone.
+    pub fn pin(&mut self, arena: Arena) -> Option<usize> {
+        self.arenas
+            .contains(arena.0)
+            .then(|| self.add_anchor(arena))
+    }
+
+    /// Gives the arena that the pinned one has become, and does not collect it.
+    pub fn unpin(&mut self, key: usize) -> Arena {
+        let arena = self.anchors.remove(key);
+        self.arenas[arena.0].anchors.remove(&key);
+        arena
+    }
+
     pub fn anchored(&self, key: usize) -> Option<Arena> {
         self.anchors.get(key).copied()
     }

@@ -8,6 +8,7 @@ use rustler::Term;
 use zirium_mlir::builtin::{
     AttributeForm, DenseElements, LocationForm, TypeForm, float_attribute, integer_attribute,
 };
+use zirium_mlir::dialect::Subject;
 use zirium_mlir::{Attribute, Context, Location, Type};
 
 natives! {
@@ -73,7 +74,9 @@ fn type_build(call: &mut Call, Within(context): Within, form: TypeForm) -> Resul
         TypeForm::Tensor { .. } | TypeForm::MemRef { .. } => call.needs_worker_if(true)?,
         _ => {}
     }
-    Ok(form.build(context)?)
+    let ty = form.build(context)?;
+    call.check_built(Subject::Type(ty))?;
+    Ok(ty)
 }
 
 fn type_form(call: &mut Call, ty: Type) -> Result<TypeForm> {
@@ -94,7 +97,9 @@ fn attribute_build(
     if let AttributeForm::DenseArray(array) = &form {
         needs_worker_unless_scalar(call, array.element)?;
     }
-    Ok(form.build(context)?)
+    let attribute = form.build(context)?;
+    call.check_built(Subject::Attribute(attribute))?;
+    Ok(attribute)
 }
 
 fn attribute_form(call: &mut Call, attribute: Attribute) -> Result<AttributeForm> {
@@ -137,8 +142,17 @@ fn dense_attributes(_: &mut Call, attribute: Attribute) -> Result<Vec<Attribute>
     Ok(DenseElements::attributes(attribute)?)
 }
 
-fn location_build(_: &mut Call, Within(context): Within, form: LocationForm) -> Result<Location> {
-    Ok(form.build(context)?)
+fn location_build(
+    call: &mut Call,
+    Within(context): Within,
+    form: LocationForm,
+) -> Result<Location> {
+    let is_flat = matches!(form, LocationForm::File { .. });
+    let location = form.build(context)?;
+    if !is_flat {
+        call.check_built(Subject::Attribute(location.as_attribute()))?;
+    }
+    Ok(location)
 }
 
 fn location_form(call: &mut Call, location: Location) -> Result<LocationForm> {

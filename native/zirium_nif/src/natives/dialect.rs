@@ -105,10 +105,12 @@ fn element_create(
         .map(Subject::into_attribute)
         .collect();
     // Wording a refusal prints the parameters, which may be large and deep.
-    if model.is_light() && model.accepts(&parameters) {
-        return Ok(model.create(&parameters)?);
-    }
-    Ok(call.with_callbacks(|| model.create(&parameters))??)
+    let element = match model.is_light() && model.accepts(&parameters) {
+        true => model.create(&parameters)?,
+        false => call.with_callbacks(|| model.create(&parameters))??,
+    };
+    call.check_built(element)?;
+    Ok(element)
 }
 
 impl<'a> IntoTerm<'a> for Part {

@@ -42,7 +42,7 @@ pub fn add_all(
         LentPattern::Elixir(pattern) => pattern.add_to(set, context, &broken),
         LentPattern::Pdl(bytecode) => {
             let module = context.parse_module(&bytecode, b"-")?;
-            let added = set.add_pdl(module);
+            let added = RewritePattern::Pdl(module).add_to(set, context, &broken);
             Node::free_all(&[module.into()]);
             added
         }

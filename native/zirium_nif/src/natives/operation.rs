@@ -74,6 +74,8 @@ fn op_create(
             context.op_name(name)?
         }
     };
+    // These are compared with each other.
+    call.needs_worker_if(attributes.len().max(regions.len()) > 256)?;
     for (index, &region) in regions.iter().enumerate() {
         call.check_free_region(region)?;
         zirium_mlir::ensure!(

@@ -67,7 +67,8 @@ fn pipeline_run(
         printing,
     };
     // Before `drive`, which would make handles stale for nothing.
-    if let Err(error) = pipeline.to_text(root.context(), &root.name().text()) {
+    let text = pipeline.to_text(root.context(), &root.name().text());
+    if let Err(error) = text.and_then(|text| check_stays_inside(&text, root)) {
         return Ok(Err(error.to_string()));
     }
     match call.ensure_verified(root) {
@@ -113,6 +114,21 @@ fn pipeline_run(
     }
     let text = Bytes([report.dumps, report.timing].concat());
     Ok(Ok((report.succeeded, report.diagnostics, text, lost.get())))
+}
+
+/// Only the handles beneath `root` go stale, so a transform script must not reach above it.
+fn check_stays_inside(pipeline: &str, root: Op) -> zirium_mlir::Result<()> {
+    if root.block().is_none() || !pipeline.contains("transform-interpreter") {
+        return Ok(());
+    }
+    let mut may_climb = pipeline.contains("transform-preload-library");
+    root.walk(|op| may_climb |= op.name().text() == "transform.get_parent_op");
+    zirium_mlir::ensure!(
+        !may_climb,
+        "this transform script may reach above the '{}' that it runs on: run it on the outermost op",
+        root.name()
+    );
+    Ok(())
 }
 
 impl<'a> FromTerm<'a> for Step {

@@ -65,7 +65,7 @@ impl RewritePattern {
         broken: &Broken,
     ) -> zirium_mlir::Result<()> {
         match self {
-            Self::Pdl(module) => set.add_pdl(module),
+            Self::Pdl(module) => set.add_reviewed_pdl(module, Rc::clone(&broken.0)),
             Self::Elixir {
                 name,
                 root,
@@ -103,6 +103,7 @@ fn rewrite(
         .unwrap_or(op);
     let mut editor = Box::new(Editor::watched(rewriter, Mode::Immediate));
     editor.begin(op);
+    editor.begin_greedy(root);
     let mut grant = Grant {
         access: Access::Rewrite(editor),
         loan: None,
@@ -119,7 +120,7 @@ fn rewrite(
     };
     problems.extend(
         editor
-            .finish(root)
+            .finish_greedy()
             .err()
             .into_iter()
             .flat_map(|it| it.into_diagnostics(location)),

@@ -241,6 +241,9 @@ fn rewriter_inline_block(
     if Node::Block(source).top() != destination.top() {
         refuse!("the block is not in the same IR as its destination: insert it first");
     }
+    for op in call.collect(source.ops())? {
+        call.check_fits(op.into(), point.block.into())?;
+    }
     call.editor(point.block)?;
     call.check_users(source)?;
     call.remove(source, |editor, table| {

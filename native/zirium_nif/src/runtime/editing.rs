@@ -173,6 +173,7 @@ impl Call<'_> {
             !is_new || from.watcher.is_none(),
             "a pattern cannot move {node} out of the IR: insert its destination first"
         );
+        self.check_fits(node, destination)?;
         let enters_guarded_tree = is_new && to.limit.is_some();
         self.needs_worker_if(enters_guarded_tree && !node.is_small())?;
         self.unite()?;

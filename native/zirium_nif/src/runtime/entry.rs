@@ -1,6 +1,6 @@
 //! The two NIFs behind `Zirium.Native.call/2`.
 
-use super::{Job, pool};
+use super::{Job, crash, pool};
 use crate::atoms;
 use crate::call::{Call, Home};
 use crate::error::{Error, HandleFault};
@@ -42,7 +42,11 @@ fn submit<'a>(env: Env<'a>, name: Term<'a>, args: Term<'a>) -> Term<'a> {
     let job = Job::new(env, native, args, home);
     let ticket = job.ticket();
     match home {
-        Some(home) => home.shared.submit(job),
+        Some(home) => {
+            if let Err(cause) = home.shared.submit(job) {
+                return crash::error(env, cause);
+            }
+        }
         None => pool::spawn(move || job.run()),
     }
     (atoms::ok(), ticket).encode(env)
@@ -54,6 +58,7 @@ fn refuse_stranger<'a>(env: Env<'a>, home: Home<'a>) -> Option<Error> {
     let handle = home.handle.term(env);
     let id: u64 = handle.map_get(atoms::id()).ok()?.decode().ok()?;
     let kind = handle.map_get(atoms::struct_key()).ok()?.decode().ok()?;
-    let is_stranger = id & BORROWED != 0 && !home.shared.is_lent_to(env);
+    let is_lost = home.shared.crash().is_some();
+    let is_stranger = id & BORROWED != 0 && !home.shared.is_lent_to(env) && !is_lost;
     is_stranger.then_some(Error::Handle(HandleFault::Revoked, kind))
 }

@@ -112,11 +112,13 @@ impl Call<'_> {
         self.needs_worker_if(true)?;
         let turn = Turn::new(self);
         let shared = turn.shared();
+        let pins = self.pin_origins();
         let result = self.contain(|call| {
             let _outer = Turn::replace(Some(turn));
             Ok(call.unlocked(work))
         });
         shared.poller.dismiss();
+        self.unpin_origins(pins);
         result
     }
 
@@ -160,6 +162,14 @@ impl Call<'_> {
 
     fn check_may_drive(&mut self, root: Op) -> Result<()> {
         self.check_unwatched(root.into())?;
+        // What lies around `root` is not verified, and may use what the driver is about to erase.
+        for region in root.regions().filter(|_| root.block().is_some()) {
+            if let Some(Crossing { user, used }) = Node::Region(region).uses_from_outside().first()
+            {
+                let (user, root) = (user.name(), root.name());
+                refuse!("'{user}' uses {used} in this '{root}' but is not in it");
+            }
+        }
         let session = self.session();
         let (arena, _) = session.place_of_known(root.into());
         if session.table.root_count(arena) == 1 {

@@ -1,5 +1,6 @@
 //! A call that runs on a worker and answers with a message.
 
+use super::crash::Caller;
 use crate::bridge::Turn;
 use crate::call::{Call, Home};
 use crate::registry::Native;
@@ -33,8 +34,7 @@ pub struct Job {
     native: &'static Native,
     /// The arguments, and the handle in which their context was found.
     input: OwnedTerm,
-    caller: LocalPid,
-    ticket: ResourceArc<Ticket>,
+    pub(super) caller: Caller,
 }
 
 impl Job {
@@ -44,38 +44,40 @@ impl Job {
         args: Term<'a>,
         home: Option<Home<'a>>,
     ) -> Self {
-        let (caller, ticket) = (env.pid(), ResourceArc::new(Ticket::default()));
-        env.monitor(&ticket, &caller);
+        let (pid, ticket) = (env.pid(), ResourceArc::new(Ticket::default()));
+        env.monitor(&ticket, &pid);
         let place = home.map(|home| (home.term.term(env), home.handle.term(env)));
         Self {
             nested_in: home.and_then(|home| home.shared.scope_open_to(env)),
             native,
             input: OwnedTerm::new((args, place).encode(env)),
-            caller,
-            ticket,
+            caller: Caller { pid, ticket },
         }
     }
 
     pub fn ticket(&self) -> ResourceArc<Ticket> {
-        self.ticket.clone()
+        self.caller.ticket.clone()
     }
 
     /// The job's context must be the worker's to use.
     pub fn run(self) {
         let OwnedTerm { mut env, saved } = self.input;
+        let pid = self.caller.pid;
         // If the caller has died there is no one to tell.
-        _ = env.send_and_clear(&self.caller, |env| {
+        _ = env.send_and_clear(&pid, |env| {
             let input = saved.load(env).decode::<(Term, Option<(Term, Term)>)>();
             let (args, place) = input.expect("the input was saved in this shape");
             let home = place.and_then(|(term, handle)| Home::of(term, handle));
             let mut call = Call::new(env, home.map(|home| (home, home.shared.lock())));
-            call.ticket = Some(self.ticket.clone());
+            call.ticket = Some(self.caller.ticket.clone());
 
             let _outside_callbacks = Turn::replace(None);
             home.inspect(|home| home.shared.begin_job(call.session()));
+            let watched = home.map(|home| self.caller.watch(home.shared));
             let answer = call.run(self.native, args);
+            drop(watched);
             home.inspect(|home| home.shared.end_job(call.session()));
-            (self.ticket, answer).into_term(&mut call)
+            (self.caller.ticket, answer).into_term(&mut call)
         });
     }
 }

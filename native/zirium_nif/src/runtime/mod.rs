@@ -1,10 +1,12 @@
 //! Contexts, whose turn it is to use them, and the workers that long calls run on.
 
+mod crash;
 mod editing;
 mod entry;
 pub mod exit;
 mod guard;
 mod job;
+mod nesting;
 pub mod pool;
 mod scope;
 mod session;

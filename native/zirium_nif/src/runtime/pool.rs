@@ -58,6 +58,14 @@ impl Drop for SteppedAside {
     }
 }
 
+/// Replaces a worker whose task will never end.
+pub fn write_off_worker() {
+    let mut counts = COUNTS.lock();
+    counts.threads -= 1;
+    counts.tasks -= 1;
+    counts.grow();
+}
+
 /// For when the process exits. If no task is queued or running, none ever starts again.
 pub fn close_if_idle() -> bool {
     let counts = COUNTS.lock();

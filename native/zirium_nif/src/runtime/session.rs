@@ -98,6 +98,10 @@ impl Session {
         self.direct_editor = None;
         self.extensions.clear();
         self.mlir = None;
+        self.release_hosts();
+    }
+
+    pub fn release_hosts(&mut self) {
         self.hosts.drain(..).for_each(|host| host.release());
     }
 }

@@ -1,5 +1,6 @@
 //! What threads share about a context: its lock, its queue of jobs, and the signals of the bridge.
 
+use super::crash::{Caller, Running};
 use super::{Job, Session, pool};
 use crate::bridge::Poller;
 use crate::handles::Anchor;
@@ -8,9 +9,9 @@ use once_cell::sync::Lazy;
 use parking_lot::{Mutex, MutexGuard};
 use rustler::{Env, ResourceArc};
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
@@ -29,6 +30,9 @@ pub struct Shared {
     events: AtomicU64,
     worker_sleeps: AtomicBool,
     pub poller: Poller,
+    pub(super) running: Running,
+    /// Why MLIR crashed. The job that it crashed in has the context for good.
+    crash: OnceLock<String>,
 }
 
 #[derive(Default)]
@@ -52,6 +56,8 @@ impl Shared {
             events: AtomicU64::new(0),
             worker_sleeps: AtomicBool::new(false),
             poller: Poller::default(),
+            running: Running::default(),
+            crash: OnceLock::new(),
         })))
     }
 
@@ -118,12 +124,29 @@ impl Shared {
         self.publish_borrower(session);
     }
 
-    pub fn submit(self: &Arc<Self>, job: Job) {
-        let nested = job.nested_in.is_some();
-        self.enqueue(|queue| queue.jobs.push_back(job));
+    /// Fails with the cause if MLIR has crashed in this context.
+    pub fn submit(self: &Arc<Self>, job: Job) -> Result<(), &str> {
+        let (nested, mut job) = (job.nested_in.is_some(), Some(job));
+        self.enqueue(|queue| queue.jobs.extend(job.take_if(|_| self.crash().is_none())));
         if nested {
             self.signal_worker();
         }
+        job.and(self.crash()).map_or(Ok(()), Err)
+    }
+
+    pub fn crash(&self) -> Option<&str> {
+        self.crash.get().map(String::as_str)
+    }
+
+    /// Closes the context for good, and gives the callers of the queued jobs. Works once.
+    pub(super) fn lose(&self, cause: &str) -> Option<Vec<Caller>> {
+        let jobs = {
+            let mut queue = self.queue.lock();
+            self.crash.set(cause.to_owned()).ok()?;
+            std::mem::take(&mut queue.jobs)
+        };
+        self.borrower.store(0, Release);
+        Some(jobs.iter().map(|job| job.caller.clone()).collect())
     }
 
     pub fn take_nested_job(&self, serial: u64) -> Option<Job> {

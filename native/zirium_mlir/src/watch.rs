@@ -1,0 +1,103 @@
+//! Who waits for the work on this thread: they can cancel it, and are told if MLIR crashes in it.
+
+use crate::ffi::crash::HandlerStack;
+use crate::ffi::{Closure, Slice};
+use crate::{Context, Op, Severity};
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+pub trait Watcher: Send + Sync {
+    fn is_cancelled(&self) -> bool;
+    /// Called on a thread that will never run again. Its context must not be used or freed.
+    fn crashed(&self, cause: &str);
+}
+
+thread_local! {
+    static WATCHER: RefCell<Option<Arc<dyn Watcher>>> = const { RefCell::new(None) };
+    static HANDLER_STACK: HandlerStack = HandlerStack::new();
+    /// Whether the innermost action is a sweep of the greedy driver.
+    static IN_SWEEP: Cell<bool> = const { Cell::new(false) };
+    /// The op that the innermost pass runs on, if that pass would replace it.
+    static SPARED: Cell<Option<Op>> = const { Cell::new(None) };
+}
+
+/// Puts the previous watcher back when dropped.
+pub struct Watching(Option<Arc<dyn Watcher>>);
+
+pub fn start(watcher: Option<Arc<dyn Watcher>>) -> Watching {
+    HANDLER_STACK.with(|_| ());
+    Watching(WATCHER.replace(watcher))
+}
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        WATCHER.set(self.0.take());
+    }
+}
+
+pub(crate) fn current() -> Option<Arc<dyn Watcher>> {
+    let found = WATCHER.try_with(|it| it.try_borrow().ok()?.clone());
+    found.ok().flatten()
+}
+
+entity!(Step);
+
+#[repr(C)]
+struct Action {
+    tag: Slice<'static, u8>,
+    pass: Slice<'static, u8>,
+    op: Option<Op>,
+    step: Step,
+}
+
+shim! {
+    fn handle_actions(context: Context, handler: Closure<'static, Action>) = zirium_handle_actions;
+    fn run_step(step: Step) = zirium_step_run;
+}
+
+/// Makes passes and greedy rewrites in `context` wind down once their watcher has cancelled them.
+pub(crate) fn allow_cancelling(context: Context) {
+    handle_actions(context, Closure::shared(run_unless_cancelled));
+}
+
+fn run_unless_cancelled(action: &Action) {
+    let tag = &*action.tag;
+    let is_sweep = tag == b"GreedyPatternRewriteIteration";
+    let in_sweep = IN_SWEEP.get();
+    // A sweep must run to find that nothing changes any more.
+    // A conversion ends by itself, and may abort if a pattern is withheld from it.
+    let may_skip = tag == b"pass-execution" || (in_sweep && tag == b"apply-pattern");
+    let is_cancelled = || WATCHER.with_borrow(|it| it.as_ref().is_some_and(|it| it.is_cancelled()));
+    if may_skip && is_cancelled() {
+        return;
+    }
+    // A conversion's pattern may end on another thread, so it must leave this one's state alone.
+    if is_sweep == in_sweep {
+        return run_sparing_root(action);
+    }
+    IN_SWEEP.set(is_sweep);
+    run_sparing_root(action);
+    IN_SWEEP.set(in_sweep);
+}
+
+/// These passes run on any op, and free a function even while the pass manager stands on it.
+fn run_sparing_root(action: &Action) {
+    if !action.pass.is_empty() {
+        let replaces =
+            action.pass.starts_with(b"convert-to-") || action.pass.starts_with(b"convert-func-to-");
+        let outer = SPARED.replace(action.op.filter(|op| replaces && !op.is_module()));
+        run_step(action.step);
+        SPARED.set(outer);
+    } else if let Some(op) = SPARED.get()
+        && action.op == Some(op)
+        && &*action.tag == b"apply-pattern"
+    {
+        let text = format!(
+            "'{}' is not converted, because the pass runs on it",
+            op.name()
+        );
+        op.location().emit(Severity::Warning, &text);
+    } else {
+        run_step(action.step);
+    }
+}

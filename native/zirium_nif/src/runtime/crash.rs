@@ -1,0 +1,78 @@
+//! What becomes of a context, and of those who wait for it, when MLIR crashes in one of its jobs.
+
+use super::{Shared, Ticket, pool};
+use crate::atoms;
+use parking_lot::Mutex;
+use rustler::{Encoder, Env, LocalPid, OwnedEnv, ResourceArc, Term};
+use std::sync::Arc;
+use zirium_mlir::watch::Watcher;
+
+rustler::atoms! { crashed }
+
+/// A process that waits for a job.
+#[derive(Clone)]
+pub struct Caller {
+    pub pid: LocalPid,
+    pub ticket: ResourceArc<Ticket>,
+}
+
+/// The callers of a context's running job, and of those that wait for it in callbacks.
+#[derive(Default)]
+pub struct Running(Mutex<Vec<Caller>>);
+
+pub struct JobWatcher {
+    shared: Arc<Shared>,
+    ticket: ResourceArc<Ticket>,
+}
+
+/// Counts a job as running until dropped.
+pub struct Watched {
+    shared: Arc<Shared>,
+    _watching: zirium_mlir::watch::Watching,
+}
+
+/// The answer to every call on a lost context.
+pub fn error<'a>(env: Env<'a>, cause: &str) -> Term<'a> {
+    (atoms::zirium_error(), (crashed(), cause)).encode(env)
+}
+
+impl Caller {
+    pub fn watch(&self, shared: &Arc<Shared>) -> Watched {
+        shared.running.0.lock().push(self.clone());
+        let watcher = JobWatcher {
+            shared: Arc::clone(shared),
+            ticket: self.ticket.clone(),
+        };
+        Watched {
+            shared: Arc::clone(shared),
+            _watching: zirium_mlir::watch::start(Some(Arc::new(watcher))),
+        }
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        self.shared.running.0.lock().pop();
+    }
+}
+
+impl Watcher for JobWatcher {
+    fn is_cancelled(&self) -> bool {
+        self.ticket.is_cancelled()
+    }
+
+    fn crashed(&self, cause: &str) {
+        // Several of MLIR's threads may meet the same fault.
+        let Some(mut callers) = self.shared.lose(cause) else {
+            return;
+        };
+        pool::write_off_worker();
+        callers.extend(self.shared.running.0.lock().drain(..).rev());
+        for Caller { pid, ticket } in callers {
+            _ = OwnedEnv::new().send_and_clear(&pid, |env| (ticket, error(env, cause)).encode(env));
+        }
+        if let Some(mut session) = self.shared.lock_briefly() {
+            session.release_hosts();
+        }
+    }
+}
