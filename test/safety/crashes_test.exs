@@ -1,0 +1,14 @@
+defmodule Zirium.Safety.CrashesTest do
+  use ExUnit.Case, async: true
+
+  @moduletag timeout: 600_000
+
+  test "a crash in MLIR is an error that names it, and costs one context" do
+    causes = Zirium.ChildVM.call(Zirium.Safety.Crashes, :run, [], config: [workers: 1])
+    assert causes[:pass] =~ "SIGSEGV in mlir::Inliner::doInlining"
+
+    for way <- [:verifier, :threads, :nested] do
+      assert causes[way] =~ ~r/^SIGSEGV in .*AffineDmaWaitOp::verify/
+    end
+  end
+end

@@ -1,0 +1,173 @@
+defmodule Zirium.Safety.GuardsTest do
+  # Mistakes on which MLIR 22 crashes or corrupts memory when nothing stands before it.
+  use ExUnit.Case, async: true
+
+  import Zirium.IRHelpers
+  import Zirium.Safety.Limits, only: [pdl: 1]
+
+  alias Beaver.MLIR
+  alias Beaver.MLIR.{Block, Bytecode, Operation, Type}
+  alias Beaver.MLIR.Conversion.Plan
+  alias Zirium.Safety.Calls
+
+  @square """
+  func.func @f(%x: i32) -> i32 {
+    %a = "t.a"(%x) : (i32) -> i32
+    %b = arith.muli %a, %a : i32
+    return %b : i32
+  }
+  """
+
+  @match_a """
+  %x = pdl.operand
+  %t = pdl.type
+  %ts = pdl.types
+  %op = pdl.operation "t.a"(%x : !pdl.value) -> (%ts : !pdl.range<type>)
+  """
+
+  setup do
+    ctx = MLIR.Context.create(allow_unregistered: true)
+    module = parse(ctx, @square)
+    [ctx: ctx, module: module, original: "#{module}"]
+  end
+
+  defp failure(pattern, %{module: module, original: original}) do
+    {result, diagnostics} = MLIR.Rewrite.apply_patterns(module, [pattern])
+    assert MLIR.LogicalResult.failure?(result)
+    assert "#{MLIR.verify!(module)}" == original
+    MLIR.Diagnostic.format(diagnostics)
+  end
+
+  defp rewriting_a(body) do
+    match = String.replace(@match_a, "%t = pdl.type\n", "")
+    pdl("#{match} pdl.rewrite %op { #{body} }")
+  end
+
+  describe "a PDL pattern fails the run, and loses nothing, when it" do
+    test "makes an invalid op", context do
+      body = """
+      %new = pdl.operation "arith.addi"(%x : !pdl.value) -> (%ts : !pdl.range<type>)
+      pdl.replace %op with %new
+      """
+
+      assert failure(rewriting_a(body), context) =~ "'arith.addi' op expected 2 operands"
+    end
+
+    test "erases an op that is in use", context do
+      assert failure(rewriting_a("pdl.erase %op"), context) =~ "uses something that was erased"
+    end
+
+    test "replaces through a range that is too short", context do
+      body = """
+      %none = pdl.operation "t.none"
+      %results = pdl.results of %none
+      pdl.replace %op with (%results : !pdl.range<value>)
+      """
+
+      assert failure(rewriting_a(body), context) =~ "uses something that was erased"
+    end
+  end
+
+  test "a PDL pattern cannot remove an op twice", %{module: module, original: original} do
+    assert_raise ArgumentError, ~r/already replaced or erased/, fn ->
+      MLIR.apply_(module, [rewriting_a("pdl.erase %op pdl.erase %op")])
+    end
+
+    both_operands =
+      pdl("""
+      %x = pdl.operand
+      %t = pdl.type
+      %left = pdl.operation "t.a"(%x : !pdl.value) -> (%t : !pdl.type)
+      %right = pdl.operation "t.a"(%x : !pdl.value) -> (%t : !pdl.type)
+      %l = pdl.result 0 of %left
+      %r = pdl.result 0 of %right
+      %op = pdl.operation "arith.muli"(%l, %r : !pdl.value, !pdl.value) -> (%t : !pdl.type)
+      pdl.rewrite %op {
+        pdl.replace %op with (%x : !pdl.value)
+        pdl.erase %left
+        pdl.erase %right
+      }
+      """)
+
+    assert "#{MLIR.apply!(module, [both_operands])}" == original
+    Operation.set_operand(find(module, "arith.muli"), 1, result(twin(find(module, "t.a"))))
+    assert names(MLIR.apply!(module, [both_operands])) == ~w(func.func func.return)
+  end
+
+  defp twin(op), do: tap(Operation.clone(op), &Operation.move_after(&1, op))
+
+  test "a pattern that breaks the function around it loses nothing", context do
+    split = fn _pattern, op, _rewriter, state -> Block.split_before(op) && {:ok, state} end
+    assert failure({"t.a", split}, context) =~ "'func.func' has a block with no terminator"
+  end
+
+  test "a pattern cannot leave a value out of its user's reach", %{ctx: ctx} do
+    module = parse(ctx, ~s|#{@square} func.func @g() { "t.b"() : () -> () return }|)
+
+    move = fn _pattern, op, _rewriter, state ->
+      Operation.move_before(op, find(Operation.parent(Operation.parent(op)), "t.b"))
+      {:ok, state}
+    end
+
+    assert failure({"t.a", move}, %{module: module, original: "#{module}"}) =~ "out of its reach"
+  end
+
+  test "results are not inferred from operands that are missing", %{ctx: ctx} do
+    assert_raise ArgumentError, ~r/expected 2 operands, but found 0/, fn ->
+      build(ctx, "arith.cmpi", [], :infer)
+    end
+  end
+
+  test "a detached terminator does not verify", %{ctx: ctx} do
+    for name <- ~w(affine.yield linalg.yield) do
+      assert {:error, [{:error, _, message, _}]} = MLIR.verify(build(ctx, name))
+      assert message =~ "expects a parent op"
+    end
+  end
+
+  test "bytecode can be written while a detached op uses the IR", %{ctx: ctx} = context do
+    user = build(ctx, "t.user", [result(find(context.module, "t.a"))])
+    assert "#{Bytecode.read!(Bytecode.write!(context.module), ctx: ctx)}" == context.original
+    assert Operation.parent(user) == nil
+  end
+
+  test "a pass does not free the function that it runs on", %{ctx: ctx} do
+    function = find(parse(ctx, "func.func private @f(i32)"), "func.func")
+
+    assert {:ok, _, [{:warning, _, text, _} | _]} =
+             Calls.run_pipeline(function, "convert-to-llvm")
+
+    assert text =~ "'func.func' is not converted"
+    assert "#{function}" =~ "func.func private @f(i32)"
+  end
+
+  test "a transform script cannot reach above the op that it runs on", %{ctx: ctx} do
+    outer =
+      parse(ctx, """
+      module {
+        module attributes {transform.with_named_sequence} {
+          transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+            %above = transform.get_parent_op %root : (!transform.any_op) -> !transform.any_op
+            transform.yield
+          }
+        }
+      }
+      """)
+
+    assert_raise ArgumentError, ~r/may reach above/, fn ->
+      Calls.run_pipeline(find(outer, "builtin.module"), "transform-interpreter")
+    end
+  end
+
+  test "an analysis survives callbacks that build larger IR than its own",
+       %{ctx: ctx} = context do
+    legality = fn op ->
+      spare = Block.create(List.duplicate(Type.i1(), 50), ctx: ctx)
+      build(ctx, "t.user", [result(op) | Enum.to_list(Beaver.Walker.arguments(spare))])
+      :legal
+    end
+
+    plan = Plan.add_dynamically_legal_op(Plan.new(mode: :partial), "t.a", legality)
+    assert {:ok, %{legal: [%{name: "t.a"}]}} = Plan.analyze(plan, context.module)
+  end
+end

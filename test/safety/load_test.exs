@@ -1,0 +1,51 @@
+defmodule Zirium.Safety.LoadTest do
+  use ExUnit.Case, async: true
+
+  alias Zirium.ChildVM
+  alias Zirium.Safety.Load
+
+  @moduletag timeout: :infinity
+
+  # With ZIRIUM_FULL set, the sizes are those of docs/safety.md.
+  defp size(brief, full), do: if(System.get_env("ZIRIUM_FULL"), do: full, else: brief)
+
+  defp measure(function, arguments) do
+    result = ChildVM.call(Load, function, arguments, seconds: 1800)
+    if size(false, true), do: IO.puts("#{function}: #{inspect(result)}")
+    result
+  end
+
+  for workers <- [1, 8] do
+    test "200 processes finish with #{workers} worker(s), each with its own diagnostics" do
+      assert ChildVM.call(Load, :crowd, [200], config: [workers: unquote(workers)]) == 200
+    end
+  end
+
+  for {kind, brief} <- [contexts: 300, modules: 3_000] do
+    test "memory, threads and processes stay flat over many #{kind}" do
+      [first, last] = measure(unquote(kind), [size(unquote(brief), 10_000)])
+      assert last.processes == first.processes
+      assert last.threads <= first.threads + System.schedulers_online()
+      assert last.kib - first.kib < 24 * 1024
+    end
+  end
+
+  # The monitor measures wall time, so this is for a quiet machine.
+  if System.get_env("ZIRIUM_FULL") do
+    test "a million ops cause no long schedule" do
+      assert %{long: [], bytes: bytes} = measure(:long_schedules, [1_000_000, 10])
+      assert bytes > 40_000_000
+    end
+  end
+
+  test "the VM halts with jobs in flight" do
+    for halt <- ["System.halt(7)", "System.stop(7); Process.sleep(:infinity)"] do
+      code = "IO.puts(#{inspect(Load)}.leave_jobs_in_flight() >= 2); #{halt}"
+      assert ChildVM.run(code, seconds: 120) == {"true\n", 7}
+    end
+  end
+
+  test "a dialect can be redefined, and the library reloaded" do
+    assert ChildVM.call(Load, :reload) == [true, false, true]
+  end
+end

@@ -1,0 +1,23 @@
+defmodule Zirium.Safety.RandomCallsTest do
+  use ExUnit.Case, async: true
+
+  alias Zirium.ChildVM
+  alias Zirium.Safety.RandomCalls
+
+  @moduletag timeout: :infinity
+
+  # ZIRIUM_SEED and ZIRIUM_CALLS make it a search. With ZIRIUM_TRACE, each call is logged to that file.
+  test "random calls give results or errors, as the model predicts" do
+    [seed, count] =
+      for {name, default} <- [{"ZIRIUM_SEED", "1"}, {"ZIRIUM_CALLS", "20000"}],
+          do: String.to_integer(System.get_env(name, default))
+
+    IO.puts("Random calls with ZIRIUM_SEED=#{seed}")
+    report = ChildVM.call(RandomCalls, :run, [seed, count], seconds: 300 + div(count, 100))
+    IO.puts("#{report.calls} random calls, of which #{report.refused} were refused")
+
+    assert report.problems == []
+    assert report.calls >= count
+    assert report.refused in div(report.calls, 10)..div(report.calls * 9, 10)
+  end
+end

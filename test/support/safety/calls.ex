@@ -1,0 +1,180 @@
+defmodule Zirium.Safety.Calls do
+  @moduledoc false
+  # The public calls that the random test makes, each with the kinds of its arguments.
+
+  alias Beaver.{Changeset, MLIR, Walker}
+  alias Beaver.MLIR.{Attribute, Block, Context, Location, Operation, Region, RewriterBase}
+  alias Beaver.MLIR.{Type, Value}
+
+  @doc "Calls that find handles, and change nothing."
+  def reading do
+    each(Operation, ~w(descendants results operands regions successors attributes)a, [:op]) ++
+      each(Operation, ~w(block parent next previous name location terminator?)a, [:op]) ++
+      each(Operation, ~w(result operand op_operand region successor)a, [:op, :index]) ++
+      each(Block, ~w(first_op last_op terminator region parent predecessors)a, [:block]) ++
+      each(Value, ~w(type location definer index used? users)a, [:value]) ++
+      each(MLIR.OpOperand, ~w(owner value index)a, [:use]) ++
+      each(MLIR, ~w(to_string context key)a, [:handle]) ++
+      each(MLIR, ~w(verify to_string)a, [:ir]) ++
+      [
+        {Kernel, :inspect, [:handle]},
+        {MLIR, :to_string, [:ir, :print_options]},
+        {Block, :get_arg!, [:block, :index]},
+        {Region, :parent, [:region]},
+        {Walker, :blocks, [:region]},
+        {Walker, :operations, [:block]},
+        {Walker, :arguments, [:block]},
+        {Walker, :uses, [:value]},
+        {MLIR.Module, :body, [:module]},
+        {MLIR.Module, :from_operation, [:op]},
+        {MLIR.SymbolTable, :lookup, [:op, :symbol]},
+        {MLIR.Bytecode, :write, [:ir]},
+        {MLIR.ConditionallySpeculatable, :query, [:op]}
+      ]
+  end
+
+  @doc "Calls on types, attributes and locations."
+  def interning do
+    each(Type, ~w(width element_type shape element_count layout inputs members)a, [:type]) ++
+      each(Type, ~w(ranked_tensor memref vector)a, [:shape, :type]) ++
+      each(Type, ~w(complex unranked_tensor unranked_memref)a, [:type]) ++
+      each(Type, ~w(i si ui f)a, [:integer, :in_context]) ++
+      each(Attribute, ~w(value items entries type_of splat_value to_buffer)a, [:attribute]) ++
+      each(Attribute, ~w(integer float)a, [:type, :number]) ++
+      each(Attribute, ~w(dense_elements dense_array)a, [{:list, :number}, :type]) ++
+      [
+        {Type, :get, [:type_text, :in_context]},
+        {Type, :function, [{:list, :type}, {:list, :type}, :in_context]},
+        {Type, :tuple, [{:list, :type}, :in_context]},
+        {Type, :with_element_type, [:type, :type]},
+        {Type, :with_shape, [:type, :shape]},
+        {Type, :memref, [:shape, :type, [layout: :attribute, memory_space: :attribute]]},
+        {Type, :ranked_tensor, [:shape, :type, [encoding: :attribute]]},
+        {Attribute, :get, [:attribute_text, :in_context]},
+        {Attribute, :type, [:type]},
+        {Attribute, :array, [{:list, :attribute}, :in_context]},
+        {Attribute, :strided_layout, [:shape, :integer, :in_context]},
+        {Attribute, :permutation_map, [{:list, :index}, :in_context]},
+        {Location, :call_site, [:location, :location]},
+        {Location, :named, [:symbol, :location]},
+        {Location, :fused, [{:list, :location}, :in_context]},
+        {Location, :from_attribute, [:attribute]},
+        {Location, :parts, [:location]}
+      ]
+  end
+
+  @doc "Calls that make new IR."
+  def building do
+    parts = [{:list, :value}, {:list, :named}, {:few, :block}, {:few, :region}, :results]
+
+    List.duplicate({__MODULE__, :create, [:context, :op_name | parts]}, 4) ++
+      List.duplicate({__MODULE__, :add, [:context, :value, :value]}, 2) ++
+      [
+        {Operation, :clone, [:op]},
+        {Operation, :clone, [:op, [regions: :boolean]]},
+        {Block, :create, []},
+        {Block, :create, [{:list, :type}, :in_context]},
+        {Region, :create, [:context]},
+        {MLIR.Module, :empty, [:location]},
+        {RewriterBase, :create, [:context]}
+      ]
+  end
+
+  @doc "Calls that change IR in one step, and so change nothing when they refuse."
+  def editing do
+    each(Operation, ~w(move_before move_after)a, [:op, :op]) ++
+      each(Operation, ~w(detach erase)a, [:op]) ++
+      [
+        {Operation, :set_attribute, [:op, :attribute_name, :attribute]},
+        {Operation, :remove_attribute, [:op, :attribute_name]},
+        {Operation, :set_location, [:op, :location]},
+        {Operation, :set_operand, [:op, :index, :value]},
+        {Operation, :set_operands, [:op, {:list, :value}]},
+        {Operation, :set_successor, [:op, :index, :block]},
+        {Block, :append, [:block, :op]},
+        {Block, :insert, [:block, :index, :op]},
+        {Block, :add_args!, [:block, {:list, :type}]},
+        {Block, :erase_arg, [:block, :index]},
+        {Block, :split_before, [:op]},
+        {Block, :destroy, [:block]},
+        {Region, :append, [:region, :block]},
+        {Region, :insert, [:region, :index, :block]},
+        {Value, :set_type, [:value, :type]},
+        {Value, :replace_all_uses, [:value, :value]}
+      ]
+  end
+
+  @doc "Calls through a rewriter, which may be a driver's."
+  def rewriting do
+    calls = [
+      set_insertion_point_before: [:op],
+      set_insertion_point_after_value: [:value],
+      set_insertion_point_to_end: [:block],
+      insertion_point: [],
+      insert: [:op],
+      clone: [:op],
+      create_block: [:region, {:list, :type}],
+      clone_region_before: [:region, :block],
+      inline_region_before: [:region, :block],
+      move_block_before: [:block, :block],
+      inline_block_before: [:block, :op, {:few, :value}],
+      merge_blocks: [:block, :block, {:few, :value}],
+      split_block_before: [:op],
+      move_op_before: [:op, :op],
+      replace_op: [:op, :op],
+      replace_op: [:op, {:list, :value}],
+      erase_op: [:op],
+      erase_block: [:block],
+      replace_all_uses_with: [:value, :value],
+      replace_all_uses_except: [:value, :value, :op],
+      start_op_modification: [:op],
+      finalize_op_modification: [:op],
+      cancel_op_modification: [:op]
+    ]
+
+    for({function, kinds} <- calls, do: {RewriterBase, function, [:rewriter | kinds]}) ++
+      [
+        {Region, :take_blocks, [:region, :region]},
+        {MLIR.ConversionPatternRewriter, :convert_region_types, [:rewriter, :region]}
+      ]
+  end
+
+  @doc "Calls that run MLIR over IR. Their callbacks make random calls too."
+  def driving do
+    [
+      {__MODULE__, :run_pipeline, [:ir, :pipeline]},
+      {__MODULE__, :run_pipeline, [:ir, :pass]},
+      {MLIR.Rewrite, :apply_patterns, [:ir, {:list, :pattern}, :greedy_options]},
+      {MLIR.Conversion.Plan, :run, [:plan, :ir]},
+      {MLIR.Conversion.Plan, :run, [:plan, :module]},
+      {MLIR.Conversion.Plan, :analyze, [:plan, :module]}
+    ]
+  end
+
+  @doc "Calls that are slow, or end much."
+  def rare do
+    [
+      {Context, :destroy, [:context]},
+      {Context, :allow_unregistered_dialects, [:context, :boolean]},
+      {Context, :load_dialect, [:context, :dialect]},
+      {MLIR.IRDL, :load, [:context, :schema]},
+      {MLIR.IRDL, :load, [:context, :module]},
+      {MLIR.Module, :destroy, [:module]},
+      {MLIR.ExecutionEngine, :to_llvm_ir, [:module]},
+      {MLIR.ExecutionEngine, :create!, [:module, [lower: :boolean]]}
+    ]
+  end
+
+  def create(ctx, name, operands, attributes, successors, regions, results) do
+    %Changeset{name: name, context: ctx}
+    |> Changeset.add_argument(operands ++ attributes ++ successors ++ regions)
+    |> Changeset.add_result(results)
+    |> Operation.create()
+  end
+
+  def add(ctx, left, right), do: create(ctx, "arith.addi", [left, right], [], [], [], :infer)
+
+  def run_pipeline(ir, pass), do: ir |> Beaver.Composer.append(pass) |> Beaver.Composer.run()
+
+  defp each(module, functions, kinds), do: for(name <- functions, do: {module, name, kinds})
+end

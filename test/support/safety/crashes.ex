@@ -1,0 +1,57 @@
+defmodule Zirium.Safety.Crashes do
+  @moduledoc false
+  # Crashes of MLIR 22 that nothing guards against, to show that each costs only its context.
+
+  import ExUnit.Assertions
+  import Zirium.IRHelpers
+
+  alias Beaver.MLIR
+  alias Beaver.MLIR.{Context, HandleError, Operation}
+  alias Zirium.Safety.Calls
+
+  @dma """
+  %tag = memref.alloc() : memref<1xi32>
+  "affine.dma_wait"(%tag) : (memref<1xi32>) -> ()
+  """
+
+  @opaque_region """
+  func.func private @g()
+  func.func @f() {
+    "a.b"() ({ "a.c"() : () -> () }) : () -> ()
+    return
+  }
+  """
+
+  @doc "Crashes in each way, and gives the causes. A bystander's context must outlive them all."
+  def run do
+    bystander = parse(Context.create(), "func.func private @f()")
+
+    causes = [
+      verifier: crash(&parse(&1, @dma)),
+      pass: crash(&Calls.run_pipeline(parse(&1, @opaque_region), "inline")),
+      threads:
+        crash(
+          &parse(&1, Enum.map_join(1..64, fn n -> "func.func @f#{n}() { #{@dma} return }" end))
+        ),
+      nested: crash(&in_a_pass/1)
+    ]
+
+    assert names(MLIR.verify!(bystander)) == ["func.func"]
+    assert Process.info(self(), :messages) == {:messages, []}
+    causes
+  end
+
+  defp in_a_pass(ctx) do
+    Calls.run_pipeline(parse(ctx, ""), {"crash", "builtin.module", fn _ -> parse(ctx, @dma) end})
+  end
+
+  defp crash(work) do
+    ctx = Context.create(allow_unregistered: true)
+    earlier = parse(ctx, "")
+    assert %{reason: :crashed, cause: cause} = assert_raise(HandleError, fn -> work.(ctx) end)
+    assert %{cause: ^cause} = assert_raise(HandleError, fn -> Operation.name(earlier) end)
+    assert MLIR.stale?(earlier)
+    assert Context.destroy(ctx) == :ok
+    cause
+  end
+end

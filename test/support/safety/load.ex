@@ -1,0 +1,142 @@
+defmodule Zirium.Safety.Load do
+  @moduledoc false
+  # Many processes, many rounds and large modules. These measure the VM, so each needs its own.
+
+  import ExUnit.Assertions
+  import Zirium.{IRHelpers, LoweringHelpers}
+
+  alias Beaver.MLIR
+  alias Beaver.MLIR.Context
+  alias Beaver.MLIR.Conversion.Plan
+  alias Zirium.Safety.Calls
+
+  defmodule Twice do
+    @moduledoc false
+    use Beaver.Slang, name: "t"
+
+    defop double(x = any()), results: x, verify: &(&1[:wrong] == nil or {:error, "#{&1[:wrong]}"})
+  end
+
+  @doc "Half of the processes share four contexts. Gives how many finished."
+  def crowd(processes) do
+    shared = List.to_tuple(for _ <- 1..4, do: context())
+
+    1..processes
+    |> Enum.map(fn id ->
+      Task.async(fn ->
+        work(id, if(rem(id, 2) == 0, do: elem(shared, rem(div(id, 2), 4)), else: context()))
+      end)
+    end)
+    |> Task.await_many(:infinity)
+    |> length()
+  end
+
+  defp work(id, ctx) do
+    wrong = String.replace(doubling(), "(%y)", ~s|(%y) {wrong = "process #{id}"}|)
+    assert {:error, [{:error, _, message, _}]} = MLIR.Module.create(wrong, ctx: ctx)
+    assert message =~ ~s("process #{id}")
+
+    module = Plan.run!(plan(), parse(ctx, doubling()))
+    remark = &MLIR.Diagnostic.emit(MLIR.Operation.location(&1), "from #{id}", :remark)
+    passes = [{"remark", "func.func", remark}, "canonicalize"]
+    assert {:ok, _, [{:remark, _, message, _}]} = Calls.run_pipeline(module, passes)
+    assert message == "from #{id}"
+    assert names(module) == ~w(func.func arith.addi arith.addi func.return)
+  end
+
+  @doc "The VM's footprint after a warm-up, and after that many rounds of create, load, convert, drop."
+  def contexts(rounds) do
+    growth(rounds, fn round ->
+      ctx = context()
+      Plan.run!(plan(), parse(ctx, doubling()))
+      if rem(round, 2) == 0, do: Context.destroy(ctx)
+    end)
+  end
+
+  @doc "The same for modules in one context."
+  def modules(rounds) do
+    ctx = context()
+    growth(rounds, fn _ -> MLIR.to_string(Plan.run!(plan(), parse(ctx, doubling()))) end)
+  end
+
+  # Each round has a process of its own, whose end drops its handles.
+  defp growth(rounds, round) do
+    for count <- [100, rounds] do
+      for number <- 1..count,
+          do: Task.await(Task.async(fn -> round.(number) && :ok end), :infinity)
+
+      footprint()
+    end
+  end
+
+  defp footprint do
+    settled = fn -> {length(Process.list()), Zirium.Native.call(:pool_census, {})} end
+    eventually(fn -> settled.() == (Process.sleep(300) && settled.()) end)
+    status = File.read!("/proc/self/status")
+    field = &String.to_integer(List.last(Regex.run(~r/#{&1}:\s+(\d+)/, status)))
+    %{kib: field.("VmRSS"), threads: field.("Threads"), processes: length(Process.list())}
+  end
+
+  @doc """
+  Parses, converts and prints a module of that many ops. Gives the milliseconds of each schedule
+  that `:erlang.system_monitor` found to be longer than `limit`.
+  """
+  def long_schedules(ops, limit) do
+    line = &~s|  %v#{&1} = "t.double"(%v#{&1 - 1}) : (i32) -> i32\n|
+    source = fn ops -> "func.func @f(%v0: i32) {\n#{Enum.map_join(1..ops, line)}  return\n}" end
+    plan = base_plan() |> Plan.add_legal_dialect("u") |> Plan.add_rename("t.double", "u.double")
+
+    run = fn source ->
+      module = Plan.run!(plan, parse(Context.create(allow_unregistered: true), source))
+      byte_size(MLIR.to_string(module))
+    end
+
+    run.(source.(1))
+    large = source.(ops)
+    :erlang.system_monitor(self(), long_schedule: limit)
+    {pid, monitor} = spawn_monitor(fn -> exit({:printed, run.(large)}) end)
+    assert_receive {:DOWN, ^monitor, _, _, {:printed, bytes}}, 600_000
+    {:messages, messages} = Process.info(self(), :messages)
+    %{bytes: bytes, long: for({:monitor, ^pid, :long_schedule, it} <- messages, do: it[:timeout])}
+  end
+
+  @doc "Returns while one job spins in native code and another waits for a callback."
+  def leave_jobs_in_flight do
+    test = self()
+    hang = fn _ -> send(test, :hanging) && Process.sleep(:infinity) end
+    spawn(fn -> Calls.run_pipeline(parse(context(), doubling()), {"hang", "func.func", hang}) end)
+    assert_receive :hanging, 60_000
+    Zirium.Safety.Limits.spin()
+    elem(Zirium.Native.call(:pool_census, {}), 1)
+  end
+
+  @doc "Redefines a dialect, and then the library itself, while a context is in use."
+  def reload do
+    Code.put_compiler_option(:ignore_module_conflict, true)
+
+    define = fn verdict ->
+      code = ~s|use Beaver.Slang, name: "cell"; defop run(), verify: fn _ -> #{verdict} end|
+      {{:module, module, _, _}, _} = Code.eval_string("defmodule NotebookCell do #{code} end")
+      tap(Context.create(), &Beaver.Slang.load(&1, module))
+    end
+
+    accepts? = &match?({:ok, _}, MLIR.Module.create(~s|"cell.run"() : () -> ()|, ctx: &1))
+    first = define.(true)
+    module = parse(context(), doubling())
+    before = accepts?.(first)
+    redefined = accepts?.(define.(false))
+    assert length(names(module)) == 4
+
+    for module <- [Zirium.Nif, Zirium.Native, MLIR.Module] do
+      :code.purge(module)
+      :code.delete(module)
+      :code.purge(module)
+    end
+
+    assert_raise MLIR.HandleError, fn -> names(module) end
+    [before, redefined, accepts?.(define.(true))]
+  end
+
+  defp context, do: tap(Context.create(), &Beaver.Slang.load(&1, Twice))
+  defp plan, do: Plan.add_conversion_pattern(base_plan(), "t.double", &double/3)
+end
