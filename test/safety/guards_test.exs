@@ -101,6 +101,35 @@ defmodule Zirium.Safety.GuardsTest do
     assert failure({"t.a", split}, context) =~ "'func.func' has a block with no terminator"
   end
 
+  test "a pattern may erase the function around its op", %{module: module} do
+    erase = fn _pattern, op, _rewriter, state ->
+      {Operation.erase(Operation.parent(op)), state}
+    end
+
+    assert names(MLIR.apply!(module, [{"t.a", erase}])) == []
+  end
+
+  test "a driver does not start on IR that is used from outside its root", %{ctx: ctx} do
+    module = parse(ctx, ~s|#{@square} func.func @g(%y: i32) { "t.b"(%y) : (i32) -> () return }|)
+    Operation.set_operand(find(module, "t.b"), 0, result(find(module, "t.a")))
+
+    assert_raise ArgumentError, ~r/'t.b' uses a result of 't.a' in this 'func.func'/, fn ->
+      MLIR.apply_(find(module, "func.func"), [])
+    end
+  end
+
+  test "a conversion cannot erase a block that is a successor", %{ctx: ctx} do
+    module = parse(ctx, ~s|func.func @f() { "t.a"() : () -> () cf.br ^next ^next: return }|)
+
+    plan =
+      Plan.add_conversion_pattern(Zirium.LoweringHelpers.base_plan(), "t.a", fn op, _, rewriter ->
+        MLIR.RewriterBase.erase_block(rewriter, Operation.successor(Operation.next(op), 0))
+      end)
+
+    assert {:error, error} = Plan.run(plan, module)
+    assert Exception.message(error) =~ "'cf.br' still uses a block"
+  end
+
   test "a pattern cannot leave a value out of its user's reach", %{ctx: ctx} do
     module = parse(ctx, ~s|#{@square} func.func @g() { "t.b"() : () -> () return }|)
 
