@@ -113,7 +113,7 @@ defmodule Mix.Tasks.Zirium.OptManyTest do
   end
 
   test "a plugin's contents count, not its name", %{tmp_dir: dir} do
-    for {name, flags} <- [{"bare", []}, {"provider", ["-DPROVIDER"]}] do
+    for {name, flags} <- [{"bare", []}, {"debuggable", ["-g"]}] do
       File.cp!(TestPlugins.bare(name, flags), "#{dir}/#{name}.so")
       File.rm("#{dir}/current.so")
       File.ln_s!("#{name}.so", "#{dir}/current.so")

@@ -42,15 +42,20 @@ shim! {
     fn demangle(symbol: &str, name: &mut Vec<u8>) = zirium_demangle;
 }
 
+/// LLVM has one handler for these, so this also takes it back from another.
+pub(super) fn catch_fatal_errors() {
+    on_fatal_error(Closure::shared(|reason: &super::Slice<'static, u8>| {
+        let reason = format!("LLVM ERROR: {}", reason.to_text().trim());
+        stop_if_watched(&reason);
+        eprintln!("{reason}");
+    }));
+}
+
 pub(crate) fn install() {
     PREVIOUS.get_or_init(|| {
         // The first backtrace loads a library, which a signal handler must not do.
         symbols();
-        on_fatal_error(Closure::shared(|reason: &super::Slice<'static, u8>| {
-            let reason = format!("LLVM ERROR: {}", reason.to_text().trim());
-            stop_if_watched(&reason);
-            eprintln!("{reason}");
-        }));
+        catch_fatal_errors();
         // SAFETY: zeros are a valid `sigaction`, and the library is never unloaded.
         SIGNALS.map(|(signal, _)| unsafe {
             let (mut action, mut previous): (libc::sigaction, _) = (zeroed(), zeroed());

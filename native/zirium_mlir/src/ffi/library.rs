@@ -37,7 +37,6 @@ pub enum BadEntry {
 
 unsafe extern "C" {
     fn LLVMInstallFatalErrorHandler(handler: extern "C" fn(*const c_char));
-    fn LLVMResetFatalErrorHandler();
 }
 
 impl Library {
@@ -141,8 +140,7 @@ impl PluginInfo {
             Ok(_) => outcome.recv().unwrap_or_else(|it| Err(it.to_string())),
             Err(error) => Err(error.to_string()),
         };
-        // SAFETY: removes the handler that was installed above.
-        unsafe { LLVMResetFatalErrorHandler() };
+        super::crash::catch_fatal_errors();
         outcome
     }
 }
