@@ -19,6 +19,7 @@ defmodule Zirium.Safety.RandomCallsTest do
     report = ChildVM.call(RandomCalls, :run, [seed, count], seconds: 300 + div(count, 100))
     IO.puts("#{report.calls} random calls, of which #{report.refused} were refused")
 
+    for {what, times} <- report.problems, do: IO.puts("#{times} calls met #{what}")
     assert Enum.reject(report.problems, &(elem(&1, 0) =~ @documented)) == []
     assert report.calls >= count
     assert report.refused in div(report.calls, 10)..div(report.calls * 9, 10)

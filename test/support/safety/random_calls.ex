@@ -226,7 +226,7 @@ defmodule Zirium.Safety.RandomCalls do
          {:ok, {:error, [{_, _, message, _} | _]}} <-
            attempt(fn -> MLIR.Module.create(bytes, ctx: MLIR.context(module)) end),
          false <- message =~ "unregistered" do
-      problem("a valid module does not read back: #{message}")
+      problem("a valid module does not read back: #{message}\n#{bytes}")
     end
   end
 
