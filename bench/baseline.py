@@ -32,7 +32,7 @@ def run_xdsl(functions: int, length: int) -> None:
         @op_type_rewrite_pattern
         def match_and_rewrite(self, op: Next, rewriter: PatternRewriter) -> None:
             one = arith.ConstantOp(IntegerAttr(1, i32))
-            rewriter.replace_op(op, [one, arith.AddiOp(op.count, one)])
+            rewriter.replace(op, [one, arith.AddiOp(op.count, one)])
 
     def chain(index: int) -> func.FuncOp:
         function = func.FuncOp(f"f{index}", ([i32], [i32]))

@@ -28,6 +28,7 @@ defmodule Zirium.Host do
 
     * `:owner` - it also ends when this process does
     * `:reentrant` - whether a callback may cause another in this host (`true`)
+    * `:heap_words` - its least heap size
     * `:on_release` - runs in the host before it ends normally
   """
   @spec start(handler(), keyword()) :: t()
@@ -36,9 +37,11 @@ defmodule Zirium.Host do
     callers = [self() | Process.get(:"$callers", [])]
     on_release = Keyword.get(opts, :on_release, fn -> :ok end)
     owner = opts[:owner]
+    heap_words = Keyword.get(opts, :heap_words, 0)
 
     pid =
       spawn(fn ->
+        Process.flag(:min_heap_size, heap_words)
         Process.put(:"$callers", callers)
         Process.put({__MODULE__, id}, handler)
         loop(id, on_release)

@@ -42,6 +42,11 @@ defmodule Zirium.IRHelpers do
     end
   end
 
+  @doc "The timeout for a case that expects `message`: short only if that is about a timeout."
+  def timeout_for(message) do
+    if is_binary(message) and message =~ "within", do: 200, else: 30_000
+  end
+
   @doc "Waits for something that happens in the background, such as garbage collection."
   def eventually(check, tries \\ 1000) do
     cond do

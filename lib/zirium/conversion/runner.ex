@@ -11,6 +11,9 @@ defmodule Zirium.Conversion.Runner do
   alias Zirium.Rewrite.{Hosted, PDL}
   alias Zirium.{Host, Native, Options}
 
+  # The default heap would be collected after every pattern.
+  @heap_words 32_768
+
   defstruct [:settings, rules: [], converters: [], patterns: []]
 
   @typedoc "A name, the root op, a benefit, and an index into the converters."
@@ -78,7 +81,13 @@ defmodule Zirium.Conversion.Runner do
       key, arguments -> Hosted.call(key, arguments)
     end
 
-    host = Host.start(handler, owner: self(), on_release: &Hosted.destruct_all/0)
+    host =
+      Host.start(handler,
+        owner: self(),
+        heap_words: @heap_words,
+        on_release: &Hosted.destruct_all/0
+      )
+
     hosted? = Enum.any?(patterns, &match?({:rewrite, _}, &1))
 
     try do

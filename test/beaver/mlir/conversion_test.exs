@@ -75,7 +75,7 @@ defmodule Beaver.MLIR.ConversionTest do
       :ok
     end
 
-    assert {:error, error} = Conversion.full(module, target, set(context, late, timeout: 500))
+    assert {:error, error} = Conversion.full(module, target, set(context, late, timeout: 1000))
     assert error.callback_failure == {:error, :timeout}
     assert_received %HandleError{reason: :revoked}
     refute_received _

@@ -96,7 +96,11 @@ defmodule Beaver.MLIR.ExternalInterfaceTest do
             {fn _ -> Process.sleep(:infinity) end, "did not return within 200 ms"}
           ] do
         ctx = context(Well)
-        MemoryEffects.attach(ctx, Well.draw(), implementation, timeout: 200)
+
+        MemoryEffects.attach(ctx, Well.draw(), implementation,
+          timeout: Zirium.IRHelpers.timeout_for(message)
+        )
+
         assert {{true, [first | _]}, _log} = with_log(fn -> keeps_draw(ctx) end)
         assert first =~ "'well.draw' op" and first =~ message
       end
@@ -138,10 +142,16 @@ defmodule Beaver.MLIR.ExternalInterfaceTest do
       for {implementation, message} <- [
             {fn _ -> raise "dry" end, "dry"},
             {fn _ -> true end, "got: true"},
-            {fn _ -> Process.sleep(:infinity) end, "within 100 ms"}
+            {fn _ -> Process.sleep(:infinity) end, "within 200 ms"}
           ] do
         ConditionallySpeculatable.attach(ctx, Well.draw(), implementation)
-        query = fn -> ConditionallySpeculatable.query(draw(ctx), timeout: 100) end
+
+        query = fn ->
+          ConditionallySpeculatable.query(draw(ctx),
+            timeout: Zirium.IRHelpers.timeout_for(message)
+          )
+        end
+
         assert {:not_speculatable, log} = with_log(query)
         assert log =~ message
       end

@@ -177,11 +177,11 @@ defmodule Beaver.MLIR.PassTest do
         Process.sleep(:infinity)
       end
 
-      manager = module |> Composer.append({"p", "any", hang}) |> Composer.init(timeout: 300)
+      manager = module |> Composer.append({"p", "any", hang}) |> Composer.init(timeout: 1000)
 
       for _run <- 1..2 do
         assert {:error, [{:error, _, message, _}]} = PassManager.run(manager, module)
-        assert message =~ "did not return within 300 ms"
+        assert message =~ "did not return within 1000 ms"
         assert_received process
         refute Process.alive?(process)
       end

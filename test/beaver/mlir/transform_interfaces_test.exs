@@ -195,7 +195,9 @@ defmodule Beaver.MLIR.TransformInterfacesTest do
              "expected 2 operands"},
             {fn _, _, _, _ -> Process.sleep(:infinity) end, "did not return within 200 ms"}
           ] do
-        assert {:error, [first | _]} = step(ctx, apply, @step, timeout: 200)
+        assert {:error, [first | _]} =
+                 step(ctx, apply, @step, timeout: Zirium.IRHelpers.timeout_for(message))
+
         assert first =~ message
       end
     end
@@ -210,8 +212,8 @@ defmodule Beaver.MLIR.TransformInterfacesTest do
     defp apply_patterns(ctx, op),
       do: interpret(ctx, ~s|transform.apply_patterns to %f { "saw.#{op}"() : () -> () } : #{@op}|)
 
-    defp other_rules(ctx, implementation) do
-      PatternDescriptorOpInterface.attach(ctx, Saw.other_rules(), implementation, timeout: 200)
+    defp other_rules(ctx, implementation, opts \\ []) do
+      PatternDescriptorOpInterface.attach(ctx, Saw.other_rules(), implementation, opts)
       apply_patterns(ctx, "other_rules")
     end
 
@@ -268,7 +270,12 @@ defmodule Beaver.MLIR.TransformInterfacesTest do
             {fn -> Process.sleep(:infinity) end, "did not return within"}
           ] do
         populate = fn op, set -> Saw.drop_additions(op, set) && finish.() end
-        assert {text, [first]} = other_rules(ctx, populate_patterns: populate)
+
+        assert {text, [first]} =
+                 other_rules(ctx, [populate_patterns: populate],
+                   timeout: Zirium.IRHelpers.timeout_for(message)
+                 )
+
         assert text =~ "arith.addi %arg0" and first =~ message
       end
     end

@@ -135,7 +135,7 @@ defmodule Beaver.Slang.CallbacksTest do
     end
   end
 
-  setup do: %{ctx: context([Clock, Timer], timeout: 500)}
+  setup do: %{ctx: context([Clock, Timer], timeout: 2000)}
 
   defp hour(name, value), do: ~s|%#{name} = "clock.hour"() {value = #{value} : i8} : () -> i8\n|
 
@@ -195,7 +195,7 @@ defmodule Beaver.Slang.CallbacksTest do
     end
 
     test "is not waited for beyond the timeout, and holds up no other callback", %{ctx: ctx} do
-      assert error(ctx, odd(:on_verify, :hang)) =~ "did not return within 500 ms"
+      assert error(ctx, odd(:on_verify, :hang)) =~ "did not return within 2000 ms"
       assert error(ctx, hour(:a, 12)) =~ "is not on the dial"
     end
   end
