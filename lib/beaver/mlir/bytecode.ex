@@ -7,16 +7,19 @@ defmodule Beaver.MLIR.Bytecode do
   alias Zirium.{Native, Options}
 
   @doc """
-  Writes `ir`, in the newest version unless `:desired_emit_version` names another.
+  Writes `ir`. IR that does not verify raises `ArgumentError`.
 
-  IR that does not verify raises `ArgumentError`.
+    * `:desired_emit_version` - the format's version (the newest)
+    * `:checksum` - whether the header has a checksum, which other tools ignore (`true`). Without
+      it the bytes are those of `mlir-opt`, and take longer to read
   """
   @spec write(MLIR.ir(), keyword()) :: {:ok, binary()} | {:error, :unsupported_bytecode_version}
   def write(ir, opts \\ []) do
-    version = Options.validate!(opts, [desired_emit_version: nil], "write")[:desired_emit_version]
+    opts = Options.validate!(opts, [desired_emit_version: nil, checksum: true], "write")
+    {version, checksum?} = {opts[:desired_emit_version], Options.boolean!(opts, :checksum)}
     out_of_range? = is_integer(version) and version not in 0..0xFFFFFFFF
 
-    case not out_of_range? and Native.call(:ir_write_bytecode, {ir, version}) do
+    case not out_of_range? and Native.call(:ir_write_bytecode, {ir, version, checksum?}) do
       bytecode when is_binary(bytecode) -> {:ok, bytecode}
       _refused -> {:error, :unsupported_bytecode_version}
     end

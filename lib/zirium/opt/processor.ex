@@ -192,7 +192,7 @@ defmodule Zirium.Opt.Processor do
     output =
       cond do
         arguments.bytecode? ->
-          MLIR.Bytecode.write!(state.module)
+          MLIR.Bytecode.write!(state.module, checksum: false)
 
         state.document && !generic ->
           Document.custom_bytes(state.document, locations: debug_info) <> "\n"

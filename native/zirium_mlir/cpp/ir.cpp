@@ -154,12 +154,6 @@ void zirium_op_remove_attribute(Operation *op, StringAttr name) {
     op->removeAttr(name);
 }
 
-void zirium_op_copy_attributes(Operation *op, Operation *from) {
-  op->setDiscardableAttrs(from->getRawDictionaryAttrs());
-  if (op->getPropertiesStorageSize())
-    op->copyProperties(from->getPropertiesStorage());
-}
-
 OpOperand *zirium_op_use(Operation *op, size_t index) {
   return &op->getOpOperand(index);
 }

@@ -78,15 +78,16 @@ void zirium_attribute_print(Attribute attribute, Sink<char> text) {
   SinkStream(text) << attribute;
 }
 
-// A negative version asks for the newest.
 uint32_t zirium_crc32(uint32_t soFar, StringRef bytes) {
   return llvm::crc32(soFar, {bytes.bytes_begin(), bytes.size()});
 }
 
+// A negative version asks for the newest, and no producer for MLIR's own.
 bool zirium_op_write_bytecode(Operation *op, int64_t version,
                               StringRef producer, Sink<char> out) {
   SinkStream stream(out);
-  BytecodeWriterConfig config(producer);
+  BytecodeWriterConfig config(producer.empty() ? "MLIR" LLVM_VERSION_STRING
+                                               : producer);
   if (version >= 0)
     config.setDesiredBytecodeVersion(version);
   return succeeded(writeBytecodeToFile(op, stream, config));

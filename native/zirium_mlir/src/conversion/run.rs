@@ -7,7 +7,7 @@ use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Ve
 use crate::edit::Rewriter;
 use crate::ffi::{Closure, Slice};
 use crate::rewrite::{Match, OwnedPatterns, PatternSet, Snapshot};
-use crate::{Diagnostic, Location, Node, Op, OpName, Result, ensure};
+use crate::{Diagnostic, Node, Op, OpName, Result, ensure};
 use once_cell::unsync::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -90,8 +90,7 @@ struct Run {
     short_patterns: FxHashSet<&'static [u8]>,
     progress: Rc<Progress>,
     target: Target,
-    /// The ops that were there at the start, in order. They may have been erased since.
-    originals: Vec<Op>,
+    originals: Snapshot,
     original_set: OnceCell<FxHashSet<Op>>,
     /// The patterns and the structural rules point at these.
     _converters: Vec<OwnedConverter>,
@@ -117,16 +116,6 @@ impl Conversion {
         // Nothing keeps a native pattern or a fold from erasing any other root.
         let drives_root = is_isolated && root.result_count() == 0 && !has_pdl;
         let (run, patterns) = self.prepare(root)?;
-        let identities: Vec<_> = match options.analysis {
-            true => run
-                .originals
-                .iter()
-                .map(|op| (op.name(), op.location()))
-                .collect(),
-            false => Vec::new(),
-        };
-
-        let snapshot = (!options.analysis).then(|| Snapshot::take(root));
         let (converted, mut diagnostics) = root.context().capture(|| {
             let mut ops = if drives_root {
                 vec![root]
@@ -141,13 +130,12 @@ impl Conversion {
             // A run that was wound down leaves casts that no one was asked about.
             diagnostics.retain(|it| !it.message.starts_with("failed to legalize unresolved"));
         }
-        let fates = run.fates(&identities);
+        let fates = run.fates();
         diagnostics.extend(run.progress.take_errors());
         diagnostics.extend(explain::diagnostics(&fates));
-        snapshot
-            .filter(|_| !succeeded)
-            .into_iter()
-            .for_each(Snapshot::restore);
+        if !succeeded && !options.analysis {
+            run.originals.restore();
+        }
 
         let stats = run.progress.take_stats();
         Ok(Outcome {
@@ -194,8 +182,6 @@ impl Conversion {
         // These come last, so that a user's rule for an op overrides the structural one.
         self.rules.into_iter().for_each(|rule| target.add(rule));
 
-        let mut originals = Vec::new();
-        root.walk(|op| originals.push(op));
         let run = Rc::new(Run {
             options,
             step: self.step,
@@ -203,7 +189,7 @@ impl Conversion {
             short_patterns,
             progress,
             target,
-            originals,
+            originals: Snapshot::take(root),
             original_set: OnceCell::new(),
             _converters: converters,
             first_answers: RefCell::default(),
@@ -316,7 +302,7 @@ impl Run {
                 return true;
             }
         }
-        let originals = || self.originals.iter().copied().collect();
+        let originals = || self.originals.ops().map(|(op, ..)| op).collect();
         if self.progress.depth() == 0 && self.original_set.get_or_init(originals).contains(&op) {
             self.give_up_on(op, None);
             return true;
@@ -371,16 +357,16 @@ impl Run {
         types.find(|ty| self.progress.was_declined(*ty))
     }
 
-    fn fates(&self, identities: &[(OpName, Location)]) -> Vec<Fate> {
+    fn fates(&self) -> Vec<Fate> {
         let stuck = self.stuck.take();
         if !self.options.analysis {
             return stuck.into_iter().map(|(_, fate)| fate).collect();
         }
         let mut stuck: FxHashMap<_, _> = stuck.into_iter().collect();
         let answers = self.first_answers.borrow();
-        let fate = |(op, &(name, location)): (&Op, &(OpName, Location))| {
-            stuck.remove(op).unwrap_or_else(|| {
-                let verdict = match (self.progress.converted_by(*op), answers.get(op)) {
+        let fate = |(op, name, location)| {
+            stuck.remove(&op).unwrap_or_else(|| {
+                let verdict = match (self.progress.converted_by(op), answers.get(&op)) {
                     // The driver never asks about what is inside a recursively legal op.
                     (None, None | Some(Some(true))) => Verdict::Legal,
                     (pattern, _) => Verdict::Converted(pattern),
@@ -392,7 +378,7 @@ impl Run {
                 }
             })
         };
-        self.originals.iter().zip(identities).map(fate).collect()
+        self.originals.ops().map(fate).collect()
     }
 }
 

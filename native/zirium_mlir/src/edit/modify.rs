@@ -13,7 +13,6 @@ impl Rewriter {
 }
 
 c_api! {
-    fn store_operands(op: Op, count: usize, values: &[Value]) = mlirOperationSetOperands;
     fn drop_argument(block: Block, index: usize) = mlirBlockEraseArgument;
 }
 
@@ -73,7 +72,7 @@ impl Editor {
             op.name()
         );
         self.modify(op, || {
-            store_operands(op, values.len(), values);
+            op.store_operands(values);
             Ok(())
         })
     }

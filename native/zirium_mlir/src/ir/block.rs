@@ -11,6 +11,7 @@ impl Block {
         fn argument_at(self, index: usize) -> Value = mlirBlockGetArgument;
         fn allocate(count: usize, types: &[Type], locations: &[Location]) -> Block
             = mlirBlockCreate;
+        pub(crate) fn push(self, op: Op) = mlirBlockAppendOwnedOperation;
         pub(crate) fn free(self) = mlirBlockDestroy;
     }
 

@@ -114,16 +114,21 @@ impl<'a> OpState<'a> {
         Ok(())
     }
 
-    fn assemble(&self, results: &[Type]) -> Op {
-        let op = allocate(&OpParts {
+    /// An op with empty regions, made without any check.
+    pub(crate) fn allocate(&self, results: &[Type], regions: usize) -> Op {
+        allocate(&OpParts {
             name: self.name,
             location: self.location,
             operands: self.operands.into(),
             results: results.into(),
             attributes: self.attributes.into(),
             successors: self.successors.into(),
-            regions: self.regions.len(),
-        });
+            regions,
+        })
+    }
+
+    fn assemble(&self, results: &[Type]) -> Op {
+        let op = self.allocate(results, self.regions.len());
         for (index, &source) in self.regions.iter().enumerate() {
             op.region(index).inspect(|region| region.take_body(source));
         }

@@ -22,6 +22,7 @@ impl Op {
             = mlirOperationSetOperand;
         pub(crate) fn set_successor_at(self, index: usize, block: Block)
             = mlirOperationSetSuccessor;
+        fn set_all_operands(self, count: usize, values: &[Value]) = mlirOperationSetOperands;
         pub(crate) fn unlink(self) = mlirOperationRemoveFromParent;
         pub(crate) fn free(self) = mlirOperationDestroy;
     }
@@ -78,6 +79,11 @@ impl Op {
 
     pub fn successors(self) -> impl Iterator<Item = Block> {
         (0..self.successor_count()).filter_map(move |index| self.successor_at(index))
+    }
+
+    /// The op must have room for operands, unless there are none.
+    pub(crate) fn store_operands(self, values: &[Value]) {
+        self.set_all_operands(values.len(), values);
     }
 
     /// False once something that the op used has been destroyed.

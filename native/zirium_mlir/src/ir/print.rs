@@ -68,16 +68,20 @@ fn write_region(region: Region, options: &PrintOptions, text: &mut Vec<u8>) {
 
 impl Op {
     /// `None` when MLIR cannot write that version. The op must verify.
-    pub fn to_bytecode(self, version: Option<u32>) -> Option<Vec<u8>> {
+    pub fn to_bytecode(self, version: Option<u32>, sealed: bool) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
         let version = version.map_or(-1, i64::from);
         // The writer records the order of each value's uses, and crashes on one outside the op.
         let is_used = !Node::Op(self).uses_from_outside().is_empty();
         let copy = is_used.then(|| self.deep_copy());
-        let write = || write_bytecode(copy.unwrap_or(self), version, seal::PRODUCER, &mut bytes);
+        let producer = if sealed { seal::PRODUCER } else { "" };
+        let write = || write_bytecode(copy.unwrap_or(self), version, producer, &mut bytes);
         let (written, _) = self.context().capture(write);
         copy.inspect(|&copy| Node::free_all(&[copy.into()]));
-        written.then(|| seal::apply(&mut bytes)).map(|()| bytes)
+        if written && sealed {
+            seal::apply(&mut bytes);
+        }
+        written.then_some(bytes)
     }
 }
 

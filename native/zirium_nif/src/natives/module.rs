@@ -78,6 +78,7 @@ fn ir_write_bytecode(
     call: &mut Call,
     op: Op,
     version: Option<u32>,
+    sealed: bool,
 ) -> Result<Option<Bytes<Vec<u8>>>> {
     if let Some(crossing) = Node::Op(op)
         .uses_of_outside()
@@ -88,5 +89,5 @@ fn ir_write_bytecode(
         refuse!("'{name}' cannot be written as bytecode: it uses {used} from outside itself");
     }
     call.ensure_verified(op)?;
-    Ok(call.read(op, || op.to_bytecode(version))?.map(Bytes))
+    Ok(call.read(op, || op.to_bytecode(version, sealed))?.map(Bytes))
 }

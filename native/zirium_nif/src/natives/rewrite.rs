@@ -159,10 +159,9 @@ fn rewrite_greedily(
     let (converged, diagnostics) = call.drive(root, || {
         let snapshot = may_break.then(|| Snapshot::take(root));
         let outcome = context.capture(|| set.apply_greedily(root, &options));
-        snapshot
-            .filter(|_| broken.get())
-            .into_iter()
-            .for_each(Snapshot::restore);
+        if let Some(snapshot) = snapshot.filter(|_| broken.get()) {
+            snapshot.restore();
+        }
         outcome
     })?;
     Ok((converged? && !broken.get(), diagnostics))
