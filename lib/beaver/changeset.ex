@@ -41,6 +41,10 @@ defmodule Beaver.Changeset do
   `:infer` has the op work all of them out.
   """
   @spec add_result(t(), term()) :: t()
+  def add_result(%__MODULE__{results: []} = changeset, %{__struct__: Type} = type) do
+    %{changeset | results: [type]}
+  end
+
   def add_result(%__MODULE__{results: results} = changeset, type)
       when is_list(results) and (is_handle(type, Type) or is_deferred(type)) do
     %{changeset | results: results ++ [type]}
@@ -79,8 +83,13 @@ defmodule Beaver.Changeset do
   @spec add_argument(t(), term()) :: t()
   def add_argument(%__MODULE__{} = changeset, []), do: changeset
 
-  def add_argument(changeset, [value | _] = list) when is_handle(value, Value) do
+  def add_argument(changeset, [%{__struct__: Value} | _] = list) do
     add_values(changeset, list, [])
+  end
+
+  def add_argument(%{attributes: attributes} = changeset, [{name, %{__struct__: Attribute}} = it])
+      when is_atom(name) and name != :loc do
+    %{changeset | attributes: append(attributes, [it])}
   end
 
   def add_argument(changeset, [argument | rest]) do
@@ -127,13 +136,17 @@ defmodule Beaver.Changeset do
 
   def add_argument(%__MODULE__{}, other), do: refuse(other)
 
-  defp add_values(changeset, [value | rest], values) when is_handle(value, Value) do
+  defp add_values(changeset, [%{__struct__: Value} = value | rest], values) do
     add_values(changeset, rest, [value | values])
   end
 
-  defp add_values(changeset, rest, values) do
-    add_argument(%{changeset | operands: changeset.operands ++ :lists.reverse(values)}, rest)
+  defp add_values(%{operands: operands} = changeset, rest, values) do
+    add_argument(%{changeset | operands: append(operands, :lists.reverse(values))}, rest)
   end
+
+  # Every new op passes through here, and `++` is a call into the VM.
+  defp append([], items), do: items
+  defp append(list, items), do: list ++ items
 
   defp add_named(changeset, name, attribute)
        when is_handle(attribute, Attribute) or is_handle(attribute, Type) or is_binary(attribute) or

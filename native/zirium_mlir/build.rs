@@ -73,7 +73,7 @@ impl Llvm {
 /// MLIR's headers make each file slow to compile, so objects are kept by content and shared
 /// between `cargo build`, `test` and `clippy`.
 fn compile_shim(llvm: &Llvm, out_dir: &Path) -> Result<Vec<PathBuf>> {
-    let cache = out_dir.ancestors().nth(3).ok_or("no profile folder")?;
+    let cache = out_dir.ancestors().nth(4).ok_or("no target folder")?;
     let cache = cache.join("zirium-shim");
     fs::create_dir_all(&cache)?;
 

@@ -8,19 +8,50 @@ defmodule Beaver.Changeset.Builder do
 
   @segment_sizes "operandSegmentSizes"
 
+  defguardp is_name(name) when is_binary(name) or (is_atom(name) and name != nil)
+
   @spec create(Changeset.t()) :: MLIR.Operation.t()
-  def create(%Changeset{} = changeset) do
+  def create(
+        %Changeset{
+          name: name,
+          location: %Location{} = location,
+          operands: operands,
+          results: results,
+          attributes: attributes,
+          successors: successors,
+          regions: []
+        } = changeset
+      )
+      when is_binary(name) do
+    if resolved?(operands, results, attributes),
+      do:
+        Native.call(:op_create, {location, name, operands, results, attributes, successors, []}),
+      else: resolve_and_create(changeset)
+  end
+
+  def create(%Changeset{} = changeset), do: resolve_and_create(changeset)
+
+  defp resolve_and_create(%Changeset{successors: successors} = changeset) do
     name = Options.name!(changeset.name)
     {ctx, location} = place(changeset)
     {operands, attributes} = arrange(changeset, name, ctx)
     attributes = attributes(attributes, ctx)
-    nested = {changeset.successors, regions(changeset.regions)}
-
-    Native.call(
-      :op_create,
-      {location, name, operands, results(changeset, ctx), attributes, nested}
-    )
+    regions = regions(changeset.regions)
+    results = results(changeset, ctx)
+    Native.call(:op_create, {location, name, operands, results, attributes, successors, regions})
   end
+
+  defp resolved?([value | rest], results, attributes) when is_map(value),
+    do: resolved?(rest, results, attributes)
+
+  defp resolved?([], [type | rest], attributes) when is_map(type),
+    do: resolved?([], rest, attributes)
+
+  defp resolved?([], [], [{name, %Attribute{}} | rest]) when is_name(name),
+    do: resolved?([], [], rest)
+
+  defp resolved?([], [], []), do: true
+  defp resolved?(_operands, _results, _attributes), do: false
 
   @doc "Makes an attribute of anything that a changeset accepts as one."
   @spec attribute(term(), MLIR.Context.t()) :: Attribute.t()
@@ -58,7 +89,8 @@ defmodule Beaver.Changeset.Builder do
   defp attributes([], _ctx), do: []
 
   defp attributes([{name, value} | rest], ctx) do
-    [{Options.name!(name), attribute(value, ctx)} | attributes(rest, ctx)]
+    name = if is_name(name), do: name, else: Options.name!(name)
+    [{name, attribute(value, ctx)} | attributes(rest, ctx)]
   end
 
   defp any_named?([]), do: false

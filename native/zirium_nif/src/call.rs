@@ -1,13 +1,13 @@
 //! One call from Elixir, on a scheduler or on a worker.
 
 use crate::atoms;
-use crate::error::{Error, Result};
-use crate::handles::{Anchor, Origins};
-use crate::registry::Native;
+use crate::error::{Error, HandleFault, Result};
+use crate::handles::{Anchor, AnchorRef, Origins};
+use crate::registry::Run;
 use crate::runtime::{Session, Shared, Ticket};
-use crate::terms::{FromTerm, IntoTerm, Word, field, list_cell, tuple_items};
+use crate::terms::{FromTerm, IntoTerm, Parts, Seen, Word, field, list_cell};
 use parking_lot::MutexGuard;
-use rustler::{Encoder, Env, ResourceArc, Term};
+use rustler::{Atom, Encoder, Env, ResourceArc, Term};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use zirium_mlir::Context;
@@ -17,6 +17,7 @@ pub struct Call<'a> {
     pub env: Env<'a>,
     /// Shown to the user when decoding fails.
     pub last_decoded: Word<'a>,
+    pub seen: Seen<'a>,
     pub origins: Origins<'a>,
     /// Set while a callback's result is decoded.
     pub is_answer: bool,
@@ -39,78 +40,97 @@ struct Held<'a> {
     home: Home<'a>,
     session: MutexGuard<'a, Session>,
     context_anchor: Option<Word<'a>>,
-    /// Looking a resource up is slow, and most handles in a call share one.
+    /// One of this context's anchors. Most handles in a call share one.
     last_anchor: (Word<'a>, &'a Anchor),
 }
 
 impl<'a> Home<'a> {
-    /// Looks at each argument, or at its head if it is a list, until one is a bound handle.
     #[inline(always)]
-    pub fn find(args: Term<'a>) -> Option<Self> {
+    pub fn of(env: Env<'a>, term: Word<'a>, handle: Word<'a>) -> Option<Self> {
+        let anchor = AnchorRef::peek(env, term)?;
+        Some(Self {
+            shared: anchor.shared()?,
+            anchor,
+            term,
+            handle,
+        })
+    }
+
+    /// Looks at each argument, or at its head if it is a list, until one is a bound handle.
+    #[cold]
+    pub fn find(env: Env<'a>, args: &[Word<'a>]) -> Option<Self> {
         let mut has_late_block = None;
-        for argument in tuple_items(args) {
+        for argument in args.iter().map(|it| it.term(env)) {
             let read = |handle| Some((handle, field(handle, atoms::ref_key())?));
             let Some((handle, term)) = read(argument).or_else(|| read(list_cell(argument)?.0))
             else {
                 continue;
             };
-            match Self::of(term, handle) {
+            let (handle, term) = (handle.into(), term.into());
+            match Self::of(env, term, handle) {
                 Some(home) => return Some(home),
-                None if term.try_get_resource::<Anchor>().is_some() => {
-                    has_late_block = Some(handle)
-                }
+                None if AnchorRef::peek(env, term).is_some() => has_late_block = Some(handle),
                 None => {}
             }
         }
-        Self::of(Shared::scratch().encode(args.get_env()), has_late_block?)
-    }
-
-    #[inline(always)]
-    pub fn of(term: Term<'a>, handle: Term<'a>) -> Option<Self> {
-        let anchor: &Anchor = term.try_get_resource()?;
-        Some(Self {
-            shared: anchor.shared()?,
-            anchor,
-            term: term.into(),
-            handle: handle.into(),
-        })
+        Self::of(env, Shared::scratch().encode(env).into(), has_late_block?)
     }
 }
 
 impl<'a> Call<'a> {
     #[inline(always)]
-    pub fn new(env: Env<'a>, held: Option<(Home<'a>, MutexGuard<'a, Session>)>) -> Self {
+    pub fn new(env: Env<'a>) -> Self {
         Self {
             env,
-            last_decoded: atoms::nil().to_term(env).into(),
+            last_decoded: atoms::nil().into(),
+            seen: Seen::nothing(),
             origins: Origins::default(),
             is_answer: false,
             ticket: None,
-            held: held.map(|(home, session)| Held {
-                home,
-                session,
-                context_anchor: None,
-                last_anchor: (home.term, home.anchor),
-            }),
+            held: None,
         }
+    }
+
+    /// Like [`Home::find`], and faster when the first argument has the context.
+    #[inline(always)]
+    pub fn find_home(&mut self, args: &[Word<'a>]) -> Option<Home<'a>> {
+        let &first = args.first()?;
+        if self.look_at(first)
+            && let Some(home) = Home::of(self.env, self.seen.anchor, first)
+        {
+            return Some(home);
+        }
+        Home::find(self.env, args)
+    }
+
+    /// Gives a call that has no context one.
+    #[inline(always)]
+    pub fn hold(&mut self, home: Home<'a>, session: MutexGuard<'a, Session>) {
+        self.held = Some(Held {
+            home,
+            session,
+            context_anchor: matches!(home.anchor, Anchor::Context(_)).then_some(home.term),
+            last_anchor: (home.term, home.anchor),
+        });
+    }
+
+    pub fn let_go(&mut self) {
+        self.held = None;
     }
 
     /// Runs a native. Its error or panic becomes a term, too.
     #[inline(always)]
-    pub fn run(&mut self, native: &Native, args: Term<'a>) -> Term<'a> {
-        let result = self.contain(|call| (native.run)(call, args));
-        result.unwrap_or_else(|error| error.into_term(self))
+    pub fn run(&mut self, native: Run, args: &[Word<'a>]) -> Term<'a> {
+        let result = self.contain(|call| native(call, args));
+        let word = result.unwrap_or_else(|error| error.into_term(self).into());
+        word.term(self.env)
     }
 
     #[inline(always)]
     pub fn contain<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
-        let text = match (outcome, take_panic()) {
-            (Ok(result), None) => return result,
-            (_, Some(text)) => text,
-            (Err(panic), None) => panic_message(&*panic),
-        };
-        Err(Error::Internal(format!("native panic: {text}")))
+        let result = catch_unwind(AssertUnwindSafe(|| work(self)));
+        let result = result.unwrap_or_else(|panic| Err(panicked(panic_message(&*panic))));
+        take_panic().map_or(result, |text| Err(panicked(text)))
     }
 
     #[inline(always)]
@@ -124,7 +144,7 @@ impl<'a> Call<'a> {
     pub fn needs_worker_if(&self, condition: bool) -> Result<()> {
         // An answer cannot start again, and its callback took longer to build it than we to read.
         if condition && self.ticket.is_none() && !self.is_answer {
-            return Err(Error::NeedsWorker);
+            return Err(Error::needs_worker());
         }
         Ok(())
     }
@@ -161,35 +181,59 @@ impl<'a> Call<'a> {
         &mut self.held().session
     }
 
+    #[inline]
     pub fn context(&mut self) -> Context {
         self.session().mlir().get()
     }
 
+    /// The term of the context's own anchor.
     #[inline(always)]
-    pub fn context_anchor(&mut self) -> Term<'a> {
+    pub fn context_word(&mut self) -> Word<'a> {
         let (env, held) = (self.env, self.held());
-        let find = || {
-            held.home
-                .anchor
-                .context_term(held.home.term.term(env))
-                .into()
-        };
-        held.context_anchor.get_or_insert_with(find).term(env)
+        let Home { anchor, term, .. } = held.home;
+        let find = || anchor.context_term(term.term(env)).into();
+        *held.context_anchor.get_or_insert_with(find)
     }
 
+    pub fn context_ref(&mut self) -> AnchorRef {
+        AnchorRef::keep(self.env, self.context_word()).expect("a context's anchor is a resource")
+    }
+
+    /// Checks that a handle belongs to this call's context, and that the context is alive.
     #[inline(always)]
-    pub fn anchor(&mut self, word: Word<'a>) -> Option<&'a Anchor> {
-        let Some(held) = &mut self.held else {
-            return word.term(self.env).try_get_resource();
-        };
-        if held.last_anchor.0 != word {
-            held.last_anchor = (word, word.term(self.env).try_get_resource()?);
+    pub fn check_anchor(&mut self, parts: Parts<'a>) -> Result<&'a Anchor> {
+        match &self.held {
+            Some(held) if held.last_anchor.0 == parts.anchor && held.session.is_alive() => {
+                Ok(held.last_anchor.1)
+            }
+            _ => self.check_other_anchor(parts.anchor, parts.kind),
         }
-        Some(held.last_anchor.1)
+    }
+
+    #[inline(never)]
+    fn check_other_anchor(&mut self, word: Word<'a>, kind: Atom) -> Result<&'a Anchor> {
+        let fault = |fault| Err(Error::handle(fault, kind));
+        let Some(anchor) = AnchorRef::peek(self.env, word) else {
+            return fault(HandleFault::WrongKind);
+        };
+        let is_own = |it| self.shared().is_some_and(|own| Arc::ptr_eq(it, own));
+        match anchor.shared() {
+            Some(shared) if !is_own(shared) => return fault(HandleFault::Foreign),
+            _ if !self.has_context() => return fault(HandleFault::Destroyed),
+            Some(_) => self.held().last_anchor = (word, anchor),
+            // Another process may bind the block to another context at any time.
+            None => {}
+        }
+        Ok(anchor)
     }
 
     /// Lets go of the session while `work` runs. The call keeps its turn.
     pub fn unlocked<R>(&mut self, work: impl FnOnce() -> R) -> R {
         MutexGuard::unlocked(&mut self.held().session, work)
     }
+}
+
+#[cold]
+fn panicked(text: String) -> Error {
+    Error::internal(format!("native panic: {text}"))
 }

@@ -17,39 +17,80 @@ pub enum HandleFault {
     WrongKind,
 }
 
+/// It is one word, so that a result that holds none stays in registers.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// Raises `Beaver.MLIR.HandleError`. The atom is the struct that was expected.
+#[error(transparent)]
+pub struct Error(Box<Fault>);
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
     #[error("bad handle: {0:?}")]
     Handle(HandleFault, Atom),
-    /// Raises `ArgumentError`, with MLIR's diagnostics if it gave any.
     #[error(transparent)]
-    Mlir(#[from] zirium_mlir::Error),
-    /// Raises `ArgumentError`, showing the term that is not the thing named here.
+    Mlir(zirium_mlir::Error),
     #[error("expected {0}")]
     Expected(&'static str),
-    /// Raises `RuntimeError`: a fault of ours.
     #[error("{0}")]
     Internal(String),
-    /// The call starts again on a worker, so it must have changed nothing.
     #[error("the call needs a worker")]
     NeedsWorker,
 }
 
+impl Error {
+    /// Raises `Beaver.MLIR.HandleError`. The atom is the struct that was expected.
+    #[cold]
+    pub fn handle(fault: HandleFault, kind: Atom) -> Self {
+        Self(Box::new(Fault::Handle(fault, kind)))
+    }
+
+    /// Raises `ArgumentError`, showing the term that is not the thing named here.
+    #[cold]
+    pub fn expected(what: &'static str) -> Self {
+        Self(Box::new(Fault::Expected(what)))
+    }
+
+    /// Raises `RuntimeError`: a fault of ours.
+    #[cold]
+    pub fn internal(text: String) -> Self {
+        Self(Box::new(Fault::Internal(text)))
+    }
+
+    /// The call starts again on a worker, so it must have changed nothing.
+    #[cold]
+    pub fn needs_worker() -> Self {
+        Self(Box::new(Fault::NeedsWorker))
+    }
+
+    /// MLIR's refusal, for the caller to make a result of. Any other error is passed on.
+    pub fn into_refusal(self) -> Result<zirium_mlir::Error> {
+        match *self.0 {
+            Fault::Mlir(refusal) => Ok(refusal),
+            _ => Err(self),
+        }
+    }
+}
+
+/// Raises `ArgumentError`, with MLIR's diagnostics if it gave any.
+impl From<zirium_mlir::Error> for Error {
+    #[cold]
+    fn from(refusal: zirium_mlir::Error) -> Self {
+        Self(Box::new(Fault::Mlir(refusal)))
+    }
+}
+
 impl<'a> IntoTerm<'a> for Error {
+    #[cold]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
-        use zirium_mlir::Error::{Invalid, Refused};
         let (env, culprit) = (call.env, call.last_decoded.term(call.env));
-        let detail = match self {
-            Error::NeedsWorker => return atoms::zirium_defer().encode(env),
-            Error::Handle(fault, kind) => (atoms::handle(), fault, kind, culprit).encode(env),
-            Error::Expected(what) => (atoms::argument(), what, culprit).encode(env),
-            Error::Internal(text) => (atoms::internal(), text).encode(env),
-            Error::Mlir(Invalid(text)) => (atoms::refused(), text, Vec::<Term>::new()).encode(env),
-            Error::Mlir(Refused {
-                summary,
-                diagnostics,
-            }) => (atoms::refused(), summary, diagnostics).into_term(call),
+        let detail = match *self.0 {
+            Fault::NeedsWorker => return atoms::zirium_defer().encode(env),
+            Fault::Handle(fault, kind) => (atoms::handle(), fault, kind, culprit).encode(env),
+            Fault::Expected(what) => (atoms::argument(), what, culprit).encode(env),
+            Fault::Internal(text) => (atoms::internal(), text).encode(env),
+            Fault::Mlir(refusal) => {
+                let (summary, diagnostics) = refusal.into_parts();
+                (atoms::refused(), summary, diagnostics).into_term(call)
+            }
         };
         (atoms::zirium_error(), detail).encode(env)
     }

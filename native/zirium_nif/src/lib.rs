@@ -24,10 +24,14 @@ struct Settings {
     max_constraint_depth: usize,
 }
 
-fn load(_env: Env, settings: Term) -> bool {
+fn load(env: Env, settings: Term) -> bool {
     let Ok(settings) = settings.decode::<Settings>() else {
         return false;
     };
+    if !handles::AnchorRef::register(env) {
+        return false;
+    }
+    terms::learn_handle_layout(env);
     limits::configure(Limits {
         stack_bytes: settings.stack_bytes,
         input_bytes: settings.max_input_bytes,

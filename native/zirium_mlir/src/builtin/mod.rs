@@ -13,7 +13,7 @@ pub use affine::{AffineMap, AffineTerm};
 pub use attribute::AttributeForm;
 pub use dense::{DenseArray, DenseElements};
 pub use location::LocationForm;
-pub use number::{float_attribute, integer_attribute};
+pub use number::{float_attribute, integer_attribute, small_integer_attribute};
 pub use types::{Extent, Signedness, TypeForm};
 
 use crate::{Context, Location, Result, refuse};

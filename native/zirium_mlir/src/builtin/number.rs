@@ -6,6 +6,8 @@ use num_bigint::{BigInt, Sign};
 use smallvec::SmallVec;
 
 c_api! {
+    fn is_integer(ty: Type) -> bool = mlirTypeIsAInteger;
+    fn integer_width(ty: Type) -> u32 = mlirIntegerTypeGetWidth;
     fn float(context: Context, ty: Type, value: f64) -> Attribute = mlirFloatAttrDoubleGet;
     pub(super) fn float_value(attribute: Attribute) -> f64 = mlirFloatAttrGetValueDouble;
 }
@@ -42,6 +44,13 @@ pub fn integer_attribute(ty: Type, value: &BigInt) -> Result<Attribute> {
         words.iter_mut().for_each(|word| *word = !*word);
     }
     Ok(integer(ty, width, &words))
+}
+
+/// Like `integer_attribute`, but only for a value that fits whatever the type's sign.
+pub fn small_integer_attribute(ty: Type, value: u64) -> Option<Attribute> {
+    let width = is_integer(ty).then(|| integer_width(ty))?;
+    let fits = (1..=64).contains(&width) && value >> (width - 1) == 0;
+    fits.then(|| integer(ty, width, &[value]))
 }
 
 /// Signless integers read as signed, as MLIR prints them.

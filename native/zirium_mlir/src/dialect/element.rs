@@ -157,7 +157,7 @@ impl ElementModel {
 
     pub fn create(&self, parameters: &[Attribute]) -> Result<Subject> {
         let element = &self.element;
-        let invalid = |problem| Error::Invalid(format!("'{element}' {problem}"));
+        let invalid = |problem| Error::invalid(format!("'{element}' {problem}"));
         self.check(parameters).map_err(invalid)?;
         let instance = match element.kind {
             Kind::Type => Subject::Type(element.definition.new_type(parameters)),
@@ -167,7 +167,7 @@ impl ElementModel {
             && !self.verified.lock().contains(&instance)
         {
             properties::suspended(|| verifier(instance))
-                .map_err(|problem| Error::Invalid(format!("'{instance}' is invalid: {problem}")))?;
+                .map_err(|problem| Error::invalid(format!("'{instance}' is invalid: {problem}")))?;
             self.verified.lock().insert(instance);
         }
         Ok(instance)

@@ -31,7 +31,7 @@ impl Fields {
         let name = op.name();
         let model = name.model().ok_or_else(|| not_declared(name))?;
         let entries = op_fields(model, op)
-            .map_err(|problem| Error::Invalid(format!("'{name}' op {problem}")))?;
+            .map_err(|problem| Error::invalid(format!("'{name}' op {problem}")))?;
         let owner = name.to_string();
         Ok(Self { owner, entries })
     }
@@ -61,12 +61,12 @@ impl Fields {
         let found = self.entries.iter().find(|entry| entry.0 == name);
         found
             .map(|entry| entry.1.clone())
-            .ok_or_else(|| Error::Invalid(missing()))
+            .ok_or_else(|| Error::invalid(missing()))
     }
 }
 
 fn not_declared(what: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!(
+    Error::invalid(format!(
         "'{what}' was not declared in Slang or IRDL, so its parts have no names"
     ))
 }

@@ -89,7 +89,7 @@ impl DialectModel {
     pub fn element(&self, kind: Kind, name: &str) -> Result<&ElementModel> {
         let mut elements = self.elements.iter().map(Arc::as_ref);
         let found = elements.find(|it| it.element.kind == kind && it.element.name == name);
-        found.ok_or_else(|| Error::Invalid(self.explain_unknown(kind, name)))
+        found.ok_or_else(|| Error::invalid(self.explain_unknown(kind, name)))
     }
 
     pub(super) fn explain_unknown(&self, kind: Kind, name: &str) -> String {

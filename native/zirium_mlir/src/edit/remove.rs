@@ -139,10 +139,11 @@ impl Editor {
 
     /// `count` is how many results `values` stand for.
     pub(crate) fn check_replacement(&self, op: Op, count: usize, values: &[Value]) -> Result<()> {
-        let (name, expected) = (op.name(), op.result_count());
+        let expected = op.result_count();
         ensure!(
             count == expected,
-            "'{name}' has {expected} results, but {count} replacements were given"
+            "'{}' has {expected} results, but {count} replacements were given",
+            op.name()
         );
         self.check_removable(op.into(), |_| true)?;
         let is_fresh = |it: &Value| {
@@ -156,7 +157,8 @@ impl Editor {
             !self
                 .retired
                 .leads_to(values, |it| Node::Op(op).contains(it.into())),
-            "'{name}' cannot be replaced with a value that it defines"
+            "'{}' cannot be replaced with a value that it defines",
+            op.name()
         );
         self.check_in_same_ir(op.into(), values)
     }
@@ -225,7 +227,7 @@ impl Editor {
             }
         }
         // An op's verifier may look at its terminators.
-        if op.next().is_none() && self.mode == Mode::Immediate {
+        if self.mode == Mode::Immediate && op.next().is_none() {
             self.note_reshaped(op.parent());
         }
         self.prepare_removal(op.into(), forget);

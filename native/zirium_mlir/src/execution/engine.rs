@@ -107,7 +107,7 @@ impl Engine {
     pub fn call(&self, name: &str, arguments: &[Datum<'_>]) -> Result<Outcome> {
         let (entry, signature) = self.function(name)?;
         invoke::call(entry, signature, arguments)
-            .map_err(|error| Error::Invalid(format!("cannot call \"{name}\": {error}")))
+            .map_err(|error| Error::invalid(format!("cannot call \"{name}\": {error}")))
     }
 
     fn function(&self, name: &str) -> Result<&(Entry, Signature)> {

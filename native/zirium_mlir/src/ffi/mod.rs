@@ -8,6 +8,7 @@ pub mod c_api;
 mod closure;
 pub(crate) mod crash;
 mod entities;
+mod interned;
 mod kept;
 pub mod library;
 mod owned_context;
@@ -16,6 +17,7 @@ mod views;
 
 pub use closure::{Closure, panic_message, take_panic};
 pub use entities::*;
+pub use interned::{Interned, Interner};
 pub use kept::Kept;
 pub use owned_context::OwnedContext;
 pub use views::{Sink, Slice};

@@ -54,9 +54,9 @@ impl Diagnostic {
 impl Error {
     /// The error as diagnostics. One that has no place of its own is put at `location`.
     pub fn into_diagnostics(self, location: Location) -> Vec<Diagnostic> {
-        match self {
-            Error::Refused { diagnostics, .. } if !diagnostics.is_empty() => diagnostics,
-            other => vec![Diagnostic::error(location, other.to_string())],
+        match self.into_parts() {
+            (summary, none) if none.is_empty() => vec![Diagnostic::error(location, summary)],
+            (_, diagnostics) => diagnostics,
         }
     }
 }

@@ -58,8 +58,13 @@ impl Node {
             Node::Region(region) => region.parent(),
             Node::Value(value) => value.defining_op(),
         };
-        let start = nearest_op.map_or(self, |op| op.outermost().into());
-        start.ancestry().last().unwrap_or(start)
+        match nearest_op.map(Op::outermost) {
+            Some(op) if op.block().is_none() => Node::Op(op),
+            outermost => {
+                let start = outermost.map_or(self, Node::Op);
+                start.ancestry().last().unwrap_or(start)
+            }
+        }
     }
 
     /// True of a node and itself.
@@ -94,7 +99,18 @@ impl Node {
     }
 
     /// Visits this node and all beneath it, parents first. `visit` must not unlink them.
+    #[inline(always)]
     pub fn walk(self, visit: &mut impl FnMut(Node)) {
+        match self {
+            Node::Op(op) if op.region_count() == 0 => {
+                visit(self);
+                op.results().for_each(|value| visit(Node::Value(value)));
+            }
+            _ => self.descend(visit),
+        }
+    }
+
+    fn descend(self, visit: &mut impl FnMut(Node)) {
         visit(self);
         match self {
             Node::Op(op) => {

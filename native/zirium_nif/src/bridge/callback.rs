@@ -8,7 +8,7 @@ use crate::runtime::{Cursor, Grant, Phase, Scope};
 use crate::terms::{FromTerm, IntoTerm};
 use rustler::{ResourceArc, Term};
 use std::any::Any;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Callbacks that start jobs that make callbacks, and so on.
 const MAX_DEPTH: usize = 256;
@@ -136,7 +136,7 @@ impl Callback {
             grant: std::mem::take(grant),
             cursor: Cursor::Unset,
             job_depth,
-            posted: Instant::now(),
+            posted: None,
             timeout: self.timeout,
             announced: false,
             relay: self.relay,

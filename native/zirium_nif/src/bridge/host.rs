@@ -3,6 +3,7 @@
 use crate::atoms;
 use crate::call::Call;
 use crate::error::Result;
+use crate::terms::id_of_process;
 use rustler::{Env, LocalPid, Monitor, OwnedEnv, Resource, ResourceArc};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -10,6 +11,8 @@ pub struct Host {
     /// Unique and positive.
     pub id: u64,
     pub pid: LocalPid,
+    /// The same, as `process_id` gives it.
+    pub(super) process: usize,
     /// Whether a callback may cause another in the same host.
     pub reentrant: bool,
     /// The process that ends a dedicated host when it is no longer needed.
@@ -61,6 +64,7 @@ fn host_create(
     let host = ResourceArc::new(Host {
         id,
         pid,
+        process: id_of_process(pid),
         reentrant,
         keeper,
         alive: AtomicBool::new(true),

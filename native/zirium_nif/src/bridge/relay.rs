@@ -59,13 +59,16 @@ impl Pace {
 
 /// Called by a driver before each step. It returns on the worker if the step may be long.
 pub fn step(may_be_long: bool) {
-    let Some(turn) = Turn::current() else {
-        return;
-    };
-    match turn.pace.steps_left.load(Relaxed) {
-        0 => {}
-        left if left > 1 && !may_be_long => turn.pace.steps_left.store(left - 1, Relaxed),
-        _ => _ = turn.pace.pauser.pause(Pause::NeedsWorker),
+    let must_pause = Turn::with_current(|turn| match turn.pace.steps_left.load(Relaxed) {
+        0 => false,
+        left if left > 1 && !may_be_long => {
+            turn.pace.steps_left.store(left - 1, Relaxed);
+            false
+        }
+        _ => true,
+    });
+    if let Some(turn) = must_pause.filter(|&it| it).and_then(|_| Turn::current()) {
+        turn.pace.pauser.pause(Pause::NeedsWorker);
     }
 }
 

@@ -7,8 +7,9 @@ use super::Failure;
 use crate::atoms;
 use crate::call::{Call, Home};
 use crate::error::Result;
+use crate::handles::Origins;
 use crate::runtime::{Phase, Scope};
-use crate::terms::{IntoTerm, OwnedTerm, process_id, tuple_items};
+use crate::terms::{IntoTerm, OwnedTerm, plain_nif, process_id, tuple_items, unsigned};
 use rustler::schedule::consume_timeslice;
 use rustler::{Encoder, Env, Term};
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,27 +23,27 @@ const STEPS_PER_PERCENT: u32 = 50;
 /// Takes the request that a doorbell announced, unless it was withdrawn.
 #[rustler::nif(name = "take")]
 fn take_request<'a>(env: Env<'a>, context: Term<'a>, host: u64) -> Term<'a> {
-    let home = Home::of(context, context).filter(|home| home.shared.crash().is_none());
+    let home =
+        Home::of(env, context.into(), context.into()).filter(|home| home.shared.crash().is_none());
     let taken = home.map(|home| open(env, home, host));
     taken.map_or(atoms::nil().encode(env), |it| {
         it.unwrap_or(atoms::retry().encode(env))
     })
 }
 
+plain_nif!(c"reply", 4, reply);
+
 /// Answers a request, and polls for the next. `:take` says that there is one to be taken.
-#[rustler::nif]
-fn reply<'a>(
-    env: Env<'a>,
-    context: Term<'a>,
-    host: u64,
-    serial: u64,
-    answer: Term<'a>,
-) -> Term<'a> {
-    let nothing = atoms::nil().encode(env);
-    let home = Home::of(context, context);
-    let Some(home) = home.filter(|home| home.shared.scope_open_to(env) == Some(serial)) else {
+#[inline(always)]
+fn reply<'a>(env: Env<'a>, [context, host, serial, answer]: [Term<'a>; 4]) -> Term<'a> {
+    let nothing = atoms::nil().to_term(env);
+    let home = Home::of(env, context.into(), context.into());
+    let (Some(home), Some(host), Some(serial)) = (home, unsigned(host), unsigned(serial)) else {
         return nothing;
     };
+    if home.shared.scope_open_to(env) != Some(serial) {
+        return nothing;
+    }
     let Some(session) = home.shared.lock_briefly() else {
         return atoms::retry().encode(env);
     };
@@ -50,7 +51,8 @@ fn reply<'a>(
         return nothing;
     }
 
-    let mut call = Call::new(env, Some((home, session)));
+    let mut call = Call::new(env);
+    call.hold(home, session);
     if let Err(error) = call.contain(|call| accept(call, answer)) {
         return error.into_term(&mut call);
     }
@@ -60,12 +62,13 @@ fn reply<'a>(
     };
     home.shared.publish_borrower(call.session());
     if let Some(driver) = may_carry.then(|| call.session().take_driver()).flatten() {
-        drop(call);
+        call.let_go();
         let (session, has_request, steps) = driver.carry(home.shared);
         if steps >= STEPS_PER_PERCENT {
             consume_timeslice(env, (steps / STEPS_PER_PERCENT) as i32);
         }
-        call = Call::new(env, Some((home, session)));
+        (call.is_answer, call.origins) = (false, Origins::default());
+        call.hold(home, session);
         if has_request && let Some(request) = begin(&mut call, home, host) {
             return request;
         }
@@ -107,19 +110,22 @@ fn with_exchange<'a, R>(
 }
 
 fn open<'a>(env: Env<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
-    let mut call = Call::new(env, Some((home, home.shared.lock_briefly()?)));
+    let mut call = Call::new(env);
+    call.hold(home, home.shared.lock_briefly()?);
     Some(begin(&mut call, home, host).unwrap_or_else(|| atoms::nil().encode(env)))
 }
 
 /// Opens the innermost scope to the calling process, if it waits for this host.
 fn begin<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
-    let env = call.env;
+    let process = process_id(call.env);
     let is_ours = |scope: &&mut Scope| {
-        matches!(scope.phase, Phase::Posted) && scope.host.id == host && scope.host.pid == env.pid()
+        matches!(scope.phase, Phase::Posted)
+            && scope.host.id == host
+            && scope.host.process == process
     };
     let scope = call.session().scopes.last_mut().filter(is_ours)?;
     scope.announced = true;
-    scope.phase = Phase::Open(process_id(env));
+    scope.phase = Phase::Open(process);
     scope.host.overdue.store(false, Relaxed);
     let (serial, key) = (scope.serial, scope.key);
     home.shared.publish_borrower(call.session());

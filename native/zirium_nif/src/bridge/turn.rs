@@ -3,20 +3,20 @@
 use super::Failure;
 use super::relay::Pace;
 use crate::call::Call;
-use crate::handles::Anchor;
+use crate::handles::AnchorRef;
 use crate::runtime::{Shared, Ticket};
 use parking_lot::Mutex;
 use rustler::ResourceArc;
 use std::cell::RefCell;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 pub struct Turn {
-    pub(super) context: ResourceArc<Anchor>,
+    pub(super) context: AnchorRef,
     pub(super) shared: Arc<Shared>,
     ticket: ResourceArc<Ticket>,
     /// Hosts that timed out. The job does not wait for them again.
-    stuck: Mutex<Vec<u64>>,
+    stuck: OnceLock<Mutex<Vec<u64>>>,
     pub(super) pace: Pace,
 }
 
@@ -29,12 +29,11 @@ thread_local! {
 
 impl Turn {
     pub fn new(call: &mut Call) -> Arc<Self> {
-        let context = call.context_anchor().decode();
         Arc::new(Self {
-            context: context.expect("a context's anchor is a resource"),
+            context: call.context_ref(),
             shared: Arc::clone(call.shared().expect("the call has a context")),
             ticket: call.ticket.clone().expect("the call is on a worker"),
-            stuck: Mutex::default(),
+            stuck: OnceLock::new(),
             pace: Pace::default(),
         })
     }
@@ -47,10 +46,14 @@ impl Turn {
         OuterTurn(TURN.replace(turn))
     }
 
+    pub(super) fn current() -> Option<Arc<Turn>> {
+        Self::with_current(Arc::clone)
+    }
+
     /// Never inlined, so that a fiber that has changed threads finds its new thread's variable.
     #[inline(never)]
-    pub(super) fn current() -> Option<Arc<Turn>> {
-        TURN.with_borrow(Clone::clone)
+    pub(super) fn with_current<R>(look: impl FnOnce(&Arc<Turn>) -> R) -> Option<R> {
+        TURN.with_borrow(|turn| turn.as_ref().map(look))
     }
 
     pub(super) fn check_alive(&self, host: &super::Host) -> Result<(), Failure> {
@@ -61,13 +64,13 @@ impl Turn {
     }
 
     pub(super) fn give_up_on(&self, host: &super::Host) {
-        self.stuck.lock().push(host.id);
+        self.stuck.get_or_init(Mutex::default).lock().push(host.id);
         host.overdue.store(true, Relaxed);
     }
 
     pub(super) fn has_given_up_on(&self, host: &super::Host) -> bool {
-        let stuck = self.stuck.lock();
-        stuck.contains(&host.id)
+        let stuck = self.stuck.get();
+        stuck.is_some_and(|it| it.lock().contains(&host.id))
     }
 }
 

@@ -87,7 +87,8 @@ fn next_step(turn: &Turn, session: &mut Session, job_depth: usize) -> Next {
     if let Err(failure) = turn.check_alive(&scope.host) {
         return Next::Done(Err(failure));
     }
-    let Some(time_left) = scope.timeout.checked_sub(scope.posted.elapsed()) else {
+    let waited = scope.posted.get_or_insert_with(Instant::now).elapsed();
+    let Some(time_left) = scope.timeout.checked_sub(waited) else {
         turn.give_up_on(&scope.host);
         return Next::Done(Err(Failure::Timeout(scope.timeout)));
     };

@@ -1,31 +1,29 @@
 //! The resource in a handle's `ref` field. Many handles share one.
 
+use super::AnchorRef;
 use crate::runtime::{Cursor, Shared};
 use parking_lot::Mutex;
-use rustler::{Encoder, Resource, ResourceArc, Term};
+use rustler::{Encoder, Term};
 use std::sync::{Arc, OnceLock};
 
 pub enum Anchor {
     Context(Arc<Shared>),
     /// Keeps an arena alive: `key` is this anchor's entry in the context's table.
     Arena {
-        context: ResourceArc<Anchor>,
+        context: AnchorRef,
         key: usize,
     },
     /// A block made without a context. Its first use in one binds it to an anchor and an id.
-    LateBlock(OnceLock<Option<(ResourceArc<Anchor>, u64)>>),
+    LateBlock(OnceLock<Option<(AnchorRef, u64)>>),
     /// A rewriter that belongs to no driver.
     Rewriter {
-        context: ResourceArc<Anchor>,
+        context: AnchorRef,
         cursor: Mutex<Cursor>,
     },
 }
 
-#[rustler::resource_impl]
-impl Resource for Anchor {}
-
 impl Anchor {
-    fn parent(&self) -> Option<&ResourceArc<Anchor>> {
+    fn parent(&self) -> Option<&AnchorRef> {
         match self {
             Anchor::Context(_) => None,
             Anchor::Arena { context, .. } | Anchor::Rewriter { context, .. } => Some(context),
@@ -34,11 +32,17 @@ impl Anchor {
     }
 
     /// `None` for a block that is not bound.
+    #[inline(always)]
     pub fn shared(&self) -> Option<&Arc<Shared>> {
         match self {
             Anchor::Context(shared) => Some(shared),
-            other => other.parent()?.shared(),
+            other => other.inherited(),
         }
+    }
+
+    #[inline(never)]
+    fn inherited(&self) -> Option<&Arc<Shared>> {
+        self.parent()?.shared()
     }
 
     /// The context's anchor, given this one's own term.

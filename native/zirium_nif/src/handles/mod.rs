@@ -1,11 +1,11 @@
 //! What stands behind a handle: its anchor keeps things alive, and its id names one of them.
 
 mod anchor;
-mod interner;
+mod anchor_ref;
 mod resolve;
 mod table;
 
 pub use anchor::Anchor;
-pub use interner::{Interned, Interner};
+pub use anchor_ref::AnchorRef;
 pub use resolve::Origins;
 pub use table::{Arena, BORROWED, Owner, Parked, Table};

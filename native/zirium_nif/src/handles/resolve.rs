@@ -1,12 +1,12 @@
 //! The one place where handles are checked, and where they are made.
 
-use super::{Anchor, Arena, BORROWED, Owner};
+use super::{Anchor, AnchorRef, Arena, BORROWED, Owner};
 use crate::call::Call;
 use crate::error::{Error, HandleFault, Result};
 use crate::terms::{Parts, Word};
-use rustler::{Encoder, ResourceArc, Term};
+use rustler::{Atom, Encoder};
 use smallvec::SmallVec;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use zirium_mlir::{Block, Node, ensure};
 
 /// Past this many handles, merging an arena is too long for a scheduler.
@@ -21,28 +21,41 @@ pub struct Origins<'a> {
     borrowed: bool,
 }
 
-impl<'a> Call<'a> {
-    /// Checks that a handle belongs to this call's context, and that the context is alive.
+impl Origins<'_> {
     #[inline(always)]
-    pub fn check_anchor(&mut self, parts: Parts<'a>) -> Result<&'a Anchor> {
-        let fault = |fault| Error::Handle(fault, parts.kind);
-        let anchor = self.anchor(parts.anchor);
-        let anchor = anchor.ok_or_else(|| fault(HandleFault::WrongKind))?;
-        let own = self.shared();
-        if anchor
-            .shared()
-            .is_some_and(|it| !own.is_some_and(|own| Arc::ptr_eq(it, own)))
-        {
-            return Err(fault(HandleFault::Foreign));
+    fn add(&mut self, arena: Arena, borrowed: bool) {
+        if !self.arenas.iter().any(|&it| it == arena) {
+            self.arenas.push(arena);
         }
-        if !self.has_context() {
-            return Err(fault(HandleFault::Destroyed));
-        }
-        Ok(anchor)
+        self.borrowed |= borrowed;
     }
 
-    #[inline]
-    pub fn resolve(&mut self, mut parts: Parts<'a>) -> Result<Node> {
+    #[inline(always)]
+    fn set(&mut self, arena: Arena) {
+        self.arenas.clear();
+        self.arenas.push(arena);
+    }
+}
+
+impl<'a> Call<'a> {
+    #[inline(always)]
+    pub fn resolve(&mut self, parts: Parts<'a>) -> Result<Node> {
+        // Most calls are from callbacks, with what they have borrowed.
+        if let Anchor::Context(_) = self.check_anchor(parts)?
+            && !self.is_answer
+            && let Some((node, slot)) = self.session().table.get(parts.id)
+            && slot.owner.is_some()
+        {
+            let arena = slot.arena;
+            self.origins.add(arena, true);
+            return Ok(node);
+        }
+        self.resolve_any(parts.kind, parts.anchor, parts.id)
+    }
+
+    #[inline(never)]
+    fn resolve_any(&mut self, kind: Atom, anchor: Word<'a>, id: u64) -> Result<Node> {
+        let mut parts = Parts { kind, anchor, id };
         let mut anchor = self.check_anchor(parts)?;
         if let Anchor::LateBlock(binding) = anchor {
             let (bound, id) = self.bind(binding, parts)?;
@@ -52,7 +65,7 @@ impl<'a> Call<'a> {
         let Some((node, slot)) = self.session().table.get(parts.id) else {
             let borrowed = parts.id & BORROWED != 0 && !self.session().has_open_scope();
             let fault = [HandleFault::Stale, HandleFault::Revoked][usize::from(borrowed)];
-            return Err(Error::Handle(fault, parts.kind));
+            return Err(Error::handle(fault, parts.kind));
         };
         let (arena, borrowed) = (slot.arena, slot.owner.is_some());
 
@@ -63,7 +76,7 @@ impl<'a> Call<'a> {
         };
         let held = key.and_then(|key| self.session().table.anchored(key)) == Some(arena);
         if !held && !borrowed {
-            return Err(Error::Handle(HandleFault::Revoked, parts.kind));
+            return Err(Error::handle(HandleFault::Revoked, parts.kind));
         }
         if self.is_answer {
             let top = self.session().guarded_top();
@@ -73,13 +86,9 @@ impl<'a> Call<'a> {
             );
         }
 
-        let origins = &mut self.origins;
-        if !origins.arenas.contains(&arena) {
-            origins.arenas.push(arena);
-        }
-        origins.borrowed |= borrowed;
+        self.origins.add(arena, borrowed);
         if let Some(key) = key {
-            origins.anchor.get_or_insert((parts.anchor, key));
+            self.origins.anchor.get_or_insert((parts.anchor, key));
         }
         Ok(node)
     }
@@ -87,27 +96,27 @@ impl<'a> Call<'a> {
     #[cold]
     fn bind(
         &mut self,
-        binding: &OnceLock<Option<(ResourceArc<Anchor>, u64)>>,
+        binding: &OnceLock<Option<(AnchorRef, u64)>>,
         parts: Parts<'a>,
-    ) -> Result<(ResourceArc<Anchor>, u64)> {
+    ) -> Result<(AnchorRef, u64)> {
         let is_scratch = self.session().is_scratch;
         let mut make = || {
             let block = Node::Block(Block::create(&[]));
             let owner = self.session().current_owner();
             let (anchor, id) = self.adopt_alone(block, owner);
-            anchor.decode().ok().map(|anchor| (anchor, id))
+            AnchorRef::keep(self.env, anchor).map(|anchor| (anchor, id))
         };
         // Without a real context the call can only look at the block, and an empty one will do.
         let bound = match binding.get() {
             None if is_scratch => make(),
             _ => binding.get_or_init(make).clone(),
         };
-        bound.ok_or(Error::Handle(HandleFault::Stale, parts.kind))
+        bound.ok_or_else(|| Error::handle(HandleFault::Stale, parts.kind))
     }
 
     /// The anchor and id for a node that is reachable from the call's arguments.
     #[inline]
-    pub fn issue(&mut self, node: Node) -> (Term<'a>, u64) {
+    pub fn issue(&mut self, node: Node) -> (Word<'a>, u64) {
         let (id, arena) = self.slot_for(node);
         (self.anchor_for(id, arena), id)
     }
@@ -117,19 +126,23 @@ impl<'a> Call<'a> {
         self.slot_for(node).0
     }
 
+    #[inline(always)]
     fn slot_for(&mut self, node: Node) -> (u64, Arena) {
         match self.session().table.find(node) {
             Some((id, slot)) => (id, slot.arena),
-            None => {
-                let (arena, borrowed) = self.place_of(node);
-                let session = self.session();
-                let borrowed = borrowed || session.is_guarded(arena);
-                let owner = session.current_owner().filter(|_| borrowed);
-                (session.table.insert(node, arena, owner), arena)
-            }
+            None => self.add_slot(node),
         }
     }
 
+    fn add_slot(&mut self, node: Node) -> (u64, Arena) {
+        let (arena, borrowed) = self.place_of(node);
+        let session = self.session();
+        let borrowed = borrowed || session.is_guarded(arena);
+        let owner = session.current_owner().filter(|_| borrowed);
+        (session.table.insert(node, arena, owner), arena)
+    }
+
+    #[inline(always)]
     fn place_of(&mut self, node: Node) -> (Arena, bool) {
         if let [arena] = self.origins.arenas[..] {
             return (arena, self.origins.borrowed);
@@ -147,43 +160,48 @@ impl<'a> Call<'a> {
         }
     }
 
-    #[inline]
-    fn anchor_for(&mut self, id: u64, arena: Arena) -> Term<'a> {
+    #[inline(always)]
+    fn anchor_for(&mut self, id: u64, arena: Arena) -> Word<'a> {
         if id & BORROWED != 0 {
-            return self.context_anchor();
+            return self.context_word();
         }
-        if let Some((term, key)) = self.origins.anchor
-            && self.session().table.anchored(key) == Some(arena)
-        {
-            return term.term(self.env);
+        let known = self.origins.anchor;
+        match known {
+            Some((term, key)) if self.session().table.anchored(key) == Some(arena) => term,
+            _ => self.add_anchor(arena),
         }
-        let context = self.context_anchor().decode();
-        let context = context.expect("a context's anchor is a resource");
-        let key = self.session().table.add_anchor(arena);
-        let term = ResourceArc::new(Anchor::Arena { context, key }).encode(self.env);
+    }
+
+    #[inline(never)]
+    fn add_anchor(&mut self, arena: Arena) -> Word<'a> {
+        let (context, key) = (self.context_ref(), self.session().table.add_anchor(arena));
+        let term = AnchorRef::new(Anchor::Arena { context, key }).encode(self.env);
         self.origins.anchor = Some((term.into(), key));
-        term
+        term.into()
     }
 
     /// Joins the arenas of the call's arguments. Do it before linking them in any way.
-    pub fn unite(&mut self) -> Result<Option<Arena>> {
-        if self.origins.arenas.len() <= 1 {
-            return Ok(self.origins.arenas.first().copied());
+    #[inline(always)]
+    pub fn unite(&mut self) -> Result<()> {
+        match self.origins.arenas.len() {
+            0 | 1 => Ok(()),
+            _ => self.merge_origins(),
         }
-        let arenas = self.origins.arenas.clone();
-        let table = &self.session().table;
-        let large = arenas
-            .iter()
-            .filter(|&&it| table.size(it) > QUICK_MERGE_SIZE);
-        let several_are_large = large.count() > 1;
-        self.needs_worker_if(several_are_large)?;
+    }
 
-        let table = &mut self.session().table;
-        let united = arenas
-            .into_iter()
-            .reduce(|one, other| table.merge(one, other));
-        self.origins.arenas = united.into_iter().collect();
-        Ok(united)
+    fn merge_origins(&mut self) -> Result<()> {
+        let mut large = 0;
+        for index in 0..self.origins.arenas.len() {
+            let arena = self.origins.arenas[index];
+            large += usize::from(self.session().table.size(arena) > QUICK_MERGE_SIZE);
+        }
+        self.needs_worker_if(large > 1)?;
+
+        while let [first, .., last] = self.origins.arenas[..] {
+            self.origins.arenas.pop();
+            self.origins.arenas[0] = self.session().table.merge(first, last);
+        }
+        Ok(())
     }
 
     /// A callback may merge the arenas of the call's arguments into others. Anchors follow that.
@@ -197,36 +215,32 @@ impl<'a> Call<'a> {
         self.origins.arenas.clear();
         for pin in pins {
             let arena = self.session().table.unpin(pin);
-            if !self.origins.arenas.contains(&arena) {
-                self.origins.arenas.push(arena);
-            }
+            self.origins.add(arena, false);
         }
     }
 
-    /// Counts a node that was found through an id among the call's arguments.
-    pub fn include(&mut self, node: Node) {
-        let (arena, borrowed) = self.session().place_of_known(node);
-        if !self.origins.arenas.contains(&arena) {
-            self.origins.arenas.push(arena);
-        }
-        self.origins.borrowed |= borrowed;
+    /// The node of an id that native code kept. It counts as one of the call's arguments.
+    #[inline(always)]
+    pub fn include(&mut self, id: u64) -> Option<Node> {
+        let (node, slot) = self.session().table.get(id)?;
+        let (arena, borrowed) = (slot.arena, slot.owner.is_some());
+        self.origins.add(arena, borrowed);
+        Some(node)
     }
 
     /// Takes over a new detached tree that uses nothing outside itself, such as a parsed module.
     /// It is freed when its last handle is collected.
     pub fn adopt(&mut self, root: impl Into<Node>) {
-        let root = root.into();
-        self.adopt_alone(root, None);
+        let (_, id) = self.adopt_alone(root.into(), None);
         self.origins.arenas.clear();
         self.origins.borrowed = false;
-        self.include(root);
+        self.include(id);
     }
 
-    fn adopt_alone(&mut self, root: Node, owner: Owner) -> (Term<'a>, u64) {
+    fn adopt_alone(&mut self, root: Node, owner: Owner) -> (Word<'a>, u64) {
         let table = &mut self.session().table;
         let arena = table.new_arena();
-        let id = table.insert(root, arena, owner);
-        table.set_root(root, true);
+        let id = table.insert_root(root, arena, owner);
         (self.anchor_for(id, arena), id)
     }
 
@@ -237,9 +251,8 @@ impl<'a> Call<'a> {
         let session = self.session();
         let arena = origin.unwrap_or_else(|| session.table.new_arena());
         let owner = session.current_owner();
-        session.table.insert(root, arena, owner);
-        session.table.set_root(root, true);
-        self.origins.arenas = [arena].into_iter().collect();
+        session.table.insert_root(root, arena, owner);
+        self.origins.set(arena);
         self.origins.borrowed |= owner.is_some();
     }
 }

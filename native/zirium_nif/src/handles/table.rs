@@ -32,6 +32,14 @@ pub struct Slot {
     next: u32,
 }
 
+impl Slot {
+    #[inline(always)]
+    fn id(&self, index: u32) -> u64 {
+        let borrowed = if self.owner.is_some() { BORROWED } else { 0 };
+        borrowed | u64::from(self.generation) << 32 | u64::from(index)
+    }
+}
+
 /// A slot that has been set aside while a driver may erase its node.
 pub struct Parked(u32);
 
@@ -71,67 +79,91 @@ impl Table {
     #[inline]
     pub fn find(&self, node: Node) -> Option<(u64, &Slot)> {
         let &index = self.by_node.get(&node.address())?;
-        Some((self.id(index), &self.slots[index as usize]))
-    }
-
-    fn id(&self, index: u32) -> u64 {
         let slot = &self.slots[index as usize];
-        let borrowed = if slot.owner.is_some() { BORROWED } else { 0 };
-        borrowed | u64::from(slot.generation) << 32 | u64::from(index)
+        Some((slot.id(index), slot))
     }
 
     /// Gives an id to a node that has none.
     pub fn insert(&mut self, node: Node, arena: Arena, owner: Owner) -> u64 {
-        let index = self.free.pop().unwrap_or(self.slots.len() as u32);
+        self.add(node, arena, owner, false)
+    }
+
+    /// Like `insert`, for a detached node that the arena is to free.
+    pub fn insert_root(&mut self, node: Node, arena: Arena, owner: Owner) -> u64 {
+        self.add(node, arena, owner, true)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, node: Node, arena: Arena, owner: Owner, is_root: bool) -> u64 {
+        let index = self.free.pop().unwrap_or_else(|| self.grow());
         let members = &mut self.arenas[arena.0];
         let next = std::mem::replace(&mut members.first, index);
         members.slots += 1;
-        let slot = Slot {
+        members.borrowed += usize::from(owner.is_some());
+        members.roots += usize::from(is_root);
+        let slot = &mut self.slots[index as usize];
+        *slot = Slot {
             arena,
-            owner: None,
-            is_root: false,
+            owner,
+            is_root,
             node: Some(node),
-            generation: self.slots.get(index as usize).map_or(1, |it| it.generation),
+            generation: slot.generation,
             previous: END,
             next,
         };
-        match self.slots.get_mut(index as usize) {
-            Some(reused) => *reused = slot,
-            None => self.slots.push(slot),
-        }
+        let id = slot.id(index);
         if next != END {
             self.slots[next as usize].previous = index;
         }
         self.by_node.insert(node.address(), index);
-        self.set_owner_at(index, owner);
-        self.id(index)
+        owner.inspect(|&depth| self.lend(depth, id));
+        id
     }
 
+    #[cold]
+    fn grow(&mut self) -> u32 {
+        self.slots.push(Slot {
+            arena: Arena(0),
+            owner: None,
+            is_root: false,
+            node: None,
+            generation: 1,
+            previous: END,
+            next: END,
+        });
+        self.slots.len() as u32 - 1
+    }
+
+    #[inline(always)]
+    fn lend(&mut self, depth: u16, id: u64) {
+        let depth = usize::from(depth);
+        if self.lent.len() <= depth {
+            self.lent.resize_with(depth + 1, Vec::new);
+        }
+        self.lent[depth].push(id);
+    }
+
+    #[inline(always)]
     pub fn set_owner(&mut self, node: Node, owner: Owner) {
-        if let Some(&index) = self.by_node.get(&node.address()) {
-            self.set_owner_at(index, owner);
+        if let Some(&index) = self.by_node.get(&node.address())
+            && self.slots[index as usize].owner != owner
+        {
+            self.change_owner(index, owner);
         }
     }
 
-    fn set_owner_at(&mut self, index: u32, owner: Owner) {
+    fn change_owner(&mut self, index: u32, owner: Owner) {
         let slot = &mut self.slots[index as usize];
-        if slot.owner == owner {
-            return;
-        }
         let members = &mut self.arenas[slot.arena.0];
         members.borrowed += usize::from(owner.is_some());
         members.borrowed -= usize::from(slot.owner.is_some());
         slot.owner = owner;
-        if let Some(depth) = owner.map(usize::from) {
-            if self.lent.len() <= depth {
-                self.lent.resize_with(depth + 1, Vec::new);
-            }
-            let id = self.id(index);
-            self.lent[depth].push(id);
-        }
+        let id = slot.id(index);
+        owner.inspect(|&depth| self.lend(depth, id));
     }
 
     /// Says whether the arena is now responsible for freeing the node, which must have an id.
+    #[inline]
     pub fn set_root(&mut self, node: Node, is_root: bool) {
         if let Some(&index) = self.by_node.get(&node.address()) {
             let slot = &mut self.slots[index as usize];
@@ -159,6 +191,9 @@ impl Table {
 
     /// Makes the handles of a node, and of all beneath it, stale.
     pub fn forget_tree(&mut self, node: Node) {
+        if matches!(node, Node::Op(op) if op.region_count() == 0) {
+            return node.walk(&mut |node| self.forget(node));
+        }
         for node in self.known_in(node) {
             self.forget(node);
         }
@@ -198,24 +233,25 @@ impl Table {
         }
     }
 
+    #[inline(always)]
     fn release(&mut self, index: u32) {
-        let slot = self.slots[index as usize];
+        let slot = &mut self.slots[index as usize];
         let members = &mut self.arenas[slot.arena.0];
         members.slots -= 1;
         members.borrowed -= usize::from(slot.owner.is_some());
         members.roots -= usize::from(slot.is_root);
-        match slot.previous {
-            END => members.first = slot.next,
-            previous => self.slots[previous as usize].next = slot.next,
-        }
-        if slot.next != END {
-            self.slots[slot.next as usize].previous = slot.previous;
-        }
-        let slot = &mut self.slots[index as usize];
         slot.node = None;
         slot.generation += 1;
         if slot.generation < GENERATIONS {
             self.free.push(index);
+        }
+        let Slot { previous, next, .. } = *slot;
+        match previous {
+            END => members.first = next,
+            _ => self.slots[previous as usize].next = next,
+        }
+        if next != END {
+            self.slots[next as usize].previous = previous;
         }
     }
 
@@ -263,7 +299,7 @@ impl Table {
         members.borrowed += gone.borrowed;
         members.roots += gone.roots;
         members.verified = members.verified.or(gone.verified);
-        for key in gone.anchors {
+        for &key in &gone.anchors {
             self.anchors[key] = kept;
             members.anchors.insert(key);
         }
@@ -338,17 +374,22 @@ impl Table {
     }
 
     /// Turns an arena into garbage if no handle can reach it.
+    #[inline(always)]
     pub fn collect(&mut self, arena: Arena) {
         let unreachable = |it: &Members| it.anchors.is_empty() && it.borrowed == 0;
         if self.arenas.get(arena.0).is_some_and(unreachable) {
-            self.garbage.extend(self.roots(arena));
-            for index in self.members(arena).collect::<Vec<_>>() {
-                let node = self.slots[index as usize].node;
-                node.inspect(|node| _ = self.by_node.remove(&node.address()));
-                self.release(index);
-            }
-            self.arenas.remove(arena.0);
+            self.discard(arena);
         }
+    }
+
+    fn discard(&mut self, arena: Arena) {
+        self.garbage.extend(self.roots(arena));
+        for index in self.members(arena).collect::<Vec<_>>() {
+            let node = self.slots[index as usize].node;
+            node.inspect(|node| _ = self.by_node.remove(&node.address()));
+            self.release(index);
+        }
+        self.arenas.remove(arena.0);
     }
 
     pub fn has_garbage(&self) -> bool {
@@ -382,19 +423,16 @@ impl Table {
 
     /// Makes every handle of the scope at `depth` stale. It must own no roots.
     pub fn revoke(&mut self, depth: u16) {
-        let Some(lent) = self.lent.get_mut(usize::from(depth)) else {
-            return;
-        };
-        let mut ids = std::mem::take(lent);
-        for id in ids.drain(..) {
+        let depth_index = usize::from(depth);
+        while let Some(id) = self.lent.get_mut(depth_index).and_then(Vec::pop) {
             if let Some((node, &Slot { arena, owner, .. })) = self.get(id)
                 && owner == Some(depth)
             {
-                self.forget(node);
+                self.by_node.remove(&node.address());
+                self.release(id as u32);
                 self.collect(arena);
             }
         }
-        self.lent[usize::from(depth)] = ids;
     }
 
     /// The live slots and arenas.

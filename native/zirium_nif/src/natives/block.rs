@@ -3,9 +3,9 @@
 use crate::atoms::kinds;
 use crate::call::Call;
 use crate::error::{Error, HandleFault, Result};
-use crate::handles::Anchor;
+use crate::handles::{Anchor, AnchorRef};
 use crate::terms::{Parts, handle};
-use rustler::{Encoder, ResourceArc, Term};
+use rustler::{Encoder, Term};
 use std::sync::OnceLock;
 use zirium_mlir::edit::Point;
 use zirium_mlir::{Block, Context, Location, Node, Op, Region, Type, Value, ensure, refuse};
@@ -36,7 +36,7 @@ natives! {
 }
 
 fn block_create_late<'a>(call: &mut Call<'a>) -> Result<Term<'a>> {
-    let anchor = ResourceArc::new(Anchor::LateBlock(OnceLock::new()));
+    let anchor = AnchorRef::new(Anchor::LateBlock(OnceLock::new()));
     Ok(handle(kinds::block(), anchor.encode(call.env), 0))
 }
 
@@ -49,7 +49,7 @@ fn block_create(call: &mut Call, _: Context, arguments: Vec<(Type, Location)>) -
 fn block_erase<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<()> {
     call.last_decoded = term.into();
     let parts = Parts::read(term, &[kinds::block()])?;
-    if let Some(Anchor::LateBlock(binding)) = call.anchor(parts.anchor)
+    if let Some(Anchor::LateBlock(binding)) = AnchorRef::peek(call.env, parts.anchor)
         && binding.set(None).is_ok()
     {
         return Ok(());
@@ -210,12 +210,12 @@ fn region_move_blocks(call: &mut Call, source: Node, destination: Node, copy: bo
             Some(region) => (region, Some(block)),
             None => refuse!("the destination block is in no region"),
         },
-        _ => return Err(Error::Handle(HandleFault::WrongKind, kinds::block())),
+        _ => return Err(Error::handle(HandleFault::WrongKind, kinds::block())),
     };
     let from = match source {
         Node::Block(block) => return call.place_block(block, region, before),
         Node::Region(from) => from,
-        _ => return Err(Error::Handle(HandleFault::WrongKind, kinds::region())),
+        _ => return Err(Error::handle(HandleFault::WrongKind, kinds::region())),
     };
     ensure!(
         copy || from != region,

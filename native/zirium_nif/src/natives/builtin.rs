@@ -3,10 +3,11 @@
 use crate::atoms::kinds;
 use crate::call::Call;
 use crate::error::Result;
-use crate::terms::{Bytes, Float, FromTerm, Integer, Parts};
+use crate::terms::{Bytes, Float, FromTerm, Integer, Parts, unsigned};
 use rustler::Term;
 use zirium_mlir::builtin::{
     AttributeForm, DenseElements, LocationForm, TypeForm, float_attribute, integer_attribute,
+    small_integer_attribute,
 };
 use zirium_mlir::dialect::Subject;
 use zirium_mlir::{Attribute, Context, Location, Type};
@@ -112,7 +113,12 @@ fn attribute_form(call: &mut Call, attribute: Attribute) -> Result<AttributeForm
     Ok(form)
 }
 
-fn attribute_integer(call: &mut Call, ty: Type, Integer(value): Integer) -> Result<Attribute> {
+fn attribute_integer<'a>(call: &mut Call<'a>, ty: Type, value: Term<'a>) -> Result<Attribute> {
+    let small = unsigned(value).and_then(|value| small_integer_attribute(ty, value));
+    if let Some(attribute) = small {
+        return Ok(attribute);
+    }
+    let Integer(value) = call.decode(value)?;
     needs_worker_unless_scalar(call, ty)?;
     Ok(integer_attribute(ty, &value)?)
 }

@@ -82,7 +82,7 @@ fn context_of<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<Context> {
 /// Checks a handle of any kind, and gives what tells its entity from all others.
 fn handle_identity<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<usize> {
     let kind = term.map_get(atoms::struct_key()).and_then(Term::decode);
-    let kind = kind.map_err(|_| Error::Handle(HandleFault::WrongKind, kinds::context()))?;
+    let kind = kind.map_err(|_| Error::handle(HandleFault::WrongKind, kinds::context()))?;
     let parts = Parts::read(term, &[kind])?;
     let nodes = [
         kinds::operation,

@@ -35,14 +35,14 @@ impl Drop for Slot {
 impl<'a> FromTerm<'a> for Arc<Engine> {
     fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let engine = slot(term)?.0.lock().clone();
-        engine.ok_or(Error::Handle(HandleFault::Stale, engine_kind()))
+        engine.ok_or_else(|| Error::handle(HandleFault::Stale, engine_kind()))
     }
 }
 
 fn slot(handle: Term<'_>) -> Result<&Slot> {
     let resource = handle.map_get(crate::atoms::ref_key()).ok();
     let slot = resource.and_then(|it| it.try_get_resource());
-    slot.ok_or(Error::Handle(HandleFault::WrongKind, engine_kind()))
+    slot.ok_or_else(|| Error::handle(HandleFault::WrongKind, engine_kind()))
 }
 
 fn engine_create(

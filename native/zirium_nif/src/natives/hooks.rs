@@ -36,7 +36,9 @@ impl<'a> FromTerm<'a> for Hook {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let (Tag(kind), callbacks): (_, Vec<Callback>) = call.decode(term)?;
         let mut callbacks = callbacks.into_iter();
-        let main = callbacks.next().ok_or(Error::Expected("a callback"))?;
+        let main = callbacks
+            .next()
+            .ok_or_else(|| Error::expected("a callback"))?;
         Ok(Self {
             kind,
             main,
@@ -54,7 +56,7 @@ fn explain(label: &str, failure: Failure) -> String {
 }
 
 pub fn interface_error(failure: Failure) -> zirium_mlir::Error {
-    zirium_mlir::Error::Invalid(explain("external interface", failure))
+    zirium_mlir::Error::invalid(explain("external interface", failure))
 }
 
 fn dialect_is_equipped(_: &mut Call, context: Context, dialect: &str) -> Result<bool> {
@@ -83,7 +85,7 @@ fn equip(context: Context, dialect: &DialectModel, name: &str, hook: Hook) -> Re
     let callback = hook.main.clone();
     let op = || -> Result<&OpModel> {
         let model = registered(context, name)?.model();
-        model.ok_or(Error::Expected("an op of a run-time dialect"))
+        model.ok_or_else(|| Error::expected("an op of a run-time dialect"))
     };
     match hook.kind.as_str() {
         "verify_op" => op()?.set_verifier(move |op| verdict(callback.call(op))),
@@ -103,7 +105,7 @@ fn equip(context: Context, dialect: &DialectModel, name: &str, hook: Hook) -> Re
             op()?.set_canonicalizer(move |set| {
                 let patterns = callback.call((context, root.clone()));
                 let patterns =
-                    patterns.map_err(|it| zirium_mlir::Error::Invalid(explain("canonicalize", it)));
+                    patterns.map_err(|it| zirium_mlir::Error::invalid(explain("canonicalize", it)));
                 if let Err(error) = patterns.and_then(|it| lent_patterns::add_all(it, set, context))
                 {
                     let message = format!("'{root}' has no canonicalization patterns: {error}");
@@ -113,7 +115,7 @@ fn equip(context: Context, dialect: &DialectModel, name: &str, hook: Hook) -> Re
         }
         "materialize_constant" => dialect.set_materializer(move |value, ty, location| {
             let described = callback.call((value, ty, location));
-            described.map_err(|it| zirium_mlir::Error::Invalid(explain("materialize_constant", it)))
+            described.map_err(|it| zirium_mlir::Error::invalid(explain("materialize_constant", it)))
         }),
         _ => attach(registered(context, name)?, hook)?,
     }

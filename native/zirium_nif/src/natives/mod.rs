@@ -22,7 +22,7 @@ mod text;
 mod transform;
 mod value;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use zirium_mlir::{Diagnostic, Location};
 
 /// `{:ok, value}` or `{:error, diagnostics}`.
@@ -32,7 +32,6 @@ pub type Checked<T> = std::result::Result<T, Vec<Diagnostic>>;
 pub fn checked<T>(result: Result<T>, location: Location) -> Result<Checked<T>> {
     match result {
         Ok(value) => Ok(Ok(value)),
-        Err(Error::Mlir(error)) => Ok(Err(error.into_diagnostics(location))),
-        Err(other) => Err(other),
+        Err(error) => Ok(Err(error.into_refusal()?.into_diagnostics(location))),
     }
 }

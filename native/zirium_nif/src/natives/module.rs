@@ -89,5 +89,7 @@ fn ir_write_bytecode(
         refuse!("'{name}' cannot be written as bytecode: it uses {used} from outside itself");
     }
     call.ensure_verified(op)?;
-    Ok(call.read(op, || op.to_bytecode(version, sealed))?.map(Bytes))
+    Ok(call
+        .read(op, || op.to_bytecode(version, sealed))?
+        .map(Bytes))
 }

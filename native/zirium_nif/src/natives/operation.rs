@@ -1,3 +1,4 @@
+use crate::atoms;
 use crate::call::Call;
 use crate::error::Result;
 use crate::terms::{Bytes, IntoTerm, Plain};
@@ -47,6 +48,16 @@ natives! {
 type Few<T> = SmallVec<[T; 4]>;
 type Pairs<T> = Vec<(T, T)>;
 
+/// Read in place, because moving them takes as long as filling them.
+#[derive(Default)]
+struct Lists {
+    operands: Few<Value>,
+    results: Few<Type>,
+    attributes: Few<NamedAttribute>,
+    successors: Few<Block>,
+    regions: Few<Region>,
+}
+
 #[derive(Clone, Copy, NifUnitEnum)]
 enum Part {
     Operands,
@@ -56,26 +67,43 @@ enum Part {
 }
 
 /// `results` is `nil` to infer them.
-fn op_create(
-    call: &mut Call,
+#[allow(clippy::too_many_arguments)]
+#[inline(always)]
+fn op_create<'a>(
+    call: &mut Call<'a>,
     location: Location,
-    name: &str,
-    operands: Few<Value>,
-    results: Option<Few<Type>>,
-    attributes: Few<NamedAttribute>,
-    (successors, regions): (Few<Block>, Few<Region>),
+    name: Term<'a>,
+    operands: Term<'a>,
+    results: Term<'a>,
+    attributes: Term<'a>,
+    successors: Term<'a>,
+    regions: Term<'a>,
 ) -> Result<Op> {
-    let context = call.context();
-    let name = match context.registered_op(name) {
-        Some(registered) => registered,
-        None => {
-            // Loading a dialect takes milliseconds.
-            call.needs_worker_if(true)?;
-            context.op_name(name)?
-        }
+    let name = call.op_name(name)?;
+    let infers = results.as_c_arg() == atoms::nil().as_c_arg();
+    let mut lists = Lists::default();
+    call.decode_onto(&mut lists.operands, operands)?;
+    if !infers {
+        call.decode_onto(&mut lists.results, results)?;
+    }
+    call.decode_onto(&mut lists.attributes, attributes)?;
+    call.decode_onto(&mut lists.successors, successors)?;
+    call.decode_onto(&mut lists.regions, regions)?;
+    let state = OpState {
+        operands: &lists.operands,
+        results: (!infers).then_some(&lists.results),
+        attributes: &lists.attributes,
+        successors: &lists.successors,
+        regions: &lists.regions,
+        ..OpState::new(name, location)
     };
+    create(call, &state)
+}
+
+fn create(call: &mut Call, state: &OpState) -> Result<Op> {
+    let (name, results, regions) = (state.name, state.results, state.regions);
     // These are compared with each other.
-    call.needs_worker_if(attributes.len().max(regions.len()) > 256)?;
+    call.needs_worker_if(state.attributes.len().max(regions.len()) > 256)?;
     for (index, &region) in regions.iter().enumerate() {
         call.check_free_region(region)?;
         zirium_mlir::ensure!(
@@ -86,22 +114,15 @@ fn op_create(
     call.needs_worker_if(results.is_none() || name.model().is_some_and(|it| !it.is_light()))?;
     call.unite()?;
 
-    let state = OpState {
-        operands: &operands,
-        results: results.as_deref(),
-        attributes: &attributes,
-        successors: &successors,
-        regions: &regions,
-        ..OpState::new(name, location)
-    };
     let op = match results {
         Some(_) => state.create()?,
         None => call.with_callbacks(|| state.create())??,
     };
     call.adopt_built(op);
 
-    let table = &mut call.session().table;
-    for (&emptied, taken) in regions.iter().zip(op.regions()) {
+    for (index, &emptied) in regions.iter().enumerate() {
+        let taken = op_region(call, op, index)?;
+        let table = &mut call.session().table;
         table.set_root(emptied.into(), false);
         table.redirect(emptied.into(), taken.into());
         Node::free_all(&[emptied.into()]);

@@ -2,7 +2,7 @@
 
 use crate::bridge::{Callback, Failure};
 use crate::call::Call;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::runtime::{Access, Grant};
 use crate::terms::{Bytes, FromTerm, Plain, tuple_items};
 use rustler::{NifMap, NifUnitEnum, Term};
@@ -71,12 +71,9 @@ fn pipeline_run(
     if let Err(error) = text.and_then(|text| check_stays_inside(&text, root)) {
         return Ok(Err(error.to_string()));
     }
-    match call.ensure_verified(root) {
-        Err(Error::Mlir(error)) => {
-            let diagnostics = error.into_diagnostics(root.location());
-            return Ok(Ok((false, diagnostics, Bytes(Vec::new()), false)));
-        }
-        other => other?,
+    if let Err(error) = call.ensure_verified(root) {
+        let diagnostics = error.into_refusal()?.into_diagnostics(root.location());
+        return Ok(Ok((false, diagnostics, Bytes(Vec::new()), false)));
     }
 
     let lost = Cell::new(false);

@@ -1,5 +1,5 @@
 use crate::call::Call;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::terms::{Bytes, Plain};
 use rustler::NifMap;
 use zirium_mlir::ir::PrintOptions;
@@ -40,10 +40,7 @@ pub fn print(call: &mut Call, node: Node, options: PrintOptions) -> Result<Vec<u
     let isolated = ops.iter().find(|op| op.name().is_isolated_from_above());
     let scope = isolated.or(ops.last()).copied();
     let trusted = match scope.filter(|_| !options.generic) {
-        Some(scope) => match call.ensure_verified(scope) {
-            Err(Error::Mlir(_)) => false,
-            outcome => outcome.map(|()| true)?,
-        },
+        Some(scope) => call.verifies(scope)?,
         None => false,
     };
     // MLIR's search for aliases, which only a whole tree gets, crashes on an empty operand.

@@ -6,11 +6,11 @@ use super::operation::op_erase;
 use crate::atoms::kinds;
 use crate::call::Call;
 use crate::error::{Error, HandleFault, Result};
-use crate::handles::Anchor;
+use crate::handles::{Anchor, AnchorRef};
 use crate::runtime::{Access, Cursor, Loan};
-use crate::terms::{FromTerm, Parts, Plain, handle};
+use crate::terms::{FromTerm, Plain, Word, handle};
 use parking_lot::Mutex;
-use rustler::{Encoder, NifUnitEnum, ResourceArc, Term};
+use rustler::{Encoder, NifUnitEnum, Term};
 use smallvec::SmallVec;
 use zirium_mlir::edit::Point;
 use zirium_mlir::ir::Definition;
@@ -55,6 +55,7 @@ enum Step {
 pub struct Replacement(pub SmallVec<[Value; 2]>);
 
 impl<'a> FromTerm<'a> for Replacement {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         if term.is_list() {
             return call.decode(term).map(Self);
@@ -62,28 +63,33 @@ impl<'a> FromTerm<'a> for Replacement {
         match call.decode(term)? {
             Node::Op(op) => Ok(Self(op.results().collect())),
             Node::Value(value) => Ok(Self([value].into_iter().collect())),
-            _ => Err(Error::Handle(HandleFault::WrongKind, kinds::value())),
+            _ => Err(Error::handle(HandleFault::WrongKind, kinds::value())),
         }
     }
 }
 
 impl<'a> FromTerm<'a> for Rewriter<'a> {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        Self::read(call, term.into())
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    fn read(call: &mut Call<'a>, handle: Word<'a>) -> Result<Self> {
         use kinds::{conversion_pattern_rewriter, pattern_rewriter, rewriter_base};
         let kinds = [
             rewriter_base(),
             conversion_pattern_rewriter(),
             pattern_rewriter(),
         ];
-        let parts = Parts::read(term, &kinds)?;
+        let parts = call.parts(handle, &kinds)?;
         match call.check_anchor(parts)? {
             Anchor::Rewriter { cursor, .. } => Ok(Self::Own(cursor)),
             _ => call.find_loan(parts).map(Self::Lent),
         }
     }
-}
 
-impl Rewriter<'_> {
     fn set(self, call: &mut Call, point: Option<Point>) {
         let node = point.map(|it| it.before.map_or(it.block.into(), Node::Op));
         let cursor = node.map_or(Cursor::Unset, |node| Cursor::At(call.issue_id(node)));
@@ -101,9 +107,7 @@ impl Rewriter<'_> {
         let Cursor::At(id) = cursor else {
             return Ok(None);
         };
-        let node = call.session().table.get(id).map(|(node, _)| node);
-        node.inspect(|&node| call.include(node));
-        match node {
+        match call.include(id) {
             Some(Node::Op(op)) => Ok(Some(Point::before(op)?)),
             Some(Node::Block(block)) => Ok(Some(Point::end(block))),
             _ => refuse!("the rewriter's insertion point was erased: set it again"),
@@ -142,9 +146,8 @@ impl Call<'_> {
 }
 
 fn rewriter_create<'a>(call: &mut Call<'a>, _: Context) -> Result<Term<'a>> {
-    let context = call.context_anchor();
-    let anchor = ResourceArc::new(Anchor::Rewriter {
-        context: call.decode(context)?,
+    let anchor = AnchorRef::new(Anchor::Rewriter {
+        context: call.context_ref(),
         cursor: Mutex::default(),
     });
     Ok(handle(kinds::rewriter_base(), anchor.encode(call.env), 0))
@@ -171,9 +174,9 @@ fn rewriter_set_point(
         Some((Side::Start, Node::Block(block))) => Some(Point::start(block)),
         Some((Side::End, Node::Block(block))) => Some(Point::end(block)),
         Some((Side::Before | Side::After, _)) => {
-            return Err(Error::Handle(HandleFault::WrongKind, kinds::operation()));
+            return Err(Error::handle(HandleFault::WrongKind, kinds::operation()));
         }
-        Some(_) => return Err(Error::Handle(HandleFault::WrongKind, kinds::block())),
+        Some(_) => return Err(Error::handle(HandleFault::WrongKind, kinds::block())),
     };
     rewriter.set(call, point);
     Ok(())
@@ -236,7 +239,7 @@ fn rewriter_inline_block(
     let point = match destination {
         Node::Op(op) => Point::before(op)?,
         Node::Block(block) => Point::end(block),
-        _ => return Err(Error::Handle(HandleFault::WrongKind, kinds::operation())),
+        _ => return Err(Error::handle(HandleFault::WrongKind, kinds::operation())),
     };
     if Node::Block(source).top() != destination.top() {
         refuse!("the block is not in the same IR as its destination: insert it first");

@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::error::Result;
 use crate::handles::Table;
 use zirium_mlir::edit::{Editor, Point};
-use zirium_mlir::{Block, Node, Op, Region, ensure, refuse};
+use zirium_mlir::{Block, Node, Op, Region, Value, ensure, refuse};
 
 /// Past this many uses, redirecting them is too long for a scheduler.
 const QUICK_USES: usize = 512;
@@ -21,6 +21,7 @@ struct Right {
 }
 
 impl Session {
+    #[inline(always)]
     fn right_to_change(&self, node: Node) -> Result<Right> {
         let top = node.top();
         let Some(guard) = self.guards.iter().rfind(|guard| guard.top == top) else {
@@ -54,6 +55,7 @@ impl Session {
         })
     }
 
+    #[inline(always)]
     fn right_to_remove(&self, node: Node) -> Result<Right> {
         let right = self.right_to_change(node)?;
         ensure!(
@@ -63,6 +65,7 @@ impl Session {
         Ok(right)
     }
 
+    #[inline(always)]
     fn editor(&mut self, right: Right) -> (&mut Editor, &mut Table) {
         // While a driver is at work, nothing in its tree counts as verified.
         if right.limit.is_none()
@@ -113,17 +116,16 @@ impl Call<'_> {
     /// Checks that the users of `node`'s values may change, before those are replaced.
     pub fn check_users(&mut self, node: impl Into<Node>) -> Result<()> {
         let node = node.into();
-        let values: smallvec::SmallVec<[_; 2]> = match node {
-            Node::Op(op) => op.results().collect(),
-            Node::Block(block) => block.arguments().collect(),
-            Node::Value(value) => [value].into_iter().collect(),
-            Node::Region(_) => return Ok(()),
-        };
-        let users = || values.iter().flat_map(|value| value.users());
-        self.needs_worker_if(users().nth(QUICK_USES).is_some())?;
+        let mut users = 0;
+        for_each_value(node, |value| {
+            users += value.uses().take(QUICK_USES + 1).count()
+        });
+        self.needs_worker_if(users > QUICK_USES)?;
         let (session, top) = (self.session(), node.top());
         if session.guards.iter().any(|guard| guard.top != top) {
-            for user in users().filter(|&it| Node::Op(it).top() != top) {
+            let mut users = Vec::new();
+            for_each_value(node, |value| users.extend(value.users()));
+            for user in users.into_iter().filter(|&it| Node::Op(it).top() != top) {
                 let right = session.right_to_change(user.into())?;
                 ensure!(
                     right.watcher.is_none(),
@@ -230,5 +232,16 @@ impl Call<'_> {
             "the region already belongs to an op: move its blocks instead"
         );
         self.session().right_to_remove(region.into()).map(drop)
+    }
+}
+
+/// The values that `node` is or defines itself.
+#[inline(always)]
+fn for_each_value(node: Node, mut visit: impl FnMut(Value)) {
+    match node {
+        Node::Op(op) => op.results().for_each(visit),
+        Node::Block(block) => block.arguments().for_each(visit),
+        Node::Value(value) => visit(value),
+        Node::Region(_) => {}
     }
 }

@@ -6,34 +6,36 @@ use crate::call::{Call, Home};
 use crate::error::{Error, HandleFault};
 use crate::handles::BORROWED;
 use crate::registry;
-use crate::terms::{IntoTerm, binary_nif};
+use crate::terms::{IntoTerm, plain_nif, tuple_words};
 use rustler::{Encoder, Env, Term};
 
-binary_nif!(c"call", call);
+plain_nif!(c"call", 2, call);
 
 /// Runs a quick native here and now, or answers `:zirium_defer`.
-fn call<'a>(env: Env<'a>, name: Term<'a>, args: Term<'a>) -> Term<'a> {
-    let Some(native) = registry::lookup(name).filter(|native| native.quick) else {
+#[inline(always)]
+fn call<'a>(env: Env<'a>, [name, args]: [Term<'a>; 2]) -> Term<'a> {
+    let Some(native) = registry::find_quick(name) else {
         return atoms::zirium_defer().encode(env);
     };
-    let Some(home) = Home::find(args) else {
-        return Call::new(env, None).run(native, args);
-    };
-    match home.shared.admit(env) {
-        Some(session) => Call::new(env, Some((home, session))).run(native, args),
-        None => atoms::zirium_defer().encode(env),
+    let (mut call, args) = (Call::new(env), tuple_words(args));
+    if let Some(home) = call.find_home(args) {
+        let Some(session) = home.shared.admit(env) else {
+            return atoms::zirium_defer().encode(env);
+        };
+        call.hold(home, session);
     }
+    call.run(native, args)
 }
 
 /// Queues a native for a worker. The answer arrives as `{ticket, result}`.
 #[rustler::nif]
 fn submit<'a>(env: Env<'a>, name: Term<'a>, args: Term<'a>) -> Term<'a> {
-    let mut call = Call::new(env, None);
+    let mut call = Call::new(env);
     let native = match registry::find(name) {
         Ok(native) => native,
         Err(error) => return error.into_term(&mut call),
     };
-    let home = Home::find(args);
+    let home = Home::find(env, tuple_words(args));
     if let Some(error) = home.and_then(|home| refuse_stranger(env, home)) {
         call.last_decoded = home.map_or(args.into(), |home| home.handle);
         return error.into_term(&mut call);
@@ -60,5 +62,5 @@ fn refuse_stranger<'a>(env: Env<'a>, home: Home<'a>) -> Option<Error> {
     let kind = handle.map_get(atoms::struct_key()).ok()?.decode().ok()?;
     let is_lost = home.shared.crash().is_some();
     let is_stranger = id & BORROWED != 0 && !home.shared.is_lent_to(env) && !is_lost;
-    is_stranger.then_some(Error::Handle(HandleFault::Revoked, kind))
+    is_stranger.then_some(Error::handle(HandleFault::Revoked, kind))
 }

@@ -12,6 +12,8 @@ use zirium_mlir::{Attribute, Diagnostic, Error, Node, Op, OpName, refuse};
 /// A tree that a job is at work on. Only that job's callbacks may change it, and only as granted.
 pub struct Guard {
     pub top: Node,
+    /// The id of `top`, if it had one, which spares a search.
+    top_id: Option<u64>,
     pub root: Node,
     /// A driver changes the tree; anything else only reads it.
     pub drives: bool,
@@ -31,26 +33,36 @@ impl Session {
         self.guards.last().map(|guard| guard.top)
     }
 
+    #[inline(always)]
+    fn arena_of(&self, guard: &Guard) -> Option<Arena> {
+        let known = guard.top_id.and_then(|id| Some(self.table.get(id)?.1));
+        let slot = known.or_else(|| Some(self.table.find(guard.top)?.1));
+        slot.map(|slot| slot.arena)
+    }
+
     pub fn guarded_arena(&self) -> Option<Arena> {
-        let (_, slot) = self.table.find(self.guarded_top()?)?;
-        Some(slot.arena)
+        self.arena_of(self.guards.last()?)
     }
 
     pub fn is_guarded(&self, arena: Arena) -> bool {
-        let mut tops = self.guards.iter().filter_map(|it| self.table.find(it.top));
-        tops.any(|(_, slot)| slot.arena == arena)
+        self.guards
+            .iter()
+            .any(|it| self.arena_of(it) == Some(arena))
     }
 
     /// The tree that the innermost driver is at work on, if its arena holds others too.
+    #[inline(always)]
     pub(super) fn driven_tree_with_company(&self) -> Option<(Node, Arena)> {
-        let top = self.guards.iter().rfind(|guard| guard.drives)?.top;
-        let arena = self.table.find(top)?.1.arena;
-        (self.table.root_count(arena) > 1).then_some((top, arena))
+        let guard = self.guards.iter().rfind(|guard| guard.drives)?;
+        let arena = self.arena_of(guard)?;
+        (self.table.root_count(arena) > 1).then_some((guard.top, arena))
     }
 
     fn guard(&mut self, root: Node, drives: bool) {
+        let top = root.top();
         self.guards.push(Guard {
-            top: root.top(),
+            top,
+            top_id: self.table.find(top).map(|(id, _)| id),
             root,
             drives,
             scope: self.scopes.len(),
@@ -227,6 +239,14 @@ impl Call<'_> {
             self.verify(op)?;
         }
         Ok(())
+    }
+
+    /// Like `ensure_verified`, for a caller that can go on with IR that does not verify.
+    pub fn verifies(&mut self, op: Op) -> Result<bool> {
+        match self.ensure_verified(op) {
+            Ok(()) => Ok(true),
+            Err(error) => error.into_refusal().map(|_| false),
+        }
     }
 
     /// Records that `op` has just verified some other way, such as at the end of a pipeline.

@@ -3,8 +3,8 @@
 use super::crash::Caller;
 use crate::bridge::Turn;
 use crate::call::{Call, Home};
-use crate::registry::Native;
-use crate::terms::{IntoTerm, OwnedTerm};
+use crate::registry::Run;
+use crate::terms::{IntoTerm, OwnedTerm, tuple_words};
 use rustler::{Encoder, Env, LocalPid, Monitor, Resource, ResourceArc, Term};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -31,19 +31,14 @@ impl Ticket {
 pub struct Job {
     /// The serial of the scope whose callback started this job.
     pub nested_in: Option<u64>,
-    native: &'static Native,
+    native: Run,
     /// The arguments, and the handle in which their context was found.
     input: OwnedTerm,
     pub(super) caller: Caller,
 }
 
 impl Job {
-    pub fn new<'a>(
-        env: Env<'a>,
-        native: &'static Native,
-        args: Term<'a>,
-        home: Option<Home<'a>>,
-    ) -> Self {
+    pub fn new<'a>(env: Env<'a>, native: Run, args: Term<'a>, home: Option<Home<'a>>) -> Self {
         let (pid, ticket) = (env.pid(), ResourceArc::new(Ticket::default()));
         env.monitor(&ticket, &pid);
         let place = home.map(|home| (home.term.term(env), home.handle.term(env)));
@@ -67,14 +62,15 @@ impl Job {
         _ = env.send_and_clear(&pid, |env| {
             let input = saved.load(env).decode::<(Term, Option<(Term, Term)>)>();
             let (args, place) = input.expect("the input was saved in this shape");
-            let home = place.and_then(|(term, handle)| Home::of(term, handle));
-            let mut call = Call::new(env, home.map(|home| (home, home.shared.lock())));
+            let home = place.and_then(|(term, handle)| Home::of(env, term.into(), handle.into()));
+            let mut call = Call::new(env);
+            home.inspect(|&home| call.hold(home, home.shared.lock()));
             call.ticket = Some(self.caller.ticket.clone());
 
             let _outside_callbacks = Turn::replace(None);
             home.inspect(|home| home.shared.begin_job(call.session()));
             let watched = home.map(|home| self.caller.watch(home.shared));
-            let answer = call.run(self.native, args);
+            let answer = call.run(self.native, tuple_words(args));
             drop(watched);
             home.inspect(|home| home.shared.end_job(call.session()));
             (self.caller.ticket, answer).into_term(&mut call)

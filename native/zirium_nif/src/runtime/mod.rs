@@ -6,6 +6,7 @@ mod entry;
 pub mod exit;
 mod guard;
 mod job;
+mod names;
 mod nesting;
 pub mod pool;
 mod scope;

@@ -5,7 +5,7 @@ use crate::bridge::{Exchange, Failure, Host};
 use crate::call::Call;
 use crate::error::{Error, HandleFault, Result};
 use crate::handles::{BORROWED, Owner};
-use crate::terms::{FromTerm, IntoTerm, Parts, handle};
+use crate::terms::{FromTerm, IntoTerm, Parts};
 use rustc_hash::FxHashSet;
 use rustler::{Atom, ResourceArc, Term};
 use std::any::Any;
@@ -64,7 +64,8 @@ pub struct Scope {
     pub cursor: Cursor,
     /// The value of `running_jobs` for the job that made the callback.
     pub job_depth: usize,
-    pub posted: Instant,
+    /// When the worker first saw the request. Most are answered before it does.
+    pub posted: Option<Instant>,
     pub timeout: Duration,
     /// The host has been told of the request.
     pub announced: bool,
@@ -82,7 +83,9 @@ pub struct Loan(pub usize);
 impl<'a> IntoTerm<'a> for Lent {
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         let serial = call.session().scopes.last().map_or(0, |scope| scope.serial);
-        handle(self.0, call.context_anchor(), serial | BORROWED)
+        let anchor = call.context_word();
+        call.make_handle(self.0, anchor, serial | BORROWED)
+            .term(call.env)
     }
 }
 
@@ -91,25 +94,26 @@ impl<'a> FromTerm<'a> for Loan {
         let kind = term
             .map_get(crate::atoms::struct_key())
             .and_then(Term::decode);
-        let kind = kind.map_err(|_| Error::Expected("a handle that the callback was given"))?;
+        let kind = kind.map_err(|_| Error::expected("a handle that the callback was given"))?;
         call.find_loan(Parts::read(term, &[kind])?)
     }
 }
 
 impl<'a> Call<'a> {
+    #[inline(always)]
     pub fn find_loan(&mut self, parts: Parts<'a>) -> Result<Loan> {
         self.check_anchor(parts)?;
         let mut scopes = self.session().scopes.iter();
         let position = scopes.rposition(|scope| scope.serial | BORROWED == parts.id);
-        let revoked = Error::Handle(HandleFault::Revoked, parts.kind);
-        position.map(Loan).ok_or(revoked)
+        let revoked = || Error::handle(HandleFault::Revoked, parts.kind);
+        position.map(Loan).ok_or_else(revoked)
     }
 
     /// What the job put in [`Grant::loan`].
     pub fn loan<T: 'static>(&mut self, loan: Loan) -> Result<&mut T> {
         let lent = self.session().scopes[loan.0].grant.loan.as_mut();
-        let wrong_kind = Error::Expected("a handle of another kind of callback");
-        lent.and_then(|it| it.downcast_mut()).ok_or(wrong_kind)
+        let wrong_kind = || Error::expected("a handle of another kind of callback");
+        lent.and_then(|it| it.downcast_mut()).ok_or_else(wrong_kind)
     }
 }
 

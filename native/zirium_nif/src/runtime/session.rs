@@ -2,12 +2,14 @@
 
 use super::Scope;
 use super::guard::Guard;
+use super::names::Names;
 use crate::bridge::{Host, Relay};
-use crate::handles::{Arena, Interner, Table};
+use crate::handles::{Arena, Table};
 use rustc_hash::FxHashMap;
 use rustler::ResourceArc;
 use std::any::{Any, TypeId};
 use zirium_mlir::edit::Editor;
+use zirium_mlir::ffi::Interner;
 use zirium_mlir::{Node, OwnedContext};
 
 #[derive(Default)]
@@ -22,6 +24,7 @@ pub struct Session {
     /// The drivers that run in fibers, outermost first.
     pub relays: Vec<Relay>,
     pub last_serial: u64,
+    pub(super) names: Names,
     pub(super) guards: Vec<Guard>,
     pub(super) direct_editor: Option<Editor>,
     threading: bool,
@@ -95,6 +98,7 @@ impl Session {
     pub fn destroy(&mut self) {
         Node::free_all(&std::mem::take(&mut self.table).all_roots());
         self.interner = Interner::default();
+        self.names = Names::default();
         self.direct_editor = None;
         self.extensions.clear();
         self.mlir = None;

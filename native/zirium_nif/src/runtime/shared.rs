@@ -3,11 +3,11 @@
 use super::crash::{Caller, Running};
 use super::{Job, Session, pool};
 use crate::bridge::Poller;
-use crate::handles::Anchor;
+use crate::handles::{Anchor, AnchorRef};
 use crate::terms::process_id;
 use once_cell::sync::Lazy;
 use parking_lot::{Mutex, MutexGuard};
-use rustler::{Env, ResourceArc};
+use rustler::Env;
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
@@ -46,8 +46,8 @@ struct Queue {
 }
 
 impl Shared {
-    pub fn create(session: Session) -> ResourceArc<Anchor> {
-        ResourceArc::new(Anchor::Context(Arc::new(Self {
+    pub fn create(session: Session) -> AnchorRef {
+        AnchorRef::new(Anchor::Context(Arc::new(Self {
             session: Mutex::new(session),
             queue: Mutex::default(),
             in_job: AtomicBool::new(false),
@@ -62,9 +62,8 @@ impl Shared {
     }
 
     /// Stands in for the context of a block that has none yet.
-    pub fn scratch() -> &'static ResourceArc<Anchor> {
-        static SCRATCH: Lazy<ResourceArc<Anchor>> =
-            Lazy::new(|| Shared::create(Session::scratch()));
+    pub fn scratch() -> &'static AnchorRef {
+        static SCRATCH: Lazy<AnchorRef> = Lazy::new(|| Shared::create(Session::scratch()));
         &SCRATCH
     }
 

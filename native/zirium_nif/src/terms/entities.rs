@@ -1,85 +1,73 @@
 //! MLIR's entities as handle structs.
 
-use super::raw::{Word, field, make_map, unsigned};
+use super::raw::{Word, make_map};
 use super::{Bytes, FromTerm, IntoTerm};
 use crate::atoms::{self, kinds};
 use crate::call::Call;
 use crate::error::{Error, HandleFault, Result};
-use crate::handles::Interned;
 use rustler::{Atom, Encoder, Term};
+use zirium_mlir::ffi::Interned;
 use zirium_mlir::{
     Attribute, Block, Context, Identifier, Location, NamedAttribute, Node, Op, OpOperand, Region,
     Type, Value, refuse,
 };
 
-/// The fields of a handle struct, not yet checked.
-#[derive(Clone, Copy)]
-pub struct Parts<'a> {
-    pub kind: Atom,
-    pub anchor: Word<'a>,
-    pub id: u64,
-}
-
 /// A `builtin.module` as a `Module` struct. A plain `Op` is read from that or an `Operation`.
 #[derive(Clone, Copy)]
 pub struct Module(pub Op);
 
-impl<'a> Parts<'a> {
-    /// Reads a handle of one of `kinds`. An error names the first.
-    #[inline(always)]
-    pub fn read(term: Term<'a>, kinds: &[Atom]) -> Result<Self> {
-        let found = field(term, atoms::struct_key()).map(|it| it.as_c_arg());
-        if let Some(&kind) = kinds.iter().find(|kind| Some(kind.as_c_arg()) == found)
-            && let Some(anchor) = field(term, atoms::ref_key())
-            && let Some(id) = field(term, atoms::id()).and_then(unsigned)
-        {
-            let anchor = anchor.into();
-            return Ok(Self { kind, anchor, id });
-        }
-        Err(Error::Handle(HandleFault::WrongKind, kinds[0]))
+// Terms are three words, so the functions that do the work take and give a `Word`.
+impl<'a> Call<'a> {
+    #[inline(never)]
+    fn read_interned<T: Interned>(&mut self, handle: Word<'a>, kind: Atom) -> Result<T> {
+        let parts = self.parts(handle, &[kind])?;
+        self.check_anchor(parts)?;
+        let found = self.session().interner.get(parts.id);
+        found.ok_or_else(|| Error::handle(HandleFault::WrongKind, kind))
     }
-}
 
-/// Makes the struct `kind`, whose fields are `id` and `ref`.
-#[inline(always)]
-pub fn handle<'a>(kind: Atom, anchor: Term<'a>, id: u64) -> Term<'a> {
-    let env = anchor.get_env();
-    let keys = [atoms::struct_key(), atoms::id(), atoms::ref_key()];
-    make_map(env, keys, [kind.to_term(env), id.encode(env), anchor])
+    #[inline(never)]
+    fn read_node(&mut self, handle: Word<'a>, kinds: &[Atom]) -> Result<Node> {
+        let parts = self.parts(handle, kinds)?;
+        self.resolve(parts)
+    }
+
+    #[inline(never)]
+    fn node_handle(&mut self, node: Node, kind: Atom) -> Word<'a> {
+        let (anchor, id) = self.issue(node);
+        self.make_handle(kind, anchor, id)
+    }
 }
 
 impl<'a> FromTerm<'a> for Context {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        call.check_anchor(Parts::read(term, &[kinds::context()])?)?;
+        let parts = call.parts(term.into(), &[kinds::context()])?;
+        call.check_anchor(parts)?;
         Ok(call.context())
     }
 }
 
 impl<'a> IntoTerm<'a> for Context {
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
-        handle(kinds::context(), call.context_anchor(), 0)
+        let anchor = call.context_word();
+        call.make_handle(kinds::context(), anchor, 0).term(call.env)
     }
 }
 
 macro_rules! interned {
     ($($Entity:ident => $kind:ident),+) => {$(
         impl<'a> FromTerm<'a> for $Entity {
-            #[inline]
+            #[inline(always)]
             fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-                let parts = Parts::read(term, &[kinds::$kind()])?;
-                call.check_anchor(parts)?;
-                match call.session().interner.get(parts.id) {
-                    Some(Interned::$Entity(entity)) => Ok(entity),
-                    _ => Err(Error::Handle(HandleFault::WrongKind, parts.kind)),
-                }
+                call.read_interned(term.into(), kinds::$kind())
             }
         }
 
         impl<'a> IntoTerm<'a> for $Entity {
-            #[inline]
+            #[inline(always)]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
-                let id = call.session().interner.id_of(Interned::$Entity(self));
-                handle(kinds::$kind(), call.context_anchor(), id)
+                let (id, anchor) = (call.session().interner.id_of(self), call.context_word());
+                call.make_handle(kinds::$kind(), anchor, id).term(call.env)
             }
         }
     )+};
@@ -90,21 +78,19 @@ interned!(Type => ty, Attribute => attribute, Location => location);
 macro_rules! nodes {
     ($($Entity:ident => [$kind:ident $(, $other:ident)*]),+) => {$(
         impl<'a> FromTerm<'a> for $Entity {
-            #[inline]
+            #[inline(always)]
             fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-                let parts = Parts::read(term, &[kinds::$kind() $(, kinds::$other())*])?;
-                match call.resolve(parts)? {
+                match call.read_node(term.into(), &[kinds::$kind() $(, kinds::$other())*])? {
                     Node::$Entity(entity) => Ok(entity),
-                    _ => Err(Error::Handle(HandleFault::WrongKind, kinds::$kind())),
+                    _ => Err(Error::handle(HandleFault::WrongKind, kinds::$kind())),
                 }
             }
         }
 
         impl<'a> IntoTerm<'a> for $Entity {
-            #[inline]
+            #[inline(always)]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
-                let (anchor, id) = call.issue(self.into());
-                handle(kinds::$kind(), anchor, id)
+                call.node_handle(self.into(), kinds::$kind()).term(call.env)
             }
         }
     )+};
@@ -113,10 +99,11 @@ macro_rules! nodes {
 nodes!(Op => [operation, module], Block => [block], Region => [region], Value => [value]);
 
 impl<'a> FromTerm<'a> for Node {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         use kinds::{block, module, operation, region, value};
         let kinds = [operation(), module(), value(), block(), region()];
-        call.resolve(Parts::read(term, &kinds)?)
+        call.read_node(term.into(), &kinds)
     }
 }
 
@@ -133,18 +120,17 @@ impl<'a> IntoTerm<'a> for Node {
 
 impl<'a> FromTerm<'a> for Module {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let parts = Parts::read(term, &[kinds::module(), kinds::operation()])?;
-        match call.resolve(parts)? {
+        match call.read_node(term.into(), &[kinds::module(), kinds::operation()])? {
             Node::Op(op) if op.is_module() => Ok(Module(op)),
-            _ => Err(Error::Handle(HandleFault::WrongKind, kinds::module())),
+            _ => Err(Error::handle(HandleFault::WrongKind, kinds::module())),
         }
     }
 }
 
 impl<'a> IntoTerm<'a> for Module {
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
-        let (anchor, id) = call.issue(self.0.into());
-        handle(kinds::module(), anchor, id)
+        call.node_handle(self.0.into(), kinds::module())
+            .term(call.env)
     }
 }
 
@@ -152,13 +138,13 @@ impl<'a> IntoTerm<'a> for Module {
 impl<'a> FromTerm<'a> for OpOperand {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let kind = kinds::op_operand();
-        let owner = call.resolve(Parts::read(term, &[kind])?)?;
+        let owner = call.read_node(term.into(), &[kind])?;
         let index = term.map_get(atoms::index()).and_then(Term::decode);
         match (owner, index) {
             (Node::Op(op), Ok(index)) => op.op_operand(index),
-            _ => return Err(Error::Handle(HandleFault::WrongKind, kind)),
+            _ => return Err(Error::handle(HandleFault::WrongKind, kind)),
         }
-        .ok_or(Error::Handle(HandleFault::Stale, kind))
+        .ok_or_else(|| Error::handle(HandleFault::Stale, kind))
     }
 }
 
@@ -175,19 +161,23 @@ impl<'a> IntoTerm<'a> for OpOperand {
         make_map(
             env,
             keys,
-            [kind, id.encode(env), self.index().encode(env), anchor],
+            [
+                kind,
+                id.encode(env),
+                self.index().encode(env),
+                anchor.term(env),
+            ],
         )
     }
 }
 
-/// Read from a binary.
+/// Read from a binary or an atom.
 impl<'a> FromTerm<'a> for Identifier {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let text = call.decode(term)?;
         if !call.has_context() {
             refuse!("expected a handle before the name");
         }
-        Ok(call.context().identifier(text))
+        call.identifier(term)
     }
 }
 
@@ -199,6 +189,7 @@ impl<'a> IntoTerm<'a> for Identifier {
 
 /// `{name, attribute}`.
 impl<'a> FromTerm<'a> for NamedAttribute {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let (name, value) = call.decode(term)?;
         Ok(Self { name, value })

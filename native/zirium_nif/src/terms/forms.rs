@@ -55,7 +55,7 @@ pub struct Float(pub f64);
 
 fn tag(term: Term) -> Result<Tag> {
     let first = tuple_items(term).next().and_then(|it| it.decode().ok());
-    first.ok_or(Error::Expected("a tagged tuple"))
+    first.ok_or_else(|| Error::expected("a tagged tuple"))
 }
 
 fn is(term: Term, atom: Atom) -> bool {
@@ -76,7 +76,7 @@ impl<'a> FromTerm<'a> for Size {
             // MLIR spells "dynamic" as the lowest integer.
             Ok(size) if size != i64::MIN => Ok(Size(Some(size))),
             _ if is(term, dynamic()) => Ok(Size(None)),
-            _ => Err(Error::Expected("a 64-bit integer or :dynamic")),
+            _ => Err(Error::expected("a 64-bit integer or :dynamic")),
         }
     }
 }
@@ -97,7 +97,9 @@ impl<'a> FromTerm<'a> for Integer {
         }
         call.needs_worker_if(true)?;
         let large = term.is_number().then(|| term.decode().ok()).flatten();
-        large.map(Integer).ok_or(Error::Expected("an integer"))
+        large
+            .map(Integer)
+            .ok_or_else(|| Error::expected("an integer"))
     }
 }
 

@@ -2,18 +2,24 @@
 
 mod diagnostic;
 mod entities;
+mod fields;
 mod forms;
+mod handle;
 mod owned;
 mod plain;
 mod raw;
 mod schema;
 
-pub use entities::{Module, Parts, handle};
+pub use entities::Module;
+pub use fields::learn_handle_layout;
 pub use forms::{Float, Integer, sizes};
+pub use handle::{Parts, Seen, handle};
 pub use owned::OwnedTerm;
 pub use plain::{Bytes, Plain};
-pub(crate) use raw::binary_nif;
-pub use raw::{Word, field, list_cell, process_id, tuple_items};
+pub(crate) use raw::plain_nif;
+pub use raw::{
+    Word, field, id_of_process, list_cell, process_id, tuple_items, tuple_words, unsigned,
+};
 pub use schema::{Choice, Tag};
 
 use crate::call::Call;

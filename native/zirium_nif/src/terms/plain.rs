@@ -1,6 +1,6 @@
 //! Terms that are not handles.
 
-use super::raw::{list_cell, make_list, make_tuple, tuple_items};
+use super::raw::{empty_list, list_cell, make_list, make_tuple, tuple_items};
 use super::{FromTerm, IntoTerm};
 use crate::atoms;
 use crate::call::Call;
@@ -19,19 +19,22 @@ pub struct Plain<T>(pub T);
 pub struct Bytes<T>(pub T);
 
 impl<'a, T: Decoder<'a>> FromTerm<'a> for Plain<T> {
+    #[inline(always)]
     fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let expected = |_| Error::Expected(std::any::type_name::<T>());
+        let expected = |_| Error::expected(std::any::type_name::<T>());
         term.decode().map(Plain).map_err(expected)
     }
 }
 
 impl<'a, T: Encoder> IntoTerm<'a> for Plain<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         self.0.encode(call.env)
     }
 }
 
 impl<'a, T: AsRef<[u8]>> IntoTerm<'a> for Bytes<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         let bytes = self.0.as_ref();
         let mut binary = NewBinary::new(call.env, bytes.len());
@@ -43,12 +46,14 @@ impl<'a, T: AsRef<[u8]>> IntoTerm<'a> for Bytes<T> {
 macro_rules! scalars {
     ($($ty:ty => $expected:literal,)+) => {$(
         impl<'a> FromTerm<'a> for $ty {
+            #[inline(always)]
             fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-                term.decode().map_err(|_| Error::Expected($expected))
+                term.decode().map_err(|_| Error::expected($expected))
             }
         }
 
         impl<'a> IntoTerm<'a> for $ty {
+            #[inline(always)]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 self.encode(call.env)
             }
@@ -70,44 +75,51 @@ scalars! {
 }
 
 impl<'a> FromTerm<'a> for &'a [u8] {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let binary = Binary::from_term(term).map_err(|_| Error::Expected("a binary"))?;
+        let binary = Binary::from_term(term).map_err(|_| Error::expected("a binary"))?;
         call.needs_worker_if(binary.len() > QUICK_BINARY_SIZE)?;
         Ok(binary.as_slice())
     }
 }
 
 impl<'a> FromTerm<'a> for &'a str {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        str::from_utf8(call.decode(term)?).map_err(|_| Error::Expected("a UTF-8 string"))
+        str::from_utf8(call.decode(term)?).map_err(|_| Error::expected("a UTF-8 string"))
     }
 }
 
 impl<'a> FromTerm<'a> for String {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         call.decode::<&str>(term).map(str::to_owned)
     }
 }
 
 impl<'a> IntoTerm<'a> for &str {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         Bytes(self).into_term(call)
     }
 }
 
 impl<'a> IntoTerm<'a> for String {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         Bytes(self).into_term(call)
     }
 }
 
 impl<'a, T: Resource> FromTerm<'a> for ResourceArc<T> {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         call.decode(term).map(|Plain(resource)| resource)
     }
 }
 
 impl<'a, T: Resource> IntoTerm<'a> for ResourceArc<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         self.encode(call.env)
     }
@@ -115,6 +127,7 @@ impl<'a, T: Resource> IntoTerm<'a> for ResourceArc<T> {
 
 /// Any term.
 impl<'a> FromTerm<'a> for () {
+    #[inline(always)]
     fn from_term(_: &mut Call<'a>, _: Term<'a>) -> Result<Self> {
         Ok(())
     }
@@ -122,12 +135,14 @@ impl<'a> FromTerm<'a> for () {
 
 /// `:ok`.
 impl<'a> IntoTerm<'a> for () {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         atoms::ok().encode(call.env)
     }
 }
 
 impl<'a, T: FromTerm<'a>> FromTerm<'a> for Option<T> {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         if term.as_c_arg() == atoms::nil().as_c_arg() {
             return Ok(None);
@@ -137,6 +152,7 @@ impl<'a, T: FromTerm<'a>> FromTerm<'a> for Option<T> {
 }
 
 impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Option<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         match self {
             Some(value) => value.into_term(call),
@@ -147,6 +163,7 @@ impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Option<T> {
 
 /// `{:ok, value}` or `{:error, reason}`.
 impl<'a, T: IntoTerm<'a>, E: IntoTerm<'a>> IntoTerm<'a> for std::result::Result<T, E> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         match self {
             Ok(value) => (atoms::ok(), value).into_term(call),
@@ -155,21 +172,36 @@ impl<'a, T: IntoTerm<'a>, E: IntoTerm<'a>> IntoTerm<'a> for std::result::Result<
     }
 }
 
-fn decode_list<'a, T: FromTerm<'a>, List: Default>(
-    call: &mut Call<'a>,
-    term: Term<'a>,
-    push: impl Fn(&mut List, T),
-) -> Result<List> {
-    let (mut items, mut rest, mut length) = (List::default(), term, 0);
-    while let Some((head, tail)) = list_cell(rest) {
-        length += 1;
-        call.needs_worker_if(length > QUICK_LIST_LENGTH)?;
-        push(&mut items, call.decode(head)?);
-        rest = tail;
+impl<'a> Call<'a> {
+    /// Adds the items of a list to `items`.
+    #[inline(always)]
+    pub fn decode_onto<A>(&mut self, items: &mut SmallVec<A>, list: Term<'a>) -> Result<()>
+    where
+        A: smallvec::Array<Item: FromTerm<'a>>,
+    {
+        self.decode_each(list, |item| items.push(item))
     }
-    call.last_decoded = term.into();
-    let proper = rest.is_empty_list();
-    proper.then_some(items).ok_or(Error::Expected("a list"))
+
+    #[inline(always)]
+    fn decode_each<T: FromTerm<'a>>(
+        &mut self,
+        list: Term<'a>,
+        mut take: impl FnMut(T),
+    ) -> Result<()> {
+        let (mut rest, mut length) = (list, 0);
+        while rest.as_c_arg() != empty_list() {
+            let Some((head, tail)) = list_cell(rest) else {
+                self.last_decoded = list.into();
+                return Err(Error::expected("a list"));
+            };
+            length += 1;
+            self.needs_worker_if(length > QUICK_LIST_LENGTH)?;
+            take(self.decode(head)?);
+            rest = tail;
+        }
+        self.last_decoded = list.into();
+        Ok(())
+    }
 }
 
 fn encode_list<'a>(call: &mut Call<'a>, items: impl IntoIterator<Item: IntoTerm<'a>>) -> Term<'a> {
@@ -178,11 +210,14 @@ fn encode_list<'a>(call: &mut Call<'a>, items: impl IntoIterator<Item: IntoTerm<
 
 impl<'a, T: FromTerm<'a>> FromTerm<'a> for Vec<T> {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        decode_list(call, term, Self::push)
+        let mut items = Self::new();
+        call.decode_each(term, |item| items.push(item))?;
+        Ok(items)
     }
 }
 
 impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Vec<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         encode_list(call, self)
     }
@@ -190,11 +225,14 @@ impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Vec<T> {
 
 impl<'a, A: smallvec::Array<Item: FromTerm<'a>>> FromTerm<'a> for SmallVec<A> {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        decode_list(call, term, Self::push)
+        let mut items = Self::new();
+        call.decode_each(term, |item| items.push(item))?;
+        Ok(items)
     }
 }
 
 impl<'a, A: smallvec::Array<Item: IntoTerm<'a>>> IntoTerm<'a> for SmallVec<A> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         encode_list(call, self)
     }
@@ -203,10 +241,11 @@ impl<'a, A: smallvec::Array<Item: IntoTerm<'a>>> IntoTerm<'a> for SmallVec<A> {
 macro_rules! tuples {
     ($(($length:literal $($item:ident $Item:ident),+))+) => {$(
         impl<'a, $($Item: FromTerm<'a>),+> FromTerm<'a> for ($($Item,)+) {
+            #[inline(always)]
             fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
                 let mut items = tuple_items(term);
                 if items.len() != $length {
-                    return Err(Error::Expected(concat!("a tuple of ", $length)));
+                    return Err(Error::expected(concat!("a tuple of ", $length)));
                 }
                 $(let $item = call.decode(items.next().expect("counted above"))?;)+
                 Ok(($($item,)+))
@@ -214,6 +253,7 @@ macro_rules! tuples {
         }
 
         impl<'a, $($Item: IntoTerm<'a>),+> IntoTerm<'a> for ($($Item,)+) {
+            #[inline(always)]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 let ($($item,)+) = self;
                 make_tuple(call.env, [$($item.into_term(call)),+])

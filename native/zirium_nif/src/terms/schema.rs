@@ -22,7 +22,7 @@ impl<'a> FromTerm<'a> for Tag {
     fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         term.atom_to_string()
             .map(Self)
-            .map_err(|_| Error::Expected("an atom"))
+            .map_err(|_| Error::expected("an atom"))
     }
 }
 

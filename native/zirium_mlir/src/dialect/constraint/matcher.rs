@@ -137,7 +137,10 @@ impl Matcher<'_> {
     /// The one value that the constraint can still accept, if that is known. Fails if the value
     /// would be an invalid type or attribute.
     pub fn instantiate(&self, context: Context, id: Id) -> Result<Option<Subject>> {
-        self.instantiate_once(context, id, &mut FxHashMap::default())
+        match self.bound[id] {
+            None => self.instantiate_once(context, id, &mut FxHashMap::default()),
+            bound => Ok(bound),
+        }
     }
 
     fn instantiate_once(

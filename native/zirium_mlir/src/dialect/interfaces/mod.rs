@@ -49,13 +49,13 @@ impl Interface {
 
 /// Turns a method's failure into diagnostics.
 fn reported<T>(op: Op, result: Result<T>) -> Option<T> {
-    let report = |error| match error {
-        Error::Invalid(problem) => {
+    let report = |error: Error| match error.into_parts() {
+        (problem, none) if none.is_empty() => {
             op.location()
                 .emit(Severity::Error, &format!("'{}' op {problem}", op.name()));
         }
-        refused => {
-            for diagnostic in refused.into_diagnostics(op.location()) {
+        (_, diagnostics) => {
+            for diagnostic in diagnostics {
                 diagnostic
                     .location
                     .emit(diagnostic.severity, &diagnostic.message);

@@ -190,7 +190,7 @@ impl Application {
         let mut mapped = Vec::new();
         for (index, mapping) in mappings {
             let missing =
-                || Error::Invalid(format!("maps result #{index}, which it does not have"));
+                || Error::invalid(format!("maps result #{index}, which it does not have"));
             let result = self.op.result(index).ok_or_else(missing)?;
             ensure!(!mapped.contains(&index), "maps result #{index} twice");
             mapped.push(index);
@@ -233,7 +233,7 @@ impl Payload {
             self.op.name()
         );
         kind.check(handle)
-            .map_err(|error| Error::Invalid(format!("'{}' {error}", self.op.name())))
+            .map_err(|error| Error::invalid(format!("'{}' {error}", self.op.name())))
     }
 
     pub fn ops(self, handle: Value) -> Result<Vec<Op>> {

@@ -22,8 +22,7 @@ pub fn parse(context: Context, source: &[u8], name: &[u8]) -> Result<Vec<Dialect
 }
 
 fn suggest_parametric(mut error: Error) -> Error {
-    if let Error::Refused { diagnostics, .. } = &mut error
-        && let Some(first) = diagnostics.first_mut()
+    if let Some(first) = error.diagnostics_mut().first_mut()
         && first.message.contains("created with unregistered dialect")
     {
         let advice = "irdl.is cannot name a type or attribute of a dialect that is not loaded yet; \

@@ -99,7 +99,7 @@ impl OpModel {
                 let inferred = operand_sizes.clone().and_then(|it| given.infer(&it));
                 let (types, sizes) = inferred.map_err(|problem| {
                     let name = &self.name;
-                    Error::Invalid(format!(
+                    Error::invalid(format!(
                         "cannot infer the result types of '{name}': {problem}"
                     ))
                 })?;

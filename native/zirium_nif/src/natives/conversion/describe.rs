@@ -81,7 +81,7 @@ impl<'a> FromTerm<'a> for PatternEntry {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let tag = tuple_items(term)
             .next()
-            .ok_or(Error::Expected("a pattern"))?;
+            .ok_or_else(|| Error::expected("a pattern"))?;
         Ok(match call.decode::<Plain<Kind>>(tag)?.0 {
             Kind::Convert => {
                 let ((), head, one_to_n, callback) = call.decode(term)?;
@@ -118,7 +118,7 @@ impl RuleEntry {
             (Standing::Illegal, _) => Action::Illegal,
             (Standing::Recursive, judge) => Action::Recursive(judge),
             (Standing::Dynamic, judge) => {
-                Action::Dynamic(judge.ok_or(Error::Expected("a callback"))?)
+                Action::Dynamic(judge.ok_or_else(|| Error::expected("a callback"))?)
             }
         };
         Ok(Rule(subject, action))

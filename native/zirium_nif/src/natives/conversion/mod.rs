@@ -54,12 +54,9 @@ fn conversion_run<'a>(
     converters: Vec<Vec<ConverterEntry>>,
     patterns: Vec<PatternEntry>,
 ) -> Result<Report> {
-    let refused = |reason, error| match error {
-        Error::Mlir(error) => {
-            let diagnostics = error.into_diagnostics(root.location());
-            Ok((reason, diagnostics, None, Vec::new(), Vec::new()))
-        }
-        other => Err(other),
+    let refused = |reason, error: Error| {
+        let diagnostics = error.into_refusal()?.into_diagnostics(root.location());
+        Ok((reason, diagnostics, None, Vec::new(), Vec::new()))
     };
     if let Err(error) = call.ensure_verified(root) {
         return refused(invalid_ir(), error);

@@ -3,7 +3,7 @@
 use super::diagnostic::{Diagnostics, Kind, from_mlir, in_source};
 use super::file::File;
 use crate::call::Call;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::natives::checked;
 use crate::terms::{Bytes, IntoTerm, Module, Plain};
 use rustler::{NifException, ResourceArc, Term};
@@ -56,13 +56,6 @@ fn document_verify(call: &mut Call, Module(module): Module) -> Result<Diagnostic
     Ok(from_mlir(errors.unwrap_or_default(), Kind::Verification))
 }
 
-fn verifies(call: &mut Call, module: Op) -> Result<bool> {
-    match call.ensure_verified(module) {
-        Err(Error::Mlir(_)) => Ok(false),
-        outcome => outcome.map(|()| true),
-    }
-}
-
 fn document_canonical(call: &mut Call, Module(module): Module, with_locations: bool) -> Text {
     call.read(module, || Bytes(text::canonical(module, with_locations)))
 }
@@ -73,7 +66,7 @@ fn document_custom(
     file: Source,
     with_locations: bool,
 ) -> Text {
-    let verifies = verifies(call, module)?;
+    let verifies = call.verifies(module)?;
     Ok(Bytes(call.read(module, || {
         text::custom(module, verifies, &file.tree, with_locations)
     })??))
@@ -85,7 +78,7 @@ fn document_preserving(
     file: Source,
     is_strict: bool,
 ) -> Text {
-    let verifies = verifies(call, module)?;
+    let verifies = call.verifies(module)?;
     let print = || text::preserving(module, verifies, &file.tree, &file.name, mode(is_strict));
     Ok(Bytes(call.read(module, print)??))
 }

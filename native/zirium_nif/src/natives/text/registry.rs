@@ -56,7 +56,7 @@ impl<'a> FromTerm<'a> for Compiled {
             return Ok(Self(registry));
         }
         let registry =
-            Registry::from_snapshot(snapshot).map_err(|_| Error::Expected("a registry"))?;
+            Registry::from_snapshot(snapshot).map_err(|_| Error::expected("a registry"))?;
         let registry = Arc::new(registry);
         remember(snapshot.to_vec(), Arc::clone(&registry));
         Ok(Self(registry))
