@@ -41,11 +41,14 @@ defmodule Zirium.RandomDialect do
       {Enum.random([nil, up_to(2, fn -> Enum.random(pool) end)]), Enum.random([nil, 1, 2])}
     end
 
+    # mlir-opt checks attributes in the order of their names' addresses, which varies between runs.
+    order_matters? = Enum.any?(pool, &match?({_, {:any_of, [_, {"v" <> _, _} | _]}}, &1))
+
     %{
       name: name,
       operands: up_to(3, counted),
       results: up_to(2, counted),
-      attributes: up_to(2, fn -> Enum.random(attributes) end),
+      attributes: up_to(if(order_matters?, do: 1, else: 2), fn -> Enum.random(attributes) end),
       regions: Enum.random([[], [], up_to(2, region)])
     }
   end

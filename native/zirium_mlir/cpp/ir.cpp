@@ -172,6 +172,10 @@ Operation *zirium_op_next(Operation *op) {
   return op->getBlock() ? op->getNextNode() : nullptr;
 }
 
+bool zirium_op_is_before(Operation *op, Operation *other) {
+  return op->isBeforeInBlock(other);
+}
+
 void zirium_op_drop_operand(Operation *op, size_t index) {
   op->getOpOperand(index).drop();
 }

@@ -120,27 +120,39 @@ defmodule Zirium.Safety.Arguments do
 
   def fitting(:plan) do
     body = RandomCalls.callback()
-    pattern = RandomCalls.callback(:gentle)
+    pattern = RandomCalls.callback()
     answer = fn given, answers -> body.(given) && Enum.random(answers.()) end
-    root = fitting(:root)
     value = fn -> [make(:value), :declined] end
+    widened = Enum.take_random(~w(i32 i1 index), Enum.random(0..2))
+    legality = &answer.([&1], fn -> [:illegal, :illegal, :legal] end)
 
-    [
-      mode: Enum.random([:partial, :partial, :full]),
-      rollback: fitting(:boolean),
-      folding_mode: Enum.random([:never, :before_patterns, :after_patterns])
-    ]
-    |> Plan.new()
-    |> Plan.add_dynamically_legal_op(root, &answer.([&1], fn -> [:illegal, :illegal, :legal] end))
-    |> Plan.add_legal_dialect(Enum.random(~w(arith builtin mill)))
-    |> Plan.add_conversion(fn type -> Enum.random([type, type, Beaver.MLIR.Type.i64()]) end)
-    |> Plan.add_source_materialization(&answer.([&1, &2, &3, &4], value))
-    |> Plan.add_target_materialization(&answer.([&1, &2, &3, &4, &5], value))
-    |> Plan.add_conversion_pattern(root, fn op, operands, rewriter ->
+    convert = fn op, operands, rewriter ->
       pattern.([op, operands, rewriter])
-      if fitting(:boolean), do: replace(op, operands, rewriter)
-      Enum.random([:ok, :ok, :no_match])
-    end)
+      if :rand.uniform(4) > 1, do: replace(op, operands, rewriter)
+      if :rand.uniform(4) == 1, do: pattern.([operands, rewriter])
+      Enum.random([:ok, :ok, :ok, :no_match])
+    end
+
+    plan =
+      [
+        mode: Enum.random([:partial, :partial, :partial, :full]),
+        rollback: fitting(:boolean),
+        # A callback may wait for a context that the callback around it has.
+        timeout: 1000,
+        folding_mode: Enum.random([:never, :before_patterns, :after_patterns])
+      ]
+      |> Plan.new()
+      |> Plan.add_legal_dialect(Enum.random(~w(arith builtin mill)))
+      |> Plan.add_conversion(&if(to_string(&1) in widened, do: Beaver.MLIR.Type.i64(), else: &1))
+      |> Plan.add_source_materialization(&answer.([&1, &2, &3, &4], value))
+      |> Plan.add_target_materialization(&answer.([&1, &2, &3, &4, &5], value))
+      |> Plan.add_structural_conversions(Enum.take_random([:func, :cf, :scf], Enum.random(0..3)))
+
+    for root <- Enum.take_random(@present, Enum.random(1..5)), reduce: plan do
+      plan ->
+        if(fitting(:boolean), do: Plan.add_dynamically_legal_op(plan, root, legality), else: plan)
+        |> Plan.add_conversion_pattern(root, convert)
+    end
   end
 
   def fitting(kind), do: Pool.pick(kind)

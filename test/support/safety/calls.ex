@@ -145,7 +145,12 @@ defmodule Zirium.Safety.Calls do
       {__MODULE__, :run_pipeline, [:ir, :pipeline]},
       {__MODULE__, :run_pipeline, [:ir, :pass]},
       {MLIR.Rewrite, :apply_patterns, [:ir, {:list, :pattern}, :greedy_options]},
-      {MLIR.Conversion.Plan, :run, [:plan, :ir]},
+      {MLIR.Conversion.Plan, :run, [:plan, :ir]} | converting()
+    ]
+  end
+
+  def converting do
+    [
       {MLIR.Conversion.Plan, :run, [:plan, :module]},
       {MLIR.Conversion.Plan, :analyze, [:plan, :module]}
     ]

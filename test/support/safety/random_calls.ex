@@ -17,6 +17,7 @@ defmodule Zirium.Safety.RandomCalls do
   alias Zirium.Safety.{Arguments, Calls, Pool}
 
   @episode 120
+  @conversions 4
   @weights [
     reading: 26,
     interning: 10,
@@ -27,16 +28,26 @@ defmodule Zirium.Safety.RandomCalls do
     rare: 1
   ]
   @in_callbacks [reading: 20, building: 20, editing: 25, rewriting: 33, driving: 1, rare: 1]
-  # Conversion patterns that edit at random can still crash MLIR: see docs/safety.md.
-  @gentle [reading: 50, building: 48, driving: 1, rare: 1]
+  @ir_kinds [:rewriter, :op, :value, :block, :region]
   @erasers [{Operation, :erase}, {Block, :destroy}, {MLIR.Module, :destroy}, {Context, :destroy}]
 
-  @doc "Makes at least `count` calls. `problems` are what broke the model, with their counts."
-  def run(seed, count, processes \\ 4) do
+  @doc """
+  Makes at least `count` calls. `problems` are what broke the model, with their counts.
+
+  With the focus `:conversions`, all are made from the callbacks of plans.
+  """
+  def run(seed, count, focus \\ :all, processes \\ 4) do
     # Patterns that raise are logged, and most of these do.
     :logger.set_primary_config(:level, :none)
     table = :ets.new(__MODULE__, [:public])
-    run = %{table: table, counts: :counters.new(2, []), calls: calls(), depth: 0}
+
+    run = %{
+      table: table,
+      counts: :counters.new(2, []),
+      calls: calls(focus),
+      depth: 0,
+      focus: focus
+    }
 
     1..processes
     |> Enum.map(&Task.async(fn -> episodes(run, {seed, &1, 0}, count) end))
@@ -50,16 +61,13 @@ defmodule Zirium.Safety.RandomCalls do
   end
 
   @doc "Runs one episode again, by the key that a problem was printed with."
-  def replay(key) do
+  def replay(key, focus \\ :all) do
     run = %{table: :ets.new(__MODULE__, [:public]), counts: :counters.new(2, []), depth: 0}
-    episodes(Map.put(run, :calls, calls()), key, 1)
+    episodes(Map.merge(run, %{calls: calls(focus), focus: focus}), key, 1)
   end
 
   @doc "A function for a callback to run: it makes a few calls, mostly on the handles it is given."
-  def callback(manner \\ :any) do
-    weights =
-      if manner == :gentle and !System.get_env("ZIRIUM_WILD"), do: @gentle, else: @in_callbacks
-
+  def callback do
     {run, pool, seed} = {Process.get(__MODULE__), Pool.get(), :rand.uniform(2 ** 32)}
     entered = :counters.new(1, [])
 
@@ -67,10 +75,14 @@ defmodule Zirium.Safety.RandomCalls do
       :counters.add(entered, 1, 1)
       :rand.seed(:exsss, {seed, :counters.get(entered, 1), 0})
       Process.put(__MODULE__, %{run | depth: run.depth + 1})
-      Pool.put(Map.drop(pool, [:rewriter]))
+      Pool.put(Map.drop(pool, if(run.focus == :all, do: [:rewriter], else: @ir_kinds)))
       Pool.add(given)
       for %Operation{} = op <- given, do: explore(Operation.parent(op) || op) && Pool.add(op)
-      if run.depth < 2, do: for(_ <- 1..Enum.random(0..5)//1, do: step(weights))
+      most = if run.focus == :all, do: 5, else: 14
+
+      if run.depth < 2,
+        do: for(_ <- 1..Enum.random([0, Enum.random(0..most)])//1, do: step(@in_callbacks))
+
       :ok
     end
   end
@@ -78,16 +90,24 @@ defmodule Zirium.Safety.RandomCalls do
   @doc "The handles of the process's previous episode."
   def other_pool, do: Process.get(__MODULE__).other
 
-  defp calls, do: Map.new(@weights, fn {group, _} -> {group, apply(Calls, group, [])} end)
+  defp calls(:all), do: Map.new(@weights, fn {group, _} -> {group, apply(Calls, group, [])} end)
+
+  defp calls(:conversions),
+    do: %{calls(:all) | driving: Calls.converting(), rare: Calls.reading()}
 
   defp episodes(run, {seed, process, number} = key, count) do
     if :counters.get(run.counts, 1) < count do
       :rand.seed(:exsss, key)
-      shared? = rem(number, 4) == 3
+      shared? = run.focus == :all and rem(number, 4) == 3
       Process.put(__MODULE__, Map.merge(run, %{key: key, other: Pool.get(), shared?: shared?}))
       Process.put(:erased, [])
       start(run.table, shared?, number)
-      for _ <- 1..@episode, do: step(@weights)
+
+      case run.focus do
+        :all -> for _ <- 1..@episode, do: step(@weights)
+        :conversions -> for _ <- 1..@conversions, do: step(driving: 100)
+      end
+
       if not shared?, do: Enum.each(Map.get(Pool.get(), :module, []), &check_round_trip/1)
       {:messages, stray} = Process.info(self(), :messages)
       if stray != [], do: problem("stray messages: #{inspect(stray)}")

@@ -146,11 +146,18 @@ fn attempt(
         })
     });
     let mut editor = lent.expect("the hook put the editor back");
-    editor.finalize_modifications();
+    let soundness = editor.finish_pattern();
     let (changed, handled) = (editor.changed(), editor.matched_changed());
     progress.return_editor(editor);
 
     let cannot_be_undone = changed && !progress.rollback;
+    if let Err(problem) = soundness
+        && (cannot_be_undone || answer == Some(true))
+    {
+        let message = format!("after pattern \"{}\", {problem}", name.text());
+        progress.stop_with(Diagnostic::error(location, message));
+        return cannot_be_undone;
+    }
     let misdeed = match answer {
         Some(true) if handled => return true,
         Some(true) => "reported success, but did not replace, erase or modify",

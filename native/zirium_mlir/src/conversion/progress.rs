@@ -1,11 +1,12 @@
 //! The state of a run: which patterns are at work, what they came to, and whether to go on.
 
 use super::{Answer, Stop};
-use crate::edit::{Editor, Mode, Rewriter};
+use crate::edit::{Editor, Probe, Rewriter};
 use crate::ffi::Slice;
 use crate::{Diagnostic, Location, Op, OpName, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// The name of the pattern that is tried when all others have failed.
@@ -99,6 +100,7 @@ pub struct Progress {
     pub timed: bool,
     /// Remember which pattern converted which op.
     pub traced: bool,
+    pub probe: Arc<Probe>,
     stopped: Cell<bool>,
     doomed: Cell<bool>,
     books: RefCell<Books>,
@@ -142,13 +144,23 @@ impl Progress {
 
     /// The run's one editor, which must be given back before the pattern returns.
     pub fn take_editor(&self, rewriter: Rewriter) -> Box<Editor> {
-        let rollback = self.rollback;
-        let make = || Box::new(Editor::watched(rewriter, Mode::Conversion { rollback }));
+        let make = || {
+            Box::new(Editor::converting(
+                rewriter,
+                self.rollback,
+                Arc::clone(&self.probe),
+            ))
+        };
         self.editor.take().unwrap_or_else(make)
     }
 
     pub fn return_editor(&self, editor: Box<Editor>) {
         self.editor.replace(Some(editor));
+    }
+
+    /// False if no pattern has run.
+    pub fn editor_says(&self, question: impl FnOnce(&Editor) -> bool) -> bool {
+        self.editor.borrow().as_deref().is_some_and(question)
     }
 
     /// How many patterns are waiting for the op in hand to be legalized, or are at work on it.

@@ -4,7 +4,7 @@ use super::converter::OwnedConverter;
 use super::progress::{Event, LAST_RESORT, Progress};
 use super::target::Target;
 use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
-use crate::edit::Rewriter;
+use crate::edit::{Editor, Rewriter};
 use crate::ffi::{Closure, Slice};
 use crate::rewrite::{Match, OwnedPatterns, PatternSet, Snapshot};
 use crate::{Diagnostic, Node, Op, OpName, Result, ensure};
@@ -125,6 +125,11 @@ impl Conversion {
             ops.push(run.finish_line);
             run.drive(patterns, &ops)
         });
+        if converted && let Err(problem) = run.check_result(root) {
+            let problem =
+                Diagnostic::error(root.location(), format!("after the conversion, {problem}"));
+            run.progress.stop_with(problem);
+        }
         let succeeded = converted && !run.progress.is_doomed();
         if run.progress.is_doomed() {
             // A run that was wound down leaves casts that no one was asked about.
@@ -220,6 +225,14 @@ impl Run {
         apply(patterns.get(), ops, &driver)
     }
 
+    /// The driver empties the uses of what it erases.
+    fn check_result(&self, root: Op) -> Result<()> {
+        match self.progress.editor_says(Editor::has_reshaped) {
+            true => Node::Op(root).check_whole(),
+            false => Ok(()),
+        }
+    }
+
     fn children_to_convert(&self, root: Op) -> Vec<Op> {
         match self.legality(root) {
             Legality::Legal if self.is_recursively_legal(root) => return Vec::new(),
@@ -236,6 +249,9 @@ impl Run {
     }
 
     fn is_recursively_legal(&self, op: Op) -> bool {
+        if self.progress.probe.is_active() {
+            return false;
+        }
         let asked = || self.progress.ask(|| self.target.is_recursively_legal(op));
         let answer = (op != self.finish_line).then(asked).flatten();
         (self.step)(true);
@@ -243,6 +259,9 @@ impl Run {
     }
 
     fn legality(&self, op: Op) -> Legality {
+        if self.progress.probe.intercepts(op) {
+            return Legality::Legal;
+        }
         (self.step)(op == self.finish_line);
         if op == self.finish_line {
             return Legality::Legal;
@@ -259,8 +278,9 @@ impl Run {
         let depth = self.progress.depth();
         if op.name().is_registered() && op.name().model().is_none() {
             // Folding a tensor takes as long as its constants are.
-            (self.step)(depth > 0 || op.results().any(|it| it.ty().is_shaped()));
-            if depth > 0 && !self.is_fit_for_patterns(op) {
+            let is_doubtful = depth > 0 || self.progress.editor_says(|it| it.suspects(op));
+            (self.step)(is_doubtful || op.results().any(|it| it.ty().is_shaped()));
+            if is_doubtful && !self.is_fit_for_patterns(op) {
                 return Legality::Legal;
             }
         }
@@ -270,7 +290,7 @@ impl Run {
         answer.map_or(Legality::NoOpinion, |_| Legality::Illegal)
     }
 
-    /// Upstream's folders and patterns trust their ops, and a pattern has just made this one.
+    /// Upstream's folders and patterns trust their ops, and a pattern has made or upset this one.
     fn is_fit_for_patterns(&self, op: Op) -> bool {
         let Err(error) = op.verify_shallow() else {
             return true;

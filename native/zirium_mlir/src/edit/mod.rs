@@ -3,16 +3,20 @@
 //! Every change goes through an [`Editor`], which refuses what MLIR would only assert, and tells
 //! the driver that is at work on the IR, if there is one.
 
+mod converting;
 mod modify;
 mod place;
 mod remove;
 mod retired;
 mod review;
 
+pub use converting::Probe;
+
 use crate::{Block, Context, Node, Op, Result, ensure};
 use retired::Retired;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 entity!(
     /// `RewriterBase` in C++.
@@ -48,12 +52,15 @@ pub struct Editor {
     around: Option<Op>,
     changed: bool,
     matched_changed: bool,
-    /// New and modified ops, kept in `Immediate` mode for their verification.
+    /// New and modified ops, kept for their verification. In a conversion, the branches among them.
     touched: FxHashSet<Op>,
     /// The last few ops inserted, if nothing has been replaced since.
     fresh: SmallVec<[Op; 8]>,
     being_modified: Vec<Op>,
     retired: Retired,
+    probe: Option<Arc<Probe>>,
+    reshaped: bool,
+    suspects: FxHashSet<Op>,
     /// Tells the ops of a running script, which may not change or go.
     is_script: Option<fn(Op) -> bool>,
 }
@@ -121,6 +128,9 @@ impl Editor {
             fresh: SmallVec::new(),
             being_modified: Vec::new(),
             retired: Retired::default(),
+            probe: None,
+            reshaped: false,
+            suspects: FxHashSet::default(),
             is_script: None,
         }
     }
@@ -163,12 +173,28 @@ impl Editor {
 
     fn note_touched(&mut self, op: Op) {
         self.changed = true;
-        if self.mode == Mode::Immediate {
+        if self.mode == Mode::Immediate || (self.is_converting() && op.successor_count() > 0) {
             self.touched.insert(op);
         }
     }
 
-    fn defers_erasure(&self) -> bool {
+    /// Users in other trees may be freed without the editor's knowing.
+    fn touch_users(&mut self, used: Node) {
+        let users = match used {
+            Node::Value(value) => value.users().collect(),
+            Node::Block(block) => block.users(),
+            Node::Op(_) | Node::Region(_) => return,
+        };
+        let top = used.top();
+        let is_inside = |&user: &Op| Node::Op(user).top() == top;
+        self.touched.extend(users.into_iter().filter(is_inside));
+    }
+
+    fn is_converting(&self) -> bool {
+        matches!(self.mode, Mode::Conversion { .. })
+    }
+
+    pub fn defers_erasure(&self) -> bool {
         self.mode == Mode::Conversion { rollback: true }
     }
 

@@ -30,6 +30,7 @@ impl Editor {
 
     pub fn start_modification(&mut self, op: Op) -> Result<()> {
         self.check_may_alter(op.into())?;
+        self.check_not_drivers_cast(Some(op))?;
         if self.mode != Mode::Direct {
             self.being_modified.push(op);
             self.rewriter.start_modification(op);
@@ -52,12 +53,17 @@ impl Editor {
             self.matched_changed |= self.matched == Some(op);
         } else {
             self.rewriter.cancel_modification(op);
+            // It may have its old successors back, or may keep the changes.
+            let changed = self.changed;
+            self.note_touched(op);
+            self.changed = changed;
         }
         Ok(())
     }
 
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) -> Result<()> {
         check_index(op, "operand", index, op.operand_count())?;
+        self.check_usable(value)?;
         self.modify(op, || {
             op.set_operand_at(index, value);
             Ok(())
@@ -71,6 +77,7 @@ impl Editor {
             "'{}' takes no operands",
             op.name()
         );
+        values.iter().try_for_each(|&it| self.check_usable(it))?;
         self.modify(op, || {
             op.store_operands(values);
             Ok(())
@@ -92,7 +99,9 @@ impl Editor {
         };
         self.modify_within(owner, || value.set_type(ty))?;
         if self.mode == Mode::Immediate {
-            self.touched.extend(value.users());
+            self.touch_users(value.into());
+        } else if self.is_converting() {
+            self.suspects.extend(value.users());
         }
         Ok(())
     }

@@ -29,6 +29,9 @@ impl Editor {
         if point.before == Some(op) {
             return Ok(());
         }
+        if self.is_converting() {
+            self.check_newcomer(op.into(), point.block)?;
+        }
         op.unlink();
         self.rewriter.insert_op(op, point.block, point.before);
         if self.fresh.len() == self.fresh.inline_size() {
@@ -36,7 +39,9 @@ impl Editor {
         }
         self.fresh.push(op);
         self.note_touched(op);
-        op.regions().for_each(|region| self.announce(region.into()));
+        if op.region_count() > 0 {
+            self.announce(&op.regions().map(Node::Region).collect::<Vec<_>>());
+        }
         Ok(())
     }
 
@@ -65,11 +70,17 @@ impl Editor {
         if before == Some(block) {
             return Ok(());
         }
+        if self.is_converting() {
+            self.check_new_tree(block.into(), region.into())?;
+        }
         if block.region().is_some() {
             unlink_block(block);
         }
         link_block(region, block, before);
-        self.announce(block.into());
+        self.announce(&[block.into()]);
+        if self.is_converting() {
+            self.note_branches(block.into());
+        }
         self.note_reshaped(region.parent());
         Ok(())
     }
@@ -114,18 +125,29 @@ impl Editor {
 
     pub(crate) fn note_reshaped(&mut self, parent: Option<Op>) {
         parent.into_iter().for_each(|op| self.note_touched(op));
+        if self.is_converting() {
+            self.reshaped = true;
+            self.suspects.extend(parent);
+        }
     }
 
     /// Tells the driver of what came in with a new op or block, so that it visits those too.
-    fn announce(&mut self, node: Node) {
-        if self.mode != Mode::Direct {
-            node.walk(&mut |node| match node {
-                Node::Op(op) => {
-                    self.rewriter.announce_op(op);
-                    self.note_touched(op);
+    fn announce(&mut self, nodes: &[Node]) {
+        if self.mode == Mode::Direct {
+            return;
+        }
+        // A rollback goes backwards, and must free each op before any block whose arguments it uses.
+        for node in nodes {
+            node.walk(&mut |node| {
+                if let Node::Block(block) = node {
+                    self.rewriter.announce_block(block);
                 }
-                Node::Block(block) => self.rewriter.announce_block(block),
-                Node::Region(_) | Node::Value(_) => {}
+            });
+        }
+        for node in nodes {
+            node.walk_ops(&mut |op| {
+                self.rewriter.announce_op(op);
+                self.note_touched(op);
             });
         }
     }

@@ -4,6 +4,7 @@
 
 use super::{Editor, Mode, Point, Rewriter};
 use crate::{Block, Node, Op, Result, Value, ensure, refuse};
+use rustc_hash::FxHashSet;
 
 impl Rewriter {
     c_api! {
@@ -53,6 +54,9 @@ impl Editor {
         ensure!(block.region().is_some(), "the block is in no region");
         self.check_removable(block.into(), |_| false)?;
         self.note_reshaped(block.parent());
+        if self.defers_erasure() {
+            self.retired.insert(block.into(), &[]);
+        }
         self.prepare_removal(block.into(), forget);
         // MLIR erases the ops last to first, and takes for granted that none is then in use.
         if self.mode == Mode::Direct {
@@ -85,11 +89,14 @@ impl Editor {
         }
         let is_own = |value| source.arguments().any(|argument| argument == value);
         ensure!(
-            !self.retired.leads_to(arguments, is_own),
+            !self.leads_to(arguments, is_own),
             "a block's argument cannot replace an argument of the same block"
         );
         for (from, &to) in source.arguments().zip(arguments) {
             self.check_use_replacement(from, to)?;
+            if self.is_converting() {
+                self.check_inlined(from, to, source, point)?;
+            }
         }
 
         self.note_reshaped(source.parent());
@@ -118,10 +125,6 @@ impl Editor {
         Ok(())
     }
 
-    fn is_converting(&self) -> bool {
-        matches!(self.mode, Mode::Conversion { .. })
-    }
-
     fn check_use_replacement(&self, from: Value, to: Value) -> Result<()> {
         self.check_may_alter(from.into())?;
         ensure!(
@@ -130,8 +133,12 @@ impl Editor {
             Node::Value(from)
         );
         self.check_in_same_ir(from.into(), &[to])?;
+        if self.is_converting() {
+            self.check_not_drivers_cast(from.defining_op())?;
+            self.check_stand_in(to, from.defining_op())?;
+        }
         ensure!(
-            !self.retired.leads_to(&[to], |value| value == from),
+            !self.leads_to(&[to], |value| value == from),
             "a value cannot be replaced with one that it replaces"
         );
         Ok(())
@@ -154,13 +161,32 @@ impl Editor {
             return Ok(());
         }
         ensure!(
-            !self
-                .retired
-                .leads_to(values, |it| Node::Op(op).contains(it.into())),
+            !self.leads_to(values, |it| Node::Op(op).contains(it.into())),
             "'{}' cannot be replaced with a value that it defines",
             op.name()
         );
-        self.check_in_same_ir(op.into(), values)
+        self.check_in_same_ir(op.into(), values)?;
+        if self.is_converting() {
+            let mut values = values.iter();
+            values.try_for_each(|&value| self.check_stand_in(value, Some(op)))?;
+        }
+        Ok(())
+    }
+
+    /// Whether following replacements, and the driver's casts, arrives at a value that `is_goal`.
+    fn leads_to(&self, start: &[Value], is_goal: impl Fn(Value) -> bool) -> bool {
+        let (mut pending, mut seen) = (start.to_vec(), FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            if is_goal(value) {
+                return true;
+            }
+            if seen.insert(value) {
+                pending.extend(self.retired.replacements_of(value));
+                let cast = value.defining_op().filter(|&op| self.is_drivers_cast(op));
+                pending.extend(cast.into_iter().flat_map(Op::operands));
+            }
+        }
+        false
     }
 
     /// A driver remembers replacements, so they must not be in something that may be discarded.
@@ -185,15 +211,11 @@ impl Editor {
             node.walk_ops(&mut |op| inside.push(Node::Op(op)));
             self.check_not_script(inside.into_iter())?;
         }
-        if let Node::Op(op) = node {
-            let is_cast = || op.name().text() == "builtin.unrealized_conversion_cast";
-            ensure!(
-                !self.is_converting() || self.matched == Some(op) || !is_cast(),
-                "a pattern cannot remove a cast that the conversion driver may own"
-            );
-            if node.is_leaf() && op.results().all(&may_stay_in_use) {
-                return Ok(());
-            }
+        if self.is_converting() {
+            self.check_departure(node)?;
+        }
+        if matches!(node, Node::Op(op) if node.is_leaf() && op.results().all(&may_stay_in_use)) {
+            return Ok(());
         }
         for crossing in node.uses_from_outside() {
             let excused = matches!(crossing.used, Node::Value(value)
@@ -227,7 +249,7 @@ impl Editor {
             }
         }
         // An op's verifier may look at its terminators.
-        if self.mode == Mode::Immediate && op.next().is_none() {
+        if (self.mode == Mode::Immediate || self.matched != Some(op)) && op.next().is_none() {
             self.note_reshaped(op.parent());
         }
         self.prepare_removal(op.into(), forget);
@@ -238,7 +260,9 @@ impl Editor {
         let removed = self.matched.take_if(|op| node.contains((*op).into()));
         self.matched_changed |= removed.is_some();
         self.fresh.clear();
-        if !node.is_leaf() || self.around.map(Node::Op) == Some(node) {
+        let is_leaf = node.is_leaf();
+        self.reshaped |= !is_leaf;
+        if !is_leaf || self.around.map(Node::Op) == Some(node) {
             self.step_out_of(node);
         }
         self.being_modified.retain(|&op| !node.contains(op.into()));
@@ -259,7 +283,7 @@ impl Editor {
 
     fn note_users(&mut self, values: impl Iterator<Item = Value>) {
         if self.mode == Mode::Immediate {
-            self.touched.extend(values.flat_map(Value::users));
+            values.for_each(|value| self.touch_users(value.into()));
         }
     }
 }

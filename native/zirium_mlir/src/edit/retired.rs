@@ -11,11 +11,19 @@ use std::cell::RefCell;
 
 #[derive(Default)]
 pub(super) struct Retired {
-    /// An op that is gone, or a value and one of those that replace it.
+    /// An op or a block that is gone, or a value and one of those that replace it.
     log: Vec<(Node, Option<Value>)>,
-    /// Those of the ops that have something inside them.
+    /// The blocks, and those of the ops that have something inside them.
     containers: FxHashSet<Node>,
     index: RefCell<Index>,
+    sources: RefCell<Sources>,
+}
+
+#[derive(Default)]
+struct Sources {
+    /// The entries that each value is the replacement in.
+    positions: FxHashMap<Value, SmallVec<[usize; 2]>>,
+    length: usize,
 }
 
 #[derive(Default)]
@@ -40,6 +48,10 @@ impl Retired {
         self.start_of(node).is_some()
     }
 
+    pub fn has_containers(&self) -> bool {
+        !self.containers.is_empty()
+    }
+
     pub fn container_around(&self, node: Node) -> Option<Node> {
         if self.containers.is_empty() {
             return None;
@@ -48,7 +60,7 @@ impl Retired {
     }
 
     pub fn insert(&mut self, node: Node, replacements: &[Value]) {
-        if !node.is_leaf() {
+        if matches!(node, Node::Block(_)) || !node.is_leaf() {
             self.containers.insert(node);
         }
         match replacements {
@@ -59,24 +71,27 @@ impl Retired {
         }
     }
 
-    /// Whether following replacements from `start` arrives at a value that `is_goal`.
-    pub fn leads_to(&self, start: &[Value], is_goal: impl Fn(Value) -> bool) -> bool {
-        let mut pending = SmallVec::<[Value; 4]>::from(start);
-        let mut followed = FxHashSet::default();
-        while let Some(value) = pending.pop() {
-            if is_goal(value) {
-                return true;
-            }
-            if let Some(start) = self.start_of(value.into())
-                && followed.insert(value)
-            {
-                let own = self.log[start..]
-                    .iter()
-                    .take_while(|it| it.0 == value.into());
-                pending.extend(own.filter_map(|it| it.1));
-            }
+    /// The values that replace `value`.
+    pub fn replacements_of(&self, value: Value) -> impl Iterator<Item = Value> {
+        let entries = self.start_of(value.into()).map(|start| &self.log[start..]);
+        let entries = entries.into_iter().flatten();
+        let own = entries.take_while(move |it| it.0 == value.into());
+        own.filter_map(|it| it.1)
+    }
+
+    /// The values that `value` replaces.
+    pub fn replaced_by(&self, value: Value) -> Vec<Value> {
+        let sources = &mut *self.sources.borrow_mut();
+        for (position, &(_, to)) in self.log.iter().enumerate().skip(sources.length) {
+            to.inspect(|&to| sources.positions.entry(to).or_default().push(position));
         }
-        false
+        sources.length = self.log.len();
+        let positions = sources.positions.get(&value).into_iter().flatten();
+        let source = |&position: &usize| match self.log[position].0 {
+            Node::Value(source) => Some(source),
+            _ => None,
+        };
+        positions.filter_map(source).collect()
     }
 }
 
@@ -91,10 +106,16 @@ impl super::Editor {
             log,
             containers,
             index,
+            sources,
         } = &mut self.retired;
+        let sources = sources.get_mut();
+        sources.length = sources.length.min(mark);
         let index = index.get_mut();
         index.length = index.length.min(mark);
-        for (node, _) in log.drain(mark.min(log.len())..) {
+        for (node, to) in log.drain(mark.min(log.len())..) {
+            if let Some(positions) = to.and_then(|to| sources.positions.get_mut(&to)) {
+                positions.retain(|position| *position < mark);
+            }
             if index.starts.get(&node).is_some_and(|&start| start >= mark) {
                 index.starts.remove(&node);
             }

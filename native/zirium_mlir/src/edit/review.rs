@@ -29,10 +29,7 @@ impl Editor {
     /// Keeps the root out of what is about to be erased.
     pub(super) fn step_out_of(&mut self, node: Node) {
         if self.around.is_some_and(|root| node.contains(root.into())) {
-            self.around = node.ancestry().skip(1).find_map(|it| match it {
-                Node::Op(op) => Some(op),
-                _ => None,
-            });
+            self.around = node.ancestry().skip(1).find_map(Node::as_op);
         }
     }
 
@@ -71,14 +68,17 @@ impl Editor {
 
     /// Notes all that may become invalid when `node` moves.
     pub(super) fn note_moved(&mut self, node: Node) {
+        if self.is_converting() {
+            self.note_branches(node);
+            self.suspects
+                .extend(node.ancestry().skip(1).find_map(Node::as_op));
+        }
         if self.mode != Mode::Immediate {
             return;
         }
         node.walk(&mut |node| match node {
             Node::Op(op) => _ = self.touched.insert(op),
-            Node::Value(value) => self.touched.extend(value.users()),
-            Node::Block(block) => self.touched.extend(block.users()),
-            Node::Region(_) => {}
+            used => self.touch_users(used),
         });
         if let Node::Op(op) = node
             && op.next().is_none()

@@ -34,6 +34,13 @@ impl Node {
         }
     }
 
+    pub fn as_op(self) -> Option<Op> {
+        match self {
+            Node::Op(op) => Some(op),
+            _ => None,
+        }
+    }
+
     pub fn parent(self) -> Option<Node> {
         match self {
             Node::Op(op) => op.block().map(Node::Block),

@@ -88,8 +88,8 @@ impl Op {
 
     /// False once something that the op used has been destroyed.
     pub fn is_whole(self) -> bool {
-        self.operands().count() == self.operand_count()
-            && self.successors().count() == self.successor_count()
+        (0..self.operand_count()).all(|index| self.operand_at(index).is_some())
+            && (0..self.successor_count()).all(|index| self.successor_at(index).is_some())
     }
 
     /// The ops directly inside this one.

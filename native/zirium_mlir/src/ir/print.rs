@@ -41,10 +41,7 @@ impl Node {
 }
 
 fn write_block(block: Block, options: &PrintOptions, text: &mut Vec<u8>) {
-    let ops = Node::Block(block).ancestry().filter_map(|node| match node {
-        Node::Op(op) => Some(op),
-        _ => None,
-    });
+    let ops = Node::Block(block).ancestry().filter_map(Node::as_op);
     if let Some(top) = ops.last() {
         return print_block(block, top, options, text);
     }

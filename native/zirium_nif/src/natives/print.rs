@@ -31,10 +31,7 @@ fn node_print(
 
 /// Prints in generic form what does not verify, since custom printers trust their ops.
 pub fn print(call: &mut Call, node: Node, options: PrintOptions) -> Result<Vec<u8>> {
-    let ops = node.ancestry().filter_map(|node| match node {
-        Node::Op(op) => Some(op),
-        _ => None,
-    });
+    let ops = node.ancestry().filter_map(Node::as_op);
     let ops: Vec<Op> = ops.collect();
     // Names restart in an isolated op, so nothing outside it need be looked at.
     let isolated = ops.iter().find(|op| op.name().is_isolated_from_above());

@@ -65,6 +65,25 @@ impl Session {
         Ok(right)
     }
 
+    /// A driver that can roll back records what a modified op used, which must then stay alive.
+    fn check_may_be_recorded(&mut self, node: Node, right: Right) -> Result<()> {
+        if right.watcher.is_none() || !self.editor(right).0.defers_erasure() {
+            return Ok(());
+        }
+        let Some(op) = node.ancestry().find_map(Node::as_op) else {
+            return Ok(());
+        };
+        let values = op.operands().map(Node::Value);
+        for used in values.chain(op.successors().map(Node::Block)) {
+            let (top, name) = (used.top(), op.name());
+            ensure!(
+                top == right.top || !self.table.find(top).is_some_and(|(_, slot)| slot.is_root),
+                "'{name}' uses {used} that is not in the IR: insert that first"
+            );
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn editor(&mut self, right: Right) -> (&mut Editor, &mut Table) {
         // While a driver is at work, nothing in its tree counts as verified.
@@ -94,7 +113,9 @@ impl Call<'_> {
 
     /// The editor for changing `node` in place. Joins the arenas of the call's arguments.
     pub fn editor(&mut self, node: impl Into<Node>) -> Result<&mut Editor> {
-        let right = self.session().right_to_change(node.into())?;
+        let node = node.into();
+        let right = self.session().right_to_change(node)?;
+        self.session().check_may_be_recorded(node, right)?;
         self.unite()?;
         Ok(self.session().editor(right).0)
     }

@@ -1,0 +1,269 @@
+//! What the conversion driver takes on trust from a pattern.
+//!
+//! It keeps pointers to what was replaced, to its own casts and to each step that it may undo. It
+//! follows branches when it erases an op, and replacements until they end.
+
+use super::{Editor, Mode, Point, Rewriter};
+use crate::{Block, Node, Op, Result, Value, ensure, refuse};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+shim! {
+    fn legalize(rewriter: Rewriter, op: Op) -> bool = zirium_conversion_legalize;
+    fn is_before(op: Op, other: Op) -> bool = zirium_op_is_before;
+}
+
+/// Finds out whether the driver has replaced an op, which it does not tell.
+///
+/// Asked to legalize an op, the driver asks about it once to list it, and again unless it has gone.
+#[derive(Default)]
+pub struct Probe {
+    /// The op's address, while a probe lasts.
+    subject: AtomicUsize,
+    questions: AtomicUsize,
+}
+
+impl Probe {
+    /// True if the driver's question is part of a probe. The answer must then be "legal".
+    #[inline]
+    pub fn intercepts(&self, op: Op) -> bool {
+        let subject = self.subject.load(Relaxed);
+        if subject == op.address() {
+            self.questions.fetch_add(1, Relaxed);
+        }
+        subject != 0
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.subject.load(Relaxed) != 0
+    }
+
+    fn has_gone(&self, rewriter: Rewriter, op: Op) -> bool {
+        self.subject.store(op.address(), Relaxed);
+        legalize(rewriter, op);
+        self.subject.store(0, Relaxed);
+        self.questions.swap(0, Relaxed) < 2
+    }
+}
+
+impl Editor {
+    /// For a conversion driver's rewriter, whose questions about legality go to `probe` first.
+    pub fn converting(rewriter: Rewriter, rollback: bool, probe: Arc<Probe>) -> Self {
+        let mut editor = Self::watched(rewriter, Mode::Conversion { rollback });
+        editor.probe = Some(probe);
+        editor
+    }
+
+    /// Whether a pattern has done more than insert ops and replace those without blocks.
+    pub fn has_reshaped(&self) -> bool {
+        self.reshaped
+    }
+
+    /// Whether a change to something else may have left `op` invalid.
+    pub fn suspects(&self, op: Op) -> bool {
+        !self.suspects.is_empty() && self.suspects.contains(&op)
+    }
+
+    /// Ends a pattern's work. On an error the driver must not go on converting.
+    pub fn finish_pattern(&mut self) -> Result<()> {
+        self.finalize_modifications();
+        if self.touched.is_empty() {
+            return Ok(());
+        }
+        let branches = std::mem::take(&mut self.touched).into_iter();
+        let mut live = branches.filter(|&op| self.check_not_retired(op.into()).is_ok());
+        live.try_for_each(check_successors)
+    }
+
+    /// Notes the branches that may lead out of their region once `node` has moved.
+    pub(super) fn note_branches(&mut self, node: Node) {
+        self.reshaped = true;
+        let is_branch = |op: &Op| op.successor_count() > 0;
+        if let Node::Block(block) = node {
+            self.touched.extend(block.ops().filter(is_branch));
+            self.touch_users(node);
+        }
+    }
+
+    /// True of a cast that this pattern has neither matched nor made.
+    pub(super) fn is_drivers_cast(&self, op: Op) -> bool {
+        self.is_converting() && !self.is_known_live(op) && is_cast(op)
+    }
+
+    pub(super) fn check_not_drivers_cast(&self, op: Option<Op>) -> Result<()> {
+        ensure!(
+            !op.is_some_and(|op| self.is_drivers_cast(op)),
+            "a pattern cannot change or remove a cast that the conversion driver may own"
+        );
+        Ok(())
+    }
+
+    /// Checks an op or a block that is about to come into the IR.
+    #[inline]
+    pub(super) fn check_newcomer(&self, node: Node, destination: Block) -> Result<()> {
+        match node {
+            Node::Op(op) if op.region_count() == 0 => self.check_uses(op),
+            _ => self.check_new_tree(node, destination.into()),
+        }
+    }
+
+    pub(super) fn check_new_tree(&self, tree: Node, destination: Node) -> Result<()> {
+        let mut checked = Ok(());
+        tree.walk_ops(&mut |op| checked = checked.clone().and_then(|()| self.check_uses(op)));
+        checked?;
+        // A rollback frees a new block's arguments, and only then the ops that came before it.
+        let top = destination.top();
+        for crossing in tree.uses_from_outside() {
+            let is_argument = matches!(crossing.used, Node::Value(it) if !it.is_result());
+            ensure!(
+                !(is_argument && self.defers_erasure() && Node::Op(crossing.user).top() == top),
+                "'{}' was given a block's argument too early: insert the block first",
+                crossing.user.name()
+            );
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_uses(&self, op: Op) -> Result<()> {
+        ensure!(
+            op.is_whole(),
+            "'{}' uses something that was erased",
+            op.name()
+        );
+        if self.retired.has_containers() {
+            op.operands()
+                .try_for_each(|value| self.check_usable(value))?;
+        }
+        Ok(())
+    }
+
+    /// A replaced op's own results may be used, since they stand for their replacements.
+    pub(super) fn check_usable(&self, value: Value) -> Result<()> {
+        let around = value.defining_op().map_or(value.into(), Node::Op).parent();
+        match around.and_then(|it| self.retired.container_around(it)) {
+            Some(gone) => refuse!("{} is inside {gone}, which has gone", Node::Value(value)),
+            None => Ok(()),
+        }
+    }
+
+    /// Checks a value that is to replace another, or a result of `place`.
+    pub(super) fn check_stand_in(&self, value: Value, place: Option<Op>) -> Result<()> {
+        self.check_usable(value)?;
+        // Replacements that all lead to earlier values cannot form a loop.
+        let is_earlier = |op: Op| {
+            place.is_some_and(|place| {
+                place.operands().any(|it| it == value) || comes_before(op, place)
+            })
+        };
+        let op = value.defining_op().filter(|&op| op.region_count() == 0);
+        ensure!(
+            !op.is_some_and(|op| self.has_gone(op) && !is_earlier(op)),
+            "the replacement, {}, was itself replaced: use what replaced it",
+            Node::Value(value)
+        );
+        Ok(())
+    }
+
+    /// Checks an op or a block that is about to go.
+    pub(super) fn check_departure(&self, node: Node) -> Result<()> {
+        if !node.is_leaf() {
+            self.check_contents(node)?;
+        }
+        match node {
+            Node::Op(op) if self.has_gone(op) => refuse!(
+                "{node} was already replaced in this conversion, or is in a recursively legal op"
+            ),
+            Node::Op(op) => self.check_not_drivers_cast(Some(op)),
+            _ => self.check_replaces_nothing(node),
+        }
+    }
+
+    fn check_contents(&self, node: Node) -> Result<()> {
+        let mut inside = Vec::new();
+        node.walk_ops(&mut |op| inside.push(op));
+        // MLIR does not follow the branches of the op or block itself.
+        inside.retain(|&op| node != op.into() && op.block().map(Node::Block) != Some(node));
+        inside.retain(|&op| op.successor_count() > 0 && !self.retired.contains(op.into()));
+        inside.into_iter().try_for_each(check_successors)?;
+        self.check_replaces_nothing(node)
+    }
+
+    fn check_replaces_nothing(&self, node: Node) -> Result<()> {
+        let mut values = Vec::new();
+        node.walk(&mut |it| match it {
+            Node::Value(value) if value.defining_op().map(Node::Op) != Some(node) => {
+                values.push(value)
+            }
+            _ => {}
+        });
+        let is_outside = |other: Node| !node.contains(other);
+        let is_needed = |&source: &Value| {
+            let is_live = |user: Op| self.check_not_retired(user.into()).is_ok();
+            is_outside(source.into())
+                && (source
+                    .users()
+                    .any(|it| is_outside(it.into()) && is_live(it))
+                    || !self.retired.replaced_by(source).is_empty())
+        };
+        let mut values = values.into_iter();
+        match values.find(|&value| self.retired.replaced_by(value).iter().any(is_needed)) {
+            Some(value) => refuse!(
+                "cannot erase {node}: {} in it replaces a value outside it",
+                Node::Value(value)
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// The driver leaves the uses that come before their replacement, and erases the argument.
+    pub(super) fn check_inlined(
+        &self,
+        from: Value,
+        to: Value,
+        source: Block,
+        point: Point,
+    ) -> Result<()> {
+        let Some(maker) = to.defining_op() else {
+            return Ok(());
+        };
+        let is_too_early = |user: Op| match user.block() {
+            Some(block) if block == source && maker.block() == Some(point.block) => {
+                point.before.is_some_and(|next| !is_before(maker, next))
+            }
+            block => block.is_some() && block == maker.block() && !is_before(maker, user),
+        };
+        ensure!(
+            !Node::Block(source).contains(maker.into()) && !from.users().any(is_too_early),
+            "{} cannot replace a block argument that is used before it",
+            Node::Value(to)
+        );
+        Ok(())
+    }
+
+    fn has_gone(&self, op: Op) -> bool {
+        let probe = self.probe.as_ref().filter(|_| self.defers_erasure());
+        !self.is_known_live(op) && probe.is_some_and(|it| it.has_gone(self.rewriter, op))
+    }
+}
+
+pub(super) fn is_cast(op: Op) -> bool {
+    op.name().identifier().bytes() == b"builtin.unrealized_conversion_cast"
+}
+
+fn check_successors(op: Op) -> Result<()> {
+    let region = op.block().and_then(Block::region);
+    ensure!(
+        op.is_whole() && op.successors().all(|it| it.region() == region),
+        "'{}' branches to a block outside its region",
+        op.name()
+    );
+    Ok(())
+}
+
+/// Whether `op` is earlier than `other`, or than an op around it, in the same block.
+fn comes_before(op: Op, other: Op) -> bool {
+    let mut around = std::iter::successors(Some(other), |it| it.parent());
+    let beside = around.find(|it| it.block().is_some() && it.block() == op.block());
+    beside.is_some_and(|it| is_before(op, it))
+}
