@@ -1,6 +1,7 @@
-//! StableHLO's `while` and `reduce`, whose headers name the arguments of their regions.
+//! The StableHLO and CHLO operations that have regions.
 
 use super::Directive;
+use super::literals::{dense_array, dense_array_items, store};
 use super::types::{BOTH, OPERANDS, RESULTS, scalar_tensor, write_paired_types};
 use crate::format::{Arity, Matcher, Role, Slot};
 use crate::parts::Parts;
@@ -14,7 +15,13 @@ pub(super) const DIRECTIVES: &[Directive] = &[
     Directive::new("Applies", 0, applies, write_applies),
     Directive::new("AppliedTypes", 0, applied_types, write_function_type),
     Directive::new("Reducer", 0, reducer, write_reducer),
+    Directive::new("ScanInputs", 0, scan_inputs, write_scan_inputs),
+    Directive::new("ScanTypes", 0, scan_types, write_function_type),
+    Directive::new("Regions", 0, regions, write_regions),
 ];
+
+const OPERAND_SIZES: &str = "operandSegmentSizes";
+const RESULT_SIZES: &str = "resultSegmentSizes";
 
 /// The operations that `applies` is printed for. Any is read.
 const COMMUTATIVE: [&str; 7] = ["add", "multiply", "maximum", "minimum", "and", "or", "xor"];
@@ -187,5 +194,80 @@ fn write_reducer(writer: &mut Writer, _: &[String]) -> Option<()> {
     let pairs =
         pairs.map(|(a, b)| format!("({}, {})", Writer::declaration(a), Writer::declaration(b)));
     writer.word(&format!("reducer{}", pairs.collect::<Vec<_>>().join(" ")));
+    Some(())
+}
+
+fn sizes(first: usize, second: usize) -> String {
+    dense_array("i32", &[first.to_string(), second.to_string()])
+}
+
+/// The second of two sizes.
+fn carried(sizes: &str) -> Option<usize> {
+    dense_array_items(sizes)?.get(1)?.parse().ok()
+}
+
+/// `(%a, %b) inits (%x)`.
+fn scan_inputs<'a>(matcher: &mut Matcher<'a, '_>, _: &'a [String]) -> Option<()> {
+    let at = matcher.cursor.start();
+    let group = |matcher: &mut Matcher<'a, '_>| {
+        matcher.token("(")?;
+        matcher.until(")", |it| it.operands(Slot::Operands, Arity::Single))?;
+        Some(matcher.operands_read())
+    };
+    let inputs = group(matcher)?;
+    matcher.token("inits")?;
+    let all = group(matcher)?;
+    store(matcher, OPERAND_SIZES, at, sizes(inputs, all - inputs));
+    Some(())
+}
+
+fn write_scan_inputs(writer: &mut Writer, _: &[String]) -> Option<()> {
+    let operands = &writer.parts.operands;
+    let inputs = operands
+        .len()
+        .checked_sub(carried(writer.take(OPERAND_SIZES)?)?)?;
+    let [inputs, initial] =
+        [&operands[..inputs], &operands[inputs..]].map(|it| join(it.iter().map(|it| &it.text)));
+    writer.text(&format!("({inputs}) inits ({initial})"));
+    writer.take(RESULT_SIZES).map(drop)
+}
+
+/// A function type, whose last results are one for each initial value.
+fn scan_types<'a>(matcher: &mut Matcher<'a, '_>, _: &'a [String]) -> Option<()> {
+    let at = matcher.cursor.start();
+    matcher.function_type(OPERANDS, RESULTS)?;
+    let captures = || matcher.captures.iter().rev();
+    let results = captures().take_while(|it| !matches!(it.role, Role::TypeList(_)));
+    let results = results.filter(|it| it.role == Role::ListedType).count();
+    let given = captures().find(|it| it.role == Role::Named(OPERAND_SIZES.into()));
+    let initial = carried(&given?.text)?;
+    let Some(outputs) = results.checked_sub(initial) else {
+        return matcher.fail("a result for each initial value");
+    };
+    store(matcher, RESULT_SIZES, at, sizes(outputs, initial));
+    Some(())
+}
+
+/// `({...}, {...})`, or nothing.
+fn regions<'a>(matcher: &mut Matcher<'a, '_>, _: &'a [String]) -> Option<()> {
+    let mut indices = 0..;
+    match matcher.eat("(") {
+        true => matcher.until(")", |it| it.region(indices.next()?)),
+        false => Some(()),
+    }
+}
+
+fn write_regions(writer: &mut Writer, _: &[String]) -> Option<()> {
+    let count = writer.parts.regions.len();
+    for index in 0..count {
+        match index {
+            0 => writer.word("("),
+            _ => writer.text(","),
+        }
+        writer.region();
+    }
+    if count > 0 {
+        writer.text(")");
+    }
     Some(())
 }
