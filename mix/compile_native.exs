@@ -1,12 +1,12 @@
 defmodule Mix.Tasks.Compile.ZiriumNative do
   @moduledoc false
-  # Builds priv/native/libzirium_nif.so with cargo, when the sources or the toolchain changed.
+  # Builds the NIF and the bytecode reader in priv/native, when the sources or the toolchain changed.
 
   use Mix.Task.Compiler
 
   alias Zirium.Prerequisites
 
-  @library "libzirium_nif.so"
+  @products ~w(libzirium_nif.so zirium_reader)
   @not_sources ~w(target fuzz tests)
 
   @impl true
@@ -34,13 +34,16 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
     File.mkdir_p!(output)
     record_toolchain(found, Path.join(output, "toolchain"))
 
-    library = Path.join(output, @library)
+    complete? = Enum.all?(@products, &File.exists?(Path.join(output, &1)))
     stamp = Path.join(output, "fingerprint")
     fingerprint = fingerprint(native, found)
 
-    if options[:force] || not File.exists?(library) || File.read(stamp) != {:ok, fingerprint} do
+    if options[:force] || not complete? || File.read(stamp) != {:ok, fingerprint} do
       built = cargo_build(native, found)
-      replace(library, &File.cp!(built, &1))
+
+      for name <- @products,
+          do: replace(Path.join(output, name), &File.cp!(Path.join(built, name), &1))
+
       replace(stamp, &File.write!(&1, fingerprint))
       :ok
     else
@@ -91,17 +94,18 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
     Mix.shell().info("Compiling Zirium's native library against MLIR #{found.version}")
     target = Path.expand(System.get_env("CARGO_TARGET_DIR", "target"), native)
     # A shared target folder holds one library, perhaps another checkout's: have it linked anew.
-    File.touch(Path.join(native, "zirium_nif/src/lib.rs"))
+    for root <- ~w(zirium_nif/src/lib.rs zirium_mlir/src/bin/zirium_reader.rs),
+        do: File.touch(Path.join(native, root))
 
     {_output, status} =
-      System.cmd(found.cargo, ~w(build --release --locked -p zirium_nif --target-dir) ++ [target],
+      System.cmd(found.cargo, ~w(build --release --locked --workspace --target-dir) ++ [target],
         cd: native,
         env: Prerequisites.cargo_env(found),
         into: IO.stream(:stderr, :line)
       )
 
     if status != 0, do: Mix.raise("cargo could not build Zirium's native library (see above)")
-    Path.join([target, "release", @library])
+    Path.join(target, "release")
   end
 
   # A running VM has the old library mapped, and writing into it would crash that VM.

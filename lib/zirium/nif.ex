@@ -19,7 +19,9 @@ defmodule Zirium.Nif do
   def reply(_context, _host, _serial, _answer), do: :erlang.nif_error(:not_loaded)
 
   defp load do
-    library = :filename.join(:code.priv_dir(:zirium), ~c"native/libzirium_nif")
-    :erlang.load_nif(library, Zirium.Settings.native())
+    folder = :filename.absname(:filename.join(:code.priv_dir(:zirium), ~c"native"))
+    reader = :unicode.characters_to_binary(:filename.join(folder, ~c"zirium_reader"))
+    settings = :maps.put(:reader, reader, Zirium.Settings.native())
+    :erlang.load_nif(:filename.join(folder, ~c"libzirium_nif"), settings)
   end
 end

@@ -88,7 +88,8 @@ defmodule Zirium.NativeBuildTest do
       cargo =
         script("#{dir}/cargo", """
         grep -q broken source.rs && exit 1
-        mkdir -p "$7/release" && cp source.rs "$7/release/libzirium_nif.so"
+        mkdir -p "$6/release"
+        for name in libzirium_nif.so zirium_reader; do cp source.rs "$6/release/$name"; done
         """)
 
       {:ok, found} = Prerequisites.find()

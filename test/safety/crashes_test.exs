@@ -11,4 +11,18 @@ defmodule Zirium.Safety.CrashesTest do
       assert causes[way] =~ ~r/^SIGSEGV in .*AffineDmaWaitOp::verify/
     end
   end
+
+  test "so is a crash on a scheduler" do
+    plugin = Zirium.TestPlugins.build("faulty", "test/fixtures/plugins/faulty.cpp")
+    config = [config: [workers: 1]]
+    causes = Zirium.ChildVM.call(Zirium.Safety.Crashes, :on_schedulers, [plugin], config)
+
+    assert causes |> Keyword.keys() |> Enum.uniq() == [
+             :quick_call,
+             :in_pattern,
+             :between_patterns
+           ]
+
+    for {_way, cause} <- causes, do: assert(cause =~ "SIGSEGV in mlir::Block::getParent")
+  end
 end

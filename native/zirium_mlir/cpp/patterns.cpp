@@ -90,14 +90,24 @@ struct Mention {
   bool itself;
 };
 
-using Permit = Closure<ArrayRef<Mention>, bool>;
+struct Mentions {
+  RewriterBase *rewriter;
+  ArrayRef<Mention> all;
+};
+
+struct Replacement {
+  Operation *op;
+  size_t values;
+};
+
+using Permit = Closure<Mentions, bool>;
 
 void addPDL(RewritePatternSet *set, PDLPatternModule module, StringRef name,
             Permit permit) {
   module.registerConstraintFunction(
       name,
-      PDLConstraintFunction([permit = Owned<ArrayRef<Mention>, bool>(permit)](
-                                PatternRewriter &, PDLResultList &,
+      PDLConstraintFunction([permit = Owned<Mentions, bool>(permit)](
+                                PatternRewriter &rewriter, PDLResultList &,
                                 ArrayRef<PDLValue> arguments) {
         SmallVector<Mention> mentions;
         for (PDLValue argument : arguments) {
@@ -111,7 +121,7 @@ void addPDL(RewritePatternSet *set, PDLPatternModule module, StringRef name,
             for (Value value : argument.cast<ValueRange>())
               mentions.push_back({value.getDefiningOp(), false});
         }
-        return success(permit(mentions));
+        return success(permit({&rewriter, mentions}));
       }));
   set->add(std::move(module));
 }
@@ -141,10 +151,27 @@ void zirium_patterns_add(RewritePatternSet *set, StringRef root,
 }
 
 // These take the module, and register `permit` as the constraint `name`.
+// `fits` is the rewrite of that name, which is given an op and its
+// replacements.
 void zirium_patterns_add_pdl(RewritePatternSet *set, Operation *module,
-                             StringRef name, Permit permit) {
-  OwningOpRef<ModuleOp> owned(cast<ModuleOp>(module));
-  addPDL(set, PDLPatternModule(std::move(owned)), name, permit);
+                             StringRef name, Permit permit,
+                             Closure<Replacement, bool> fits) {
+  PDLPatternModule patterns{OwningOpRef<ModuleOp>(cast<ModuleOp>(module))};
+  patterns.registerRewriteFunction(
+      name, PDLRewriteFunction([fits = Owned<Replacement, bool>(fits)](
+                                   PatternRewriter &, PDLResultList &,
+                                   ArrayRef<PDLValue> arguments) {
+        size_t values = 0;
+        for (PDLValue argument : arguments.drop_front())
+          values += !argument ? 0
+                    : argument.isa<Operation *>()
+                        ? argument.cast<Operation *>()->getNumResults()
+                    : argument.isa<Value>()
+                        ? 1
+                        : argument.cast<ValueRange>().size();
+        return success(fits({arguments[0].cast<Operation *>(), values}));
+      }));
+  addPDL(set, std::move(patterns), name, permit);
 }
 
 void zirium_patterns_add_reviewed_pdl(RewritePatternSet *set, Operation *module,

@@ -9,6 +9,8 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/ErrorHandling.h"
 
+#include <csetjmp>
+
 using namespace mlir;
 using namespace zirium;
 
@@ -54,6 +56,18 @@ void zirium_on_fatal_error(Closure<StringRef> report) {
       },
       new Closure<StringRef>(report));
 }
+
+// Rust cannot call a function that returns twice.
+bool zirium_attempt(sigjmp_buf **place, void (*work)(void *), void *data) {
+  sigjmp_buf here;
+  if (sigsetjmp(here, /*savemask=*/0))
+    return false;
+  *place = &here;
+  work(data);
+  return true;
+}
+
+void zirium_land(sigjmp_buf *place) { siglongjmp(*place, 1); }
 
 void zirium_demangle(StringRef symbol, Sink<char> name) {
   write(name, llvm::demangle(symbol));

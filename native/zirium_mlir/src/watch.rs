@@ -14,7 +14,6 @@ pub trait Watcher: Send + Sync {
 
 thread_local! {
     static WATCHER: RefCell<Option<Arc<dyn Watcher>>> = const { RefCell::new(None) };
-    static HANDLER_STACK: HandlerStack = HandlerStack::new();
     /// Whether the innermost action is a sweep of the greedy driver.
     static IN_SWEEP: Cell<bool> = const { Cell::new(false) };
     /// The op that the innermost pass runs on, if that pass would replace it.
@@ -25,7 +24,7 @@ thread_local! {
 pub struct Watching(Option<Arc<dyn Watcher>>);
 
 pub fn start(watcher: Option<Arc<dyn Watcher>>) -> Watching {
-    HANDLER_STACK.with(|_| ());
+    HandlerStack::provide();
     Watching(WATCHER.replace(watcher))
 }
 

@@ -17,6 +17,7 @@ use zirium_mlir::limits::{self, Limits};
 
 #[derive(NifMap)]
 struct Settings {
+    reader: String,
     workers: usize,
     stack_bytes: usize,
     max_input_bytes: usize,
@@ -32,6 +33,7 @@ fn load(env: Env, settings: Term) -> bool {
         return false;
     }
     terms::learn_handle_layout(env);
+    zirium_mlir::ir::foreign::set_reader(settings.reader.into());
     limits::configure(Limits {
         stack_bytes: settings.stack_bytes,
         input_bytes: settings.max_input_bytes,

@@ -3,6 +3,7 @@ defmodule Zirium.Safety.Arguments do
   # Random arguments: mostly of the right kind, and now and then foreign, wrong or absurd.
 
   alias Beaver.MLIR.Conversion.Plan
+  alias Beaver.MLIR.Type
   alias Zirium.Safety.{Pool, RandomCalls}
 
   @program """
@@ -79,6 +80,13 @@ defmodule Zirium.Safety.Arguments do
     greedy_options: [[max_iterations: 2, max_num_rewrites: 6]]
   }
 
+  @pdl_removals [
+    "pdl.replace %op with %new",
+    "pdl.replace %op with (%ys : !pdl.range<value>)",
+    "pdl.replace %op with (%made : !pdl.value)",
+    "pdl.erase %op"
+  ]
+
   @nonsense [nil, :infer, -1, 1.5, "", <<255>>, [], [nil], {}, %{}, [1 | 2]]
 
   def program, do: @program
@@ -118,12 +126,32 @@ defmodule Zirium.Safety.Arguments do
      end}
   end
 
+  def fitting(:pdl) do
+    Zirium.Safety.Limits.pdl("""
+    %xs = pdl.operands
+    %ts = pdl.types
+    %maker = pdl.operation(%xs : !pdl.range<value>) -> (%ts : !pdl.range<type>)
+    %made = pdl.result 0 of %maker
+    %ys = pdl.operands
+    %us = pdl.types
+    %op = pdl.operation "#{fitting(:root)}"(%made, %ys : !pdl.value, !pdl.range<value>) -> (%us : !pdl.range<type>)
+    pdl.rewrite %op {
+      %new = pdl.operation "#{fitting(:op_name)}"(%ys : !pdl.range<value>) -> (%#{Enum.random(~w(ts us us))} : !pdl.range<type>)
+      #{Enum.random(@pdl_removals)} #{Enum.random(["", "pdl.erase %maker", "pdl.replace %maker with (%xs : !pdl.range<value>)"])}
+    }
+    """)
+  end
+
   def fitting(:plan) do
     body = RandomCalls.callback()
     pattern = RandomCalls.callback()
     answer = fn given, answers -> body.(given) && Enum.random(answers.()) end
     value = fn -> [make(:value), :declined] end
     widened = Enum.take_random(~w(i32 i1 index), Enum.random(0..2))
+
+    {split, ways} =
+      {Enum.take_random(~w(i32 i1 index), Enum.random([0, 0, 1])), Enum.random([0, 2])}
+
     legality = &answer.([&1], fn -> [:illegal, :illegal, :legal] end)
 
     convert = fn op, operands, rewriter ->
@@ -143,15 +171,20 @@ defmodule Zirium.Safety.Arguments do
       ]
       |> Plan.new()
       |> Plan.add_legal_dialect(Enum.random(~w(arith builtin mill)))
-      |> Plan.add_conversion(&if(to_string(&1) in widened, do: Beaver.MLIR.Type.i64(), else: &1))
+      |> Plan.add_conversion(&if(to_string(&1) in widened, do: Type.i64(), else: &1))
+      |> Plan.add_1_to_n_conversion(
+        &if(to_string(&1) in split, do: List.duplicate(Type.i8(), ways), else: :declined)
+      )
       |> Plan.add_source_materialization(&answer.([&1, &2, &3, &4], value))
       |> Plan.add_target_materialization(&answer.([&1, &2, &3, &4, &5], value))
       |> Plan.add_structural_conversions(Enum.take_random([:func, :cf, :scf], Enum.random(0..3)))
 
+    plan = if :rand.uniform(3) == 1, do: Plan.add_pattern(plan, fitting(:pdl)), else: plan
+
     for root <- Enum.take_random(@present, Enum.random(1..5)), reduce: plan do
       plan ->
         if(fitting(:boolean), do: Plan.add_dynamically_legal_op(plan, root, legality), else: plan)
-        |> Plan.add_conversion_pattern(root, convert)
+        |> Plan.add_conversion_pattern(root, convert, one_to_n: fitting(:boolean))
     end
   end
 
@@ -160,7 +193,7 @@ defmodule Zirium.Safety.Arguments do
   # A sound rewrite, without which few conversions would get far.
   defp replace(op, operands, rewriter) do
     types = Enum.map(Beaver.MLIR.Operation.results(op), &Beaver.MLIR.Value.type/1)
-    new = Zirium.IRHelpers.insert(rewriter, "done.op", operands, types)
+    new = Zirium.IRHelpers.insert(rewriter, "done.op", List.flatten(operands), types)
     Beaver.MLIR.RewriterBase.replace_op(rewriter, op, new)
   end
 end

@@ -7,6 +7,7 @@ defmodule Zirium.Safety.Crashes do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{Context, HandleError, Operation}
+  alias Beaver.MLIR.Conversion.Plan
   alias Zirium.Safety.Calls
 
   @dma """
@@ -39,6 +40,41 @@ defmodule Zirium.Safety.Crashes do
     assert names(MLIR.verify!(bystander)) == ["func.func"]
     assert Process.info(self(), :messages) == {:messages, []}
     causes
+  end
+
+  @doc "The same for crashes on a scheduler, in the ops of the plugin `faulty.cpp`."
+  def on_schedulers(plugin) do
+    faulty = fn work ->
+      crash(fn ctx ->
+        {:ok, _} = MLIR.Plugin.load_dialect(ctx, plugin)
+        Context.load_dialect(ctx, "faulty")
+        work.(ctx)
+      end)
+    end
+
+    # More than there are schedulers, so each is shown to go on.
+    for _ <- 0..System.schedulers_online(),
+        {way, work} <- [
+          quick_call: &build(&1, "faulty.made", [], []),
+          in_pattern: &convert(&1, "", fn rewriter -> insert(rewriter, "faulty.made") end),
+          between_patterns: &convert(&1, ~s|%0 = "faulty.folded"() : () -> i32|, fn _ -> :ok end)
+        ] do
+      cause = faulty.(work)
+      assert names(convert(Context.create(allow_unregistered: true), "", & &1)) == []
+      assert Process.info(self(), :messages) == {:messages, []}
+      {way, cause}
+    end
+  end
+
+  defp convert(ctx, more, work) do
+    pattern = fn op, [], rewriter ->
+      work.(rewriter)
+      MLIR.RewriterBase.erase_op(rewriter, op)
+    end
+
+    Plan.new(mode: :partial, folding_mode: :before_patterns)
+    |> Plan.add_conversion_pattern("a.b", pattern)
+    |> Plan.run!(parse(ctx, String.duplicate(~s|"a.b"() : () -> ()\n|, 3) <> more))
   end
 
   defp in_a_pass(ctx) do

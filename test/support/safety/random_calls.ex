@@ -245,7 +245,8 @@ defmodule Zirium.Safety.RandomCalls do
          {:ok, bytes} <- attempt(fn -> MLIR.to_string(module, generic: true) end),
          {:ok, {:error, [{_, _, message, _} | _]}} <-
            attempt(fn -> MLIR.Module.create(bytes, ctx: MLIR.context(module)) end),
-         false <- message =~ "unregistered" do
+         # MLIR cannot parse a strided layout where a tensor's encoding goes.
+         false <- message =~ "unregistered" or message =~ "'>' in tensor type" do
       problem("a valid module does not read back: #{message}\n#{bytes}")
     end
   end

@@ -4,7 +4,7 @@ use super::progress::{Progress, Refusal};
 use super::{Answer, Converter, Family, Rename};
 use crate::edit::{Editor, Rewriter};
 use crate::ffi::{Closure, Slice};
-use crate::rewrite::PatternSet;
+use crate::rewrite::{PatternSet, Replacement};
 use crate::{Diagnostic, Identifier, Op, OpName, Result, Value};
 use std::rc::Rc;
 
@@ -118,6 +118,24 @@ impl Body {
         push_conversion(set, converter, &root.text(), benefit, name, rewrite);
         Ok(())
     }
+}
+
+pub(super) fn add_pdl(set: PatternSet, module: Op, progress: &Rc<Progress>) -> Result<()> {
+    let (asking, counting) = (Rc::clone(progress), Rc::clone(progress));
+    let may_remove = move |rewriter, op| {
+        asking.asked_about.get() == Some(op) || asking.probe.may_remove(rewriter, op)
+    };
+    let fits = move |&Replacement { op, values }: &Replacement| {
+        let (name, results) = (op.name(), op.result_count());
+        if values != results {
+            let problem = format!(
+                "a PDL pattern replaces the {results} results of '{name}' with {values} values"
+            );
+            counting.stop_with(Diagnostic::error(op.location(), problem));
+        }
+        values == results
+    };
+    set.add_pdl(module, may_remove, fits)
 }
 
 /// Runs a hook, and gives the answer that the driver can safely go on from.

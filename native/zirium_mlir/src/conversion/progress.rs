@@ -101,6 +101,8 @@ pub struct Progress {
     /// Remember which pattern converted which op.
     pub traced: bool,
     pub probe: Arc<Probe>,
+    /// The op that was last found not legal, which patterns are then matched against.
+    pub asked_about: Cell<Option<Op>>,
     stopped: Cell<bool>,
     doomed: Cell<bool>,
     books: RefCell<Books>,

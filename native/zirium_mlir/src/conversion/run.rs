@@ -1,13 +1,17 @@
 //! One conversion, from its description to its outcome.
 
 use super::converter::OwnedConverter;
+use super::patterns::add_pdl;
 use super::progress::{Event, LAST_RESORT, Progress};
 use super::target::Target;
-use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
+use super::{
+    Body, Converter, ConverterRules, Family, Fate, Pattern, PatternStats, Refusal, Rule, Verdict,
+    explain,
+};
 use crate::edit::{Editor, Rewriter};
 use crate::ffi::{Closure, Slice};
 use crate::rewrite::{Match, OwnedPatterns, PatternSet, Snapshot};
-use crate::{Diagnostic, Node, Op, OpName, Result, ensure};
+use crate::{Diagnostic, Node, Op, OpName, Result, Value, ensure};
 use once_cell::unsync::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -84,6 +88,8 @@ shim! {
 struct Run {
     options: Options,
     step: fn(bool),
+    has_pdl: bool,
+    structural: Vec<(Family, Converter)>,
     /// An op that comes after all others, so that the driver announces its end by asking about it.
     finish_line: Op,
     /// The names of the patterns whose native part is short.
@@ -115,7 +121,7 @@ impl Conversion {
         );
         // Nothing keeps a native pattern or a fold from erasing any other root.
         let drives_root = is_isolated && root.result_count() == 0 && !has_pdl;
-        let (run, patterns) = self.prepare(root)?;
+        let (run, patterns) = self.prepare(root, has_pdl)?;
         let (converted, mut diagnostics) = root.context().capture(|| {
             let mut ops = if drives_root {
                 vec![root]
@@ -151,7 +157,7 @@ impl Conversion {
         })
     }
 
-    fn prepare(self, root: Op) -> Result<(Rc<Run>, OwnedPatterns)> {
+    fn prepare(self, root: Op, has_pdl: bool) -> Result<(Rc<Run>, OwnedPatterns)> {
         let (options, context) = (self.options, root.context());
         let progress = Rc::new(Progress::new(
             options.rollback,
@@ -164,6 +170,7 @@ impl Conversion {
 
         let (patterns, mut target) = (OwnedPatterns::new(context), Target::default());
         let (set, mut short_patterns) = (patterns.get(), FxHashSet::default());
+        let mut structural = Vec::new();
         for pattern in self.patterns {
             match pattern {
                 Pattern::Rooted {
@@ -177,8 +184,9 @@ impl Conversion {
                     }
                     body.add_to(set, (name, op, benefit), &borrowed, &progress, root)?;
                 }
-                Pattern::Pdl(module) => set.add_pdl(module)?,
+                Pattern::Pdl(module) => add_pdl(set, module, &progress)?,
                 Pattern::Structural { converter, family } => {
+                    structural.push((family, borrowed[converter]));
                     let rules = family.add_to(set, context, borrowed[converter])?;
                     rules.into_iter().for_each(|rule| target.add(rule));
                 }
@@ -190,6 +198,8 @@ impl Conversion {
         let run = Rc::new(Run {
             options,
             step: self.step,
+            has_pdl,
+            structural,
             finish_line: Op::create_module(root.location()),
             short_patterns,
             progress,
@@ -276,18 +286,42 @@ impl Run {
             return Legality::Legal;
         }
         let depth = self.progress.depth();
-        if op.name().is_registered() && op.name().model().is_none() {
+        if is_upstream(op) {
             // Folding a tensor takes as long as its constants are.
             let is_doubtful = depth > 0 || self.progress.editor_says(|it| it.suspects(op));
             (self.step)(is_doubtful || op.results().any(|it| it.ty().is_shaped()));
-            if is_doubtful && !self.is_fit_for_patterns(op) {
+            let is_fit = !is_doubtful || self.is_fit_for_patterns(op);
+            if !(is_fit && self.has_fit_inputs(op) && self.has_fit_controls(op)) {
                 return Legality::Legal;
             }
         }
+        self.progress.asked_about.set(Some(op));
         let mut in_hand = self.in_hand.borrow_mut();
         in_hand.truncate(depth);
         in_hand.push((op, answer.is_some()));
         answer.map_or(Legality::NoOpinion, |_| Legality::Illegal)
+    }
+
+    fn has_fit_controls(&self, op: Op) -> bool {
+        let mut families = self.structural.iter();
+        let checked = families.try_for_each(|&(it, converter)| it.check_controls(op, converter));
+        let stop = |problem: &crate::Error| {
+            let error = Diagnostic::error(op.location(), problem.to_string());
+            self.progress.stop_with(error);
+        };
+        checked.inspect_err(stop).is_ok()
+    }
+
+    /// A folder also looks at what made its operands, and at what made theirs.
+    fn has_fit_inputs(&self, op: Op) -> bool {
+        let may_be_unfit = self.has_pdl || self.progress.editor_says(|_| true);
+        if self.options.folding == Folding::Never || !may_be_unfit {
+            return true;
+        }
+        let makers = |op: Op| op.operands().filter_map(Value::defining_op);
+        let near = makers(op).flat_map(|maker| makers(maker).chain([maker]));
+        let mut plain = near.filter(|it| is_upstream(*it) && it.region_count() == 0);
+        plain.all(|it| self.is_fit_for_patterns(it))
     }
 
     /// Upstream's folders and patterns trust their ops, and a pattern has made or upset this one.
@@ -400,6 +434,10 @@ impl Run {
         };
         self.originals.ops().map(fate).collect()
     }
+}
+
+fn is_upstream(op: Op) -> bool {
+    op.name().is_registered() && op.name().model().is_none()
 }
 
 impl Drop for Run {

@@ -4,7 +4,7 @@ use super::Converter;
 use super::target::{Action, Rule, Subject};
 use crate::builtin::TypeForm;
 use crate::rewrite::PatternSet;
-use crate::{Context, Op, Result};
+use crate::{Context, Op, Result, Value, ensure};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -53,6 +53,25 @@ impl Family {
             Family::Scf => push_scf(set, converter),
         }
         Ok(rules)
+    }
+
+    /// Upstream's patterns take the one value that a bound, a step or a condition has become.
+    pub(super) fn check_controls(self, op: Op, converter: Converter) -> Result<()> {
+        let name = op.name();
+        let controls = match (self, &*name.text()) {
+            (Family::Scf, "scf.for") => 3,
+            (Family::Scf, "scf.if" | "scf.index_switch") => 1,
+            (Family::Cf, "cf.cond_br" | "cf.switch") => 1,
+            _ => 0,
+        };
+        for ty in op.operands().take(controls).map(Value::ty) {
+            let count = converter.convert(ty).map_or(1, |it| it.len());
+            ensure!(
+                count == 1,
+                "'{name}' is steered by one {ty}, which converts to {count} types"
+            );
+        }
+        Ok(())
     }
 }
 

@@ -38,6 +38,11 @@ impl Probe {
         self.subject.load(Relaxed) != 0
     }
 
+    /// Whether a native pattern may remove `op`: it is still there, and is not a cast.
+    pub fn may_remove(&self, rewriter: Rewriter, op: Op) -> bool {
+        !is_cast(op) && !self.has_gone(rewriter, op)
+    }
+
     fn has_gone(&self, rewriter: Rewriter, op: Op) -> bool {
         self.subject.store(op.address(), Relaxed);
         legalize(rewriter, op);
@@ -82,6 +87,14 @@ impl Editor {
         if let Node::Block(block) = node {
             self.touched.extend(block.ops().filter(is_branch));
             self.touch_users(node);
+        }
+    }
+
+    /// Upstream's pattern for a branch may convert one successor and then fail on the next, and
+    /// without rollback the driver then frees casts that are in use.
+    pub(super) fn suspect_branches_to(&mut self, block: Block) {
+        if self.mode == (Mode::Conversion { rollback: false }) {
+            self.suspects.extend(block.users());
         }
     }
 
@@ -247,7 +260,7 @@ impl Editor {
     }
 }
 
-pub(super) fn is_cast(op: Op) -> bool {
+fn is_cast(op: Op) -> bool {
     op.name().identifier().bytes() == b"builtin.unrealized_conversion_cast"
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Editor, Mode, Rewriter};
 use crate::ir::Definition;
-use crate::{Block, Node, Op, Result, Type, Value, ensure, refuse};
+use crate::{Block, Location, Node, Op, Result, Type, Value, ensure, refuse};
 
 impl Rewriter {
     c_api! {
@@ -51,6 +51,9 @@ impl Editor {
             self.rewriter.finalize_modification(op);
             self.note_touched(op);
             self.matched_changed |= self.matched == Some(op);
+            if self.is_converting() && self.matched != Some(op) {
+                self.suspects.insert(op);
+            }
         } else {
             self.rewriter.cancel_modification(op);
             // It may have its old successors back, or may keep the changes.
@@ -102,8 +105,22 @@ impl Editor {
             self.touch_users(value.into());
         } else if self.is_converting() {
             self.suspects.extend(value.users());
+            if let Definition::Argument(block, _) = value.definition() {
+                self.suspect_branches_to(block);
+            }
         }
         Ok(())
+    }
+
+    pub fn add_arguments(
+        &mut self,
+        block: Block,
+        arguments: &[(Type, Location)],
+    ) -> Result<Vec<Value>> {
+        let add = |&(ty, location): &(Type, Location)| block.add_argument(ty, location);
+        let added = self.modify_within(block.parent(), || arguments.iter().map(add).collect())?;
+        self.suspect_branches_to(block);
+        Ok(added)
     }
 
     /// Changes something that belongs to `owner`, such as one of its blocks.

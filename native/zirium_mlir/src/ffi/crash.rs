@@ -1,9 +1,10 @@
 //! The last resort against a fault in MLIR: the thread stops for good, and the process goes on.
 //!
 //! Nothing is unwound or freed, so no pointer dangles. The thread's [`Watcher`](crate::watch::Watcher)
-//! must see to it that nobody waits for the thread or touches its context again.
+//! must see to it that nobody waits for the thread or touches its context again. A thread that
+//! cannot be stopped [lands](super::landing) instead.
 
-use super::Closure;
+use super::{Closure, landing};
 use crate::watch;
 use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP, c_char, c_int, c_void, siginfo_t};
 use std::ffi::CStr;
@@ -32,6 +33,9 @@ const CORRUPTION: [&str; 9] = [
     "posix_memalign",
     "__stack_chk_fail",
 ];
+
+/// A fault in one of these has left the VM itself halfway.
+const VM_API: &str = "enif_";
 
 const HANDLER_STACK_BYTES: usize = 256 << 10;
 
@@ -86,21 +90,26 @@ extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
 
 /// The fault is the thread's own and outside the allocator, so it is free to allocate and lock.
 fn stop_if_watched(what: &str) {
-    let Some(watcher) = watch::current() else {
+    let watcher = watch::current();
+    if watcher.is_none() && !landing::is_set() {
         return;
-    };
+    }
     let symbols = symbols().into_iter().flatten();
     let symbols = symbols.filter_map(|symbol| symbol.to_str().ok());
     let mut plain = symbols.clone().map(|it| it.trim_start_matches("__libc_"));
-    if plain.any(|name| CORRUPTION.contains(&name)) {
+    if plain.any(|name| CORRUPTION.contains(&name) || name.starts_with(VM_API)) {
         return;
     }
     let upstream = symbols.filter(|symbol| symbol.contains("4mlir"));
     let places: Vec<_> = upstream.take(3).map(function_name).collect();
-    watcher.crashed(&match places.is_empty() {
+    let cause = match places.is_empty() {
         true => what.to_owned(),
         false => format!("{what} in {}", places.join(", from ")),
-    });
+    };
+    let Some(watcher) = watcher else {
+        return landing::land(cause);
+    };
+    watcher.crashed(&cause);
     loop {
         // SAFETY: it only sleeps.
         unsafe { libc::pause() };
@@ -138,22 +147,33 @@ fn function_name(symbol: &str) -> String {
     function.unwrap_or_default().to_owned()
 }
 
+pub(super) fn unblock_signals() {
+    // SAFETY: zeros are an empty set, and only this thread's mask changes.
+    unsafe {
+        let mut set: libc::sigset_t = zeroed();
+        for (signal, _) in SIGNALS {
+            libc::sigaddset(&mut set, signal);
+        }
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, null_mut());
+    }
+}
+
 /// Where the handler runs, since the fault may be that the thread's own stack is full.
 pub(crate) struct HandlerStack(#[allow(dead_code)] Vec<u8>);
 
 impl HandlerStack {
-    pub(crate) fn new() -> Self {
+    /// Gives this thread one, for as long as it lives.
+    #[cold]
+    pub(crate) fn provide() {
+        thread_local!(static STACK: HandlerStack = HandlerStack::new());
+        STACK.with(|_| ());
+    }
+
+    fn new() -> Self {
         let mut memory = Vec::<u8>::with_capacity(HANDLER_STACK_BYTES);
         Self::register(memory.as_mut_ptr().cast(), 0);
         // A thread that the handler started has inherited its blocked signal.
-        // SAFETY: zeros are an empty set, and only this thread's mask changes.
-        unsafe {
-            let mut set: libc::sigset_t = zeroed();
-            for (signal, _) in SIGNALS {
-                libc::sigaddset(&mut set, signal);
-            }
-            libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, null_mut());
-        }
+        unblock_signals();
         Self(memory)
     }
 
@@ -167,7 +187,7 @@ impl HandlerStack {
         unsafe { libc::sigaltstack(&stack, null_mut()) };
     }
 
-    /// Tells our threads from the VM's without touching thread-local storage, which may allocate.
+    /// Tells the threads that run our code from the rest without touching thread-local storage, which may allocate.
     fn is_in_use() -> bool {
         // SAFETY: zeros are a valid `stack_t`, and this only asks.
         unsafe {

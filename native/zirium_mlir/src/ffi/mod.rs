@@ -10,8 +10,10 @@ pub(crate) mod crash;
 mod entities;
 mod interned;
 mod kept;
+mod landing;
 pub mod library;
 mod owned_context;
+pub(crate) mod process;
 pub mod shim;
 mod views;
 
@@ -19,5 +21,6 @@ pub use closure::{Closure, panic_message, take_panic};
 pub use entities::*;
 pub use interned::{Interned, Interner};
 pub use kept::Kept;
+pub use landing::survive;
 pub use owned_context::OwnedContext;
 pub use views::{Sink, Slice};

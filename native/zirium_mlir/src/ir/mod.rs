@@ -5,6 +5,7 @@ mod block;
 mod context;
 mod create;
 mod diagnostic;
+pub mod foreign;
 mod location;
 mod node;
 mod operation;

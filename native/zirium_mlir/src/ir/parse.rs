@@ -1,5 +1,6 @@
 //! The one place where text and bytecode become IR.
 
+use super::{foreign, seal};
 use crate::dialect::{irdl, properties};
 use crate::{
     Attribute, Block, Context, Diagnostic, Error, Location, Node, Op, Result, Type, limits,
@@ -23,7 +24,19 @@ impl Context {
 
     /// Like `parse_module`, and also gives what the parser said about IR that it accepted.
     pub fn parse_with_warnings(self, source: &[u8], name: &[u8]) -> Result<(Op, Vec<Diagnostic>)> {
-        let source = checked_source(source)?;
+        limits::get().check_size(source)?;
+        if !source.starts_with(BYTECODE_MAGIC) {
+            self.read_module(checked_text(source)?, name)
+        } else if seal::check(source)? {
+            self.read_module(source, name)
+        } else {
+            let text = foreign::to_text(self, source, name)?;
+            self.read_module(checked_text(&text)?, name)
+        }
+    }
+
+    /// Gives `source` to MLIR as it is.
+    pub(super) fn read_module(self, source: &[u8], name: &[u8]) -> Result<(Op, Vec<Diagnostic>)> {
         let module = Op::create_module(Location::file(self, name, 0, 0));
         let body = module.body().expect("a new module has a body");
         let read = || self.parse_into(source, name, body);
@@ -49,13 +62,13 @@ impl Context {
     }
 
     pub fn parse_type(self, text: &[u8]) -> Result<Type> {
-        let text = checked_source(text)?;
+        let text = checked_text(text)?;
         let (parsed, diagnostics) = self.capture(|| self.read_type(text));
         parsed.ok_or_else(|| Error::refused("fail to parse type", diagnostics))
     }
 
     pub fn parse_attribute(self, text: &[u8]) -> Result<Attribute> {
-        let text = checked_source(text)?;
+        let text = checked_text(text)?;
         let (parsed, diagnostics) = self.capture(|| self.read_attribute(text));
         parsed.ok_or_else(|| Error::refused("fail to parse attribute", diagnostics))
     }
@@ -71,13 +84,13 @@ fn check_bytecode_depth(source: &[u8], module: Op) -> Result<()> {
     limits::get().check_depth("the input", height.saturating_sub(1))
 }
 
-fn checked_source(source: &[u8]) -> Result<&[u8]> {
+fn checked_text(source: &[u8]) -> Result<&[u8]> {
     let limits = limits::get();
     limits.check_size(source)?;
-    if source.starts_with(BYTECODE_MAGIC) {
-        super::seal::check(source)?;
-        return Ok(source);
-    }
+    crate::ensure!(
+        !source.starts_with(BYTECODE_MAGIC),
+        "expected text, but this is bytecode"
+    );
     crate::ensure!(
         !source.starts_with(b"\xFF\xFE") && !source.starts_with(b"\xFE\xFF"),
         "the input is UTF-16: save it as UTF-8"

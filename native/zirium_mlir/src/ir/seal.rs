@@ -29,15 +29,14 @@ pub(super) fn apply(bytes: &mut [u8]) {
     bytes[DIGITS].copy_from_slice(digits.as_bytes());
 }
 
-/// Bytecode from another producer passes.
-pub(super) fn check(bytes: &[u8]) -> Result<()> {
+/// Whether the bytecode is ours. Fails if it is, and is damaged.
+pub(super) fn check(bytes: &[u8]) -> Result<bool> {
     let same = bytes.iter().skip(START).zip(MARK).filter(|(a, b)| a == b);
+    let is_ours = same.count() + TOLERANCE >= MARK.len();
+    let is_intact = |found: &[u8]| found == digits(bytes).as_bytes();
     ensure!(
-        same.count() + TOLERANCE < MARK.len()
-            || bytes
-                .get(DIGITS)
-                .is_some_and(|it| it == digits(bytes).as_bytes()),
+        !is_ours || bytes.get(DIGITS).is_some_and(is_intact),
         "the bytecode is damaged or cut short: its checksum does not match"
     );
-    Ok(())
+    Ok(is_ours)
 }

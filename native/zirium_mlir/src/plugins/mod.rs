@@ -198,6 +198,31 @@ fn explain_fatal(message: String) -> Refusal {
     }
 }
 
+impl Plugin {
+    /// Whether `name` stands for the same dialect in this plugin as in the context.
+    fn agrees_with(&self, context: Context, name: &str) -> bool {
+        let alone = OwnedContext::new(false);
+        self.registry.append_to(alone.get());
+        dialect_identity(alone.get(), name) == dialect_identity(context, name)
+    }
+}
+
+/// The file of each dialect plugin, in the order of loading, and whether the context has it.
+pub(crate) fn dialect_files(context: Context) -> Vec<(PathBuf, bool)> {
+    let mut files = Vec::new();
+    for file in OPENED.lock().iter() {
+        let plugins = file.plugins.iter().filter(|it| it.0 == Kind::Dialect);
+        files.extend(plugins.filter_map(|it| Some((file.path.clone(), *it.1.as_ref().ok()?))));
+    }
+    let known = context.dialect_names();
+    let has = |plugin: &Plugin| {
+        let mut names = plugin.dialects.iter();
+        names.all(|name| known.contains(name) && plugin.agrees_with(context, name))
+    };
+    let files = files.into_iter();
+    files.map(|(path, plugin)| (path, has(plugin))).collect()
+}
+
 /// The plugins that one context has.
 #[derive(Default)]
 pub struct Active(Vec<&'static Plugin>);
@@ -211,9 +236,7 @@ impl Active {
         let known = context.dialect_names();
         for name in plugin.dialects.iter().filter(|it| known.contains(it)) {
             // A plugin may list the dialects that it builds on.
-            let alone = OwnedContext::new(false);
-            plugin.registry.append_to(alone.get());
-            if dialect_identity(alone.get(), name) != dialect_identity(context, name) {
+            if !plugin.agrees_with(context, name) {
                 let owner = match self.0.iter().find(|it| it.dialects.contains(name)) {
                     Some(other) => format!("the plugin '{}'", other.name),
                     None => "another dialect".into(),

@@ -7,4 +7,5 @@ mod snapshot;
 
 pub use greedy::GreedyOptions;
 pub use patterns::{Match, OwnedPatterns, PatternSet};
+pub use pdl::Replacement;
 pub use snapshot::Snapshot;

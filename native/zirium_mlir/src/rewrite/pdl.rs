@@ -21,7 +21,18 @@ struct Mention {
     itself: bool,
 }
 
-type Mentions = Slice<'static, Mention>;
+#[repr(C)]
+struct Mentions {
+    rewriter: Rewriter,
+    all: Slice<'static, Mention>,
+}
+
+/// An op that is about to be replaced, and with how many values.
+#[repr(C)]
+pub struct Replacement {
+    pub op: Op,
+    pub values: usize,
+}
 
 #[repr(C)]
 struct Rewritten {
@@ -31,8 +42,13 @@ struct Rewritten {
 }
 
 shim! {
-    fn push_pdl(set: PatternSet, module: Op, name: &str, permit: Closure<'static, Mentions, bool>)
-        = zirium_patterns_add_pdl;
+    fn push_pdl(
+        set: PatternSet,
+        module: Op,
+        name: &str,
+        permit: Closure<'static, Mentions, bool>,
+        fits: Closure<'static, Replacement, bool>,
+    ) = zirium_patterns_add_pdl;
     fn push_reviewed_pdl(
         set: PatternSet,
         module: Op,
@@ -43,10 +59,25 @@ shim! {
 }
 
 impl PatternSet {
-    /// Adds copies of the `pdl.pattern` ops in `module`, which must have verified.
-    pub fn add_pdl(self, module: Op) -> Result<()> {
+    /// Adds copies of the `pdl.pattern` ops in `module`, which must have verified, for a conversion.
+    ///
+    /// A pattern matches if `may_remove` each op that it removes. It fails unless each replacement
+    /// whose size is open `fits`.
+    pub fn add_pdl(
+        self,
+        module: Op,
+        may_remove: impl Fn(Rewriter, Op) -> bool + 'static,
+        fits: impl Fn(&Replacement) -> bool + 'static,
+    ) -> Result<()> {
         let copy = checked_copy(module, PERMIT)?;
-        push_pdl(self, copy, PERMIT, Closure::new(uses_nothing_removed));
+        let counted = copy.children().try_for_each(count_replacements);
+        counted.inspect_err(|_| crate::Node::free_all(&[copy.into()]))?;
+        let permit = move |mentions: &Mentions| {
+            let mut removed = mentions.all.iter().filter(|it| it.itself);
+            uses_nothing_removed(mentions)
+                && removed.all(|it| it.op.is_some_and(|op| may_remove(mentions.rewriter, op)))
+        };
+        push_pdl(self, copy, PERMIT, Closure::new(permit), Closure::new(fits));
         Ok(())
     }
 
@@ -89,7 +120,7 @@ fn review(rewritten: &Rewritten) -> bool {
 /// Two parts of a pattern may match one op, which must not be removed twice or used afterwards.
 fn uses_nothing_removed(mentions: &Mentions) -> bool {
     let mut removed = SmallVec::<[_; 4]>::new();
-    mentions.iter().all(|mention| {
+    mentions.all.iter().all(|mention| {
         let is_there = !removed.contains(&mention.op);
         removed.extend(mention.itself.then_some(mention.op));
         is_there
@@ -102,11 +133,10 @@ fn is_removal(op: &Op) -> bool {
 
 /// Makes a pattern remove ops last, and ask `permit` about them before it matches.
 fn guard(pattern: Op, permit: &str) -> Result<()> {
-    let context = pattern.context();
     let Some(rewrite) = pattern.children().last() else {
         return Ok(());
     };
-    let mut editor = Editor::direct(context);
+    let mut editor = Editor::direct(pattern.context());
     let mut mentioned = Vec::new();
     for removal in rewrite.children().filter(is_removal).collect::<Vec<_>>() {
         let block = Point::before(removal)?.block;
@@ -122,19 +152,36 @@ fn guard(pattern: Op, permit: &str) -> Result<()> {
             .filter(|op| op.name().text() == "pdl.operation");
         mentioned.extend(matched.last().and_then(|op| op.result(0)));
     }
+    let constraint = native_call("pdl.apply_native_constraint", permit, &mentioned, pattern)?;
+    editor.insert_op(constraint, Point::before(rewrite)?)
+}
+
+/// Has a pattern ask about each replacement whose size is open, before it removes anything.
+fn count_replacements(pattern: Op) -> Result<()> {
+    let rewrite = pattern.children().last().into_iter();
+    let removals: Vec<_> = rewrite.flat_map(Op::children).filter(is_removal).collect();
+    let is_open =
+        |op: &&Op| op.name().text() == "pdl.replace" && replacement_counts(**op).is_none();
+    for replacement in removals.iter().filter(is_open) {
+        let operands: Vec<_> = replacement.operands().collect();
+        let question = native_call("pdl.apply_native_rewrite", PERMIT, &operands, pattern)?;
+        Editor::direct(pattern.context()).insert_op(question, Point::before(removals[0])?)?;
+    }
+    Ok(())
+}
+
+fn native_call(kind: &str, function: &str, operands: &[Value], pattern: Op) -> Result<Op> {
+    let context = pattern.context();
     let name = NamedAttribute {
         name: context.identifier(b"name"),
-        value: context.identifier(permit.as_bytes()).into(),
+        value: context.identifier(function.as_bytes()).into(),
     };
-    let constraint = OpState {
-        operands: &mentioned,
+    let call = OpState {
+        operands,
         attributes: &[name],
-        ..OpState::new(
-            context.op_name("pdl.apply_native_constraint")?,
-            pattern.location(),
-        )
+        ..OpState::new(context.op_name(kind)?, pattern.location())
     };
-    editor.insert_op(constraint.create()?, Point::before(rewrite)?)
+    call.create()
 }
 
 fn checked_copy(module: Op, permit: &str) -> Result<Op> {
@@ -200,21 +247,27 @@ fn check_operation(op: Op) -> Result<()> {
 }
 
 fn check_replacement(op: Op) -> Result<()> {
+    match replacement_counts(op) {
+        Some((expected, given)) if given != expected => {
+            refuse!("a PDL pattern replaces {expected} results with {given} values")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// How many results a `pdl.replace` replaces, and with how many values, unless either is open.
+fn replacement_counts(op: Op) -> Option<(usize, usize)> {
     let mut operands = op.operands();
-    let Some(expected) = operands.next().and_then(result_count) else {
-        return Ok(());
-    };
+    let expected = operands.next().and_then(result_count)?;
     let mut counts = operands.map(|value| match &*value.ty().to_string() {
         "!pdl.operation" => result_count(value).filter(|&count| count > 0),
         "!pdl.value" => Some(1),
         _ => None,
     });
-    match counts.try_fold(0, |sum, count| Some(sum + count?)) {
-        Some(given) if given != expected => {
-            refuse!("a PDL pattern replaces {expected} results with {given} values")
-        }
-        _ => Ok(()),
-    }
+    Some((
+        expected,
+        counts.try_fold(0, |sum, count| Some(sum + count?))?,
+    ))
 }
 
 /// How many results a `pdl.operation` has, unless a range leaves that open.

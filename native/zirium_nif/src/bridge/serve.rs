@@ -8,7 +8,7 @@ use crate::atoms;
 use crate::call::{Call, Home};
 use crate::error::Result;
 use crate::handles::Origins;
-use crate::runtime::{Phase, Scope};
+use crate::runtime::{Phase, Scope, crash};
 use crate::terms::{IntoTerm, OwnedTerm, plain_nif, process_id, tuple_items, unsigned};
 use rustler::schedule::consume_timeslice;
 use rustler::{Encoder, Env, Term};
@@ -53,11 +53,19 @@ fn reply<'a>(env: Env<'a>, [context, host, serial, answer]: [Term<'a>; 4]) -> Te
 
     let mut call = Call::new(env);
     call.hold(home, session);
+    let work = || go_on(&mut call, home, host, answer).into();
+    crash::on_scheduler(env, Some(home.shared), work)
+}
+
+/// Takes an answer, and finds the next request if there is one soon.
+#[inline(always)]
+fn go_on<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64, answer: Term<'a>) -> Term<'a> {
+    let env = call.env;
     if let Err(error) = call.contain(|call| accept(call, answer)) {
-        return error.into_term(&mut call);
+        return error.into_term(call);
     }
     let may_carry = call.session().revoke_early() && {
-        let scope = innermost(&mut call);
+        let scope = innermost(call);
         scope.relay && matches!(scope.phase, Phase::Answered)
     };
     home.shared.publish_borrower(call.session());
@@ -69,12 +77,12 @@ fn reply<'a>(env: Env<'a>, [context, host, serial, answer]: [Term<'a>; 4]) -> Te
         }
         (call.is_answer, call.origins) = (false, Origins::default());
         call.hold(home, session);
-        if has_request && let Some(request) = begin(&mut call, home, host) {
+        if has_request && let Some(request) = begin(call, home, host) {
             return request;
         }
     }
     home.shared.poller.announce(host);
-    drop(call);
+    call.let_go();
     home.shared.signal_worker();
 
     let started = Instant::now();
@@ -86,7 +94,7 @@ fn reply<'a>(env: Env<'a>, [context, host, serial, answer]: [Term<'a>; 4]) -> Te
     }
     match claimed {
         true => open(env, home, host).unwrap_or(take().encode(env)),
-        false => nothing,
+        false => atoms::nil().to_term(env),
     }
 }
 

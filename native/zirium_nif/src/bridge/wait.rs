@@ -34,6 +34,11 @@ pub fn wait(
     let shared = &turn.shared;
     let (mut idle_since, mut stepped_aside) = (Instant::now(), None);
     loop {
+        // MLIR has crashed on a scheduler. The job's callers are told, and it must not go on.
+        while shared.crash().is_some() {
+            stepped_aside = None;
+            MutexGuard::unlocked(session, std::thread::park);
+        }
         let seen = shared.events();
         let next = match next_step(turn, session, job_depth) {
             Next::Done(outcome) => return outcome,

@@ -84,9 +84,7 @@ fn block_add_arguments(
     _: Context,
     arguments: Vec<(Type, Location)>,
 ) -> Result<Vec<Value>> {
-    let add = |&(ty, location): &(Type, Location)| block.add_argument(ty, location);
-    let editor = call.editor(block)?;
-    Ok(editor.modify_within(block.parent(), || arguments.iter().map(add).collect())?)
+    Ok(call.editor(block)?.add_arguments(block, &arguments)?)
 }
 
 fn block_erase_argument(call: &mut Call, block: Block, index: usize) -> Result<()> {

@@ -1,10 +1,13 @@
-//! What becomes of a context, and of those who wait for it, when MLIR crashes in one of its jobs.
+//! What becomes of a context, and of those who wait for it, when MLIR crashes in it.
 
 use super::{Shared, Ticket, pool};
 use crate::atoms;
+use crate::bridge::Turn;
+use crate::terms::Word;
 use parking_lot::Mutex;
 use rustler::{Encoder, Env, LocalPid, OwnedEnv, ResourceArc, Term};
 use std::sync::Arc;
+use zirium_mlir::ffi::survive;
 use zirium_mlir::watch::Watcher;
 
 rustler::atoms! { crashed }
@@ -63,16 +66,50 @@ impl Watcher for JobWatcher {
 
     fn crashed(&self, cause: &str) {
         // Several of MLIR's threads may meet the same fault.
-        let Some(mut callers) = self.shared.lose(cause) else {
-            return;
-        };
-        pool::write_off_worker();
-        callers.extend(self.shared.running.0.lock().drain(..).rev());
-        for Caller { pid, ticket } in callers {
-            _ = OwnedEnv::new().send_and_clear(&pid, |env| (ticket, error(env, cause)).encode(env));
-        }
-        if let Some(mut session) = self.shared.lock_briefly() {
-            session.release_hosts();
+        if let Some(callers) = self.shared.lose(cause) {
+            answer_all(&self.shared, callers, cause);
         }
     }
+}
+
+/// Not for a scheduler, which cannot send these messages.
+fn answer_all(shared: &Shared, mut callers: Vec<Caller>, cause: &str) {
+    let running = std::mem::take(&mut *shared.running.0.lock());
+    if !running.is_empty() {
+        pool::write_off_worker();
+    }
+    callers.extend(running.into_iter().rev());
+    for Caller { pid, ticket } in callers {
+        _ = OwnedEnv::new().send_and_clear(&pid, |env| (ticket, error(env, cause)).encode(env));
+    }
+    if let Some(mut session) = shared.lock_briefly() {
+        session.release_hosts();
+    }
+}
+
+/// Runs MLIR on a scheduler. If it crashes the context is lost, and its worker never goes on.
+#[inline(always)]
+pub fn on_scheduler<'a>(
+    env: Env<'a>,
+    shared: Option<&Arc<Shared>>,
+    work: impl FnOnce() -> Word<'a>,
+) -> Term<'a> {
+    match survive(work) {
+        Ok(answer) => answer.term(env),
+        Err(cause) => landed(env, shared, cause),
+    }
+}
+
+#[cold]
+fn landed<'a>(env: Env<'a>, shared: Option<&Arc<Shared>>, cause: String) -> Term<'a> {
+    // A driver that was being carried has left its turn behind.
+    std::mem::forget(Turn::replace(None));
+    let answer = error(env, &cause);
+    if let Some(shared) = shared.cloned()
+        && let Some(callers) = shared.lose(&cause)
+    {
+        // The pool may have no worker but this context's.
+        std::thread::spawn(move || answer_all(&shared, callers, &cause));
+    }
+    answer
 }

@@ -24,7 +24,7 @@ fn call<'a>(env: Env<'a>, [name, args]: [Term<'a>; 2]) -> Term<'a> {
         };
         call.hold(home, session);
     }
-    call.run(native, args)
+    crash::on_scheduler(env, call.shared(), || call.run(native, args).into())
 }
 
 /// Queues a native for a worker. The answer arrives as `{ticket, result}`.

@@ -1,6 +1,6 @@
 //! A call that runs on a worker and answers with a message.
 
-use super::crash::Caller;
+use super::crash::{self, Caller};
 use crate::bridge::Turn;
 use crate::call::{Call, Home};
 use crate::registry::Run;
@@ -64,7 +64,13 @@ impl Job {
             let (args, place) = input.expect("the input was saved in this shape");
             let home = place.and_then(|(term, handle)| Home::of(env, term.into(), handle.into()));
             let mut call = Call::new(env);
-            home.inspect(|&home| call.hold(home, home.shared.lock()));
+            if let Some(home) = home {
+                let Some(session) = home.shared.lock_unless_lost() else {
+                    let cause = home.shared.crash().unwrap_or_default();
+                    return (self.caller.ticket, crash::error(env, cause)).encode(env);
+                };
+                call.hold(home, session);
+            }
             call.ticket = Some(self.caller.ticket.clone());
 
             let _outside_callbacks = Turn::replace(None);

@@ -1,6 +1,6 @@
 //! Contexts, whose turn it is to use them, and the workers that long calls run on.
 
-mod crash;
+pub mod crash;
 mod editing;
 mod entry;
 pub mod exit;

@@ -31,7 +31,7 @@ pub struct Shared {
     worker_sleeps: AtomicBool,
     pub poller: Poller,
     pub(super) running: Running,
-    /// Why MLIR crashed. The job that it crashed in has the context for good.
+    /// Why MLIR crashed. The context then counts as in a job for good.
     crash: OnceLock<String>,
 }
 
@@ -70,6 +70,12 @@ impl Shared {
     /// For the worker whose turn it is.
     pub fn lock(&self) -> MutexGuard<'_, Session> {
         self.session.lock()
+    }
+
+    /// For a worker that begins its turn. A quick call may have crashed while it waited.
+    pub fn lock_unless_lost(&self) -> Option<MutexGuard<'_, Session>> {
+        let session = self.crash().is_none().then(|| self.lock());
+        session.filter(|_| self.crash().is_none())
     }
 
     /// For a scheduler, which must never wait long.
@@ -144,6 +150,7 @@ impl Shared {
             self.crash.set(cause.to_owned()).ok()?;
             std::mem::take(&mut queue.jobs)
         };
+        self.in_job.store(true, Release);
         self.borrower.store(0, Release);
         Some(jobs.iter().map(|job| job.caller.clone()).collect())
     }
@@ -193,9 +200,13 @@ impl Shared {
             (queue.jobs.pop_front(), dropped_anchors, abandoned)
         };
         if abandoned {
-            self.lock().destroy();
-        } else if !dropped_anchors.is_empty() {
-            self.lock().sweep(&dropped_anchors);
+            self.lock_unless_lost()
+                .into_iter()
+                .for_each(|mut it| it.destroy());
+        } else if !dropped_anchors.is_empty()
+            && let Some(mut session) = self.lock_unless_lost()
+        {
+            session.sweep(&dropped_anchors);
         }
         job.into_iter().for_each(Job::run);
 

@@ -1,0 +1,30 @@
+//! Bounds on the whole process.
+
+use std::io;
+
+/// The process is killed after `seconds` of work, is refused more `memory`, and leaves no core.
+pub fn confine(seconds: u64, memory: u64) -> io::Result<()> {
+    let bounds = [
+        (libc::RLIMIT_CPU, seconds),
+        (libc::RLIMIT_DATA, memory),
+        (libc::RLIMIT_CORE, 0),
+    ];
+    for (resource, most) in bounds {
+        let mut limit = libc::rlimit {
+            rlim_cur: 0,
+            rlim_max: 0,
+        };
+        // SAFETY: both calls are given a valid `rlimit`.
+        let failed = unsafe {
+            libc::getrlimit(resource, &mut limit) != 0 || {
+                limit.rlim_cur = limit.rlim_cur.min(most);
+                limit.rlim_max = limit.rlim_cur;
+                libc::setrlimit(resource, &limit) != 0
+            }
+        };
+        if failed {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Ok(())
+}

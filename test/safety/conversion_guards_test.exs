@@ -1,0 +1,208 @@
+defmodule Zirium.Safety.ConversionGuardsTest do
+  # What MLIR's conversion driver does not survive when nothing stands before it.
+  use ExUnit.Case, async: true
+
+  import Zirium.IRHelpers
+  import Zirium.Safety.Limits, only: [pdl: 1]
+
+  alias Beaver.MLIR
+  alias Beaver.MLIR.{Block, Operation, RewriterBase, Type, Value}
+  alias Beaver.MLIR.Conversion.Plan
+
+  @source """
+  func.func @f(%x: i32, %c: i1) -> i32 {
+    %zero = arith.constant 0 : i32
+    %same = arith.addi %x, %zero : i32
+    %a = "t.a"(%same) : (i32) -> i32
+    %b = "t.b"(%a) ({
+      %inner = "t.inner"() : () -> i32
+    }) : (i32) -> i32
+    %twice = arith.muli %b, %zero : i32
+    cf.cond_br %c, ^left(%a : i32), ^right(%b : i32)
+  ^left(%l: i32):
+    return %l : i32
+  ^right(%r: i32):
+    return %r : i32
+  }
+  """
+
+  defp plan(opts \\ []) do
+    plan = Plan.new(Keyword.merge([mode: :partial, folding_mode: :never], opts))
+    Enum.reduce(~w(done.a func.func), plan, &Plan.add_legal_op(&2, &1))
+  end
+
+  defp widening(plan),
+    do: Plan.add_conversion(plan, &if("#{&1}" == "i32", do: Type.i64(), else: &1))
+
+  defp beside(op, name), do: find(Operation.parent(op), name)
+
+  # Runs `edit` on "t.a", and then replaces that op soundly.
+  defp on_a(plan, edit) do
+    Plan.add_conversion_pattern(plan, "t.a", fn op, [operand], rewriter ->
+      edit.(op, operand, rewriter)
+      new = insert(rewriter, "done.a", [operand], [Value.type(result(op))])
+      RewriterBase.replace_op(rewriter, op, new)
+    end)
+  end
+
+  # What the run says, which must fail and lose nothing.
+  defp failure(plan) do
+    module = parse(MLIR.Context.create(allow_unregistered: true), @source)
+    original = to_string(module)
+    error = assert_raise_any(fn -> Plan.run!(plan, module) end)
+    assert to_string(MLIR.verify!(module)) == original
+    Exception.message(error)
+  end
+
+  defp assert_raise_any(work) do
+    flunk("it gave #{work.()}")
+  rescue
+    error in [ArgumentError, MLIR.Conversion.Error] -> error
+  end
+
+  for rollback <- [true, false] do
+    describe "with rollback: #{rollback}, a pattern cannot" do
+      setup do: [plan: plan(rollback: unquote(rollback))]
+
+      test "leave a branch to another region", %{plan: plan} do
+        edit = fn op, _, rewriter ->
+          target = Operation.successor(beside(op, "cf.cond_br"), 0)
+          RewriterBase.move_block_before(rewriter, target, Operation.block(beside(op, "t.inner")))
+        end
+
+        assert failure(on_a(plan, edit)) =~ "'cf.cond_br' branches to a block outside its region"
+      end
+
+      test "change one of the driver's casts", %{plan: plan} do
+        edit = fn _, cast, _ -> Operation.set_operand(elem(Value.owner(cast), 1), 0, cast) end
+        assert failure(on_a(widening(plan), edit)) =~ "a cast that the conversion driver may own"
+      end
+
+      test "replace a value with the driver's cast of it", %{plan: plan} do
+        edit = fn op, cast, it -> RewriterBase.replace_op(it, beside(op, "arith.addi"), cast) end
+        assert failure(on_a(widening(plan), edit)) =~ "replaced with a value that it defines"
+      end
+
+      test "inline a block above what replaces its argument", %{plan: plan} do
+        edit = fn op, _, rewriter ->
+          block = Operation.block(beside(op, "t.inner"))
+          [argument] = Block.add_args!(block, [Value.type(result(op))])
+          Block.append(block, build(MLIR.context(op), "t.use", [argument], []))
+          RewriterBase.inline_block_before(rewriter, block, op, [result(beside(op, "t.b"))])
+        end
+
+        assert failure(on_a(plan, edit)) =~ "a block argument that is used before it"
+      end
+    end
+
+    test "with rollback: #{rollback}, no folder meets a constant that has lost its value" do
+      edit = fn op, _, _ -> Operation.remove_attribute(beside(op, "arith.constant"), "value") end
+
+      plan =
+        [rollback: unquote(rollback), folding_mode: :before_patterns]
+        |> plan()
+        |> Plan.add_legal_op("arith.constant")
+
+      assert failure(on_a(plan, edit)) =~ "a pattern produced an invalid 'arith.constant'"
+    end
+
+    test "with rollback: #{rollback}, a PDL pattern replaces each result with one value" do
+      pattern =
+        pdl("""
+        %xs = pdl.operands
+        %ts = pdl.types
+        %op = pdl.operation "arith.muli"(%xs : !pdl.range<value>) -> (%ts : !pdl.range<type>)
+        pdl.rewrite %op { pdl.replace %op with (%xs : !pdl.range<value>) }
+        """)
+
+      assert failure(Plan.add_pattern(plan(rollback: unquote(rollback)), pattern)) =~
+               "replaces the 1 results of 'arith.muli' with 2 values"
+    end
+  end
+
+  test "a pattern cannot replace an op that was folded away" do
+    edit = fn op, _, rewriter -> RewriterBase.erase_op(rewriter, beside(op, "arith.addi")) end
+    assert failure(on_a(plan(folding_mode: :before_patterns), edit)) =~ "was already replaced"
+  end
+
+  test "a PDL pattern does not match if it would remove an op that has been replaced" do
+    both =
+      pdl("""
+      %x = pdl.operand
+      %t = pdl.type
+      %a = pdl.operation "t.a"(%x : !pdl.value) -> (%t : !pdl.type)
+      %made = pdl.result 0 of %a
+      %b = pdl.operation "t.b"(%made : !pdl.value) -> (%t : !pdl.type)
+      pdl.rewrite %b {
+        pdl.replace %b with (%x : !pdl.value)
+        pdl.replace %a with (%x : !pdl.value)
+      }
+      """)
+
+    run = &names(Plan.run!(&1, parse(MLIR.Context.create(allow_unregistered: true), @source)))
+    alone = Plan.add_pattern(plan(), both)
+
+    assert Enum.filter(run.(alone), &(&1 =~ ~r/^(t|done)\./)) == []
+
+    assert Enum.filter(run.(on_a(alone, fn _, _, _ -> :ok end)), &(&1 =~ ~r/^(t|done)\./)) ==
+             ~w(done.a t.b t.inner)
+  end
+
+  test "a pattern cannot use a value inside an op that it has erased" do
+    edit = fn op, _, rewriter ->
+      b = beside(op, "t.b")
+      RewriterBase.erase_op(rewriter, b)
+      insert(rewriter, "t.use", [result(beside(op, "t.inner"))])
+    end
+
+    assert failure(on_a(plan(), edit)) =~ "is inside 't.b', which has gone"
+  end
+
+  test "a pattern cannot erase an op that holds a replacement" do
+    edit = fn op, _, rewriter ->
+      RewriterBase.replace_op(rewriter, beside(op, "arith.constant"), beside(op, "t.inner"))
+      RewriterBase.erase_op(rewriter, beside(op, "t.b"))
+    end
+
+    assert failure(on_a(plan(), edit)) =~ "in it replaces a value outside it"
+  end
+
+  test "a block is inserted before the ops that use its arguments" do
+    edit = fn op, operand, rewriter ->
+      block = Block.create([Value.type(operand)], ctx: MLIR.context(op))
+      insert(rewriter, "t.use", Enum.to_list(Beaver.Walker.arguments(block)))
+      MLIR.Region.append(Operation.region(beside(op, "t.b"), 0), block)
+    end
+
+    assert failure(on_a(plan(), edit)) =~ "insert the block first"
+  end
+
+  test "an op is not modified while it uses what is not inserted" do
+    edit = fn op, operand, _ ->
+      loose = build(MLIR.context(op), "t.loose", [], [Value.type(operand)])
+      Operation.set_operand(beside(op, "t.b"), 0, result(loose))
+      Operation.set_operand(beside(op, "t.b"), 0, operand)
+    end
+
+    assert failure(on_a(plan(), edit)) =~ "is not in the IR: insert that first"
+  end
+
+  test "without rollback, upstream's pattern does not get a branch that a pattern has upset" do
+    edit = fn op, _, _ ->
+      right = Operation.successor(beside(op, "cf.cond_br"), 1)
+      Block.add_args!(right, [Type.f32(ctx: MLIR.context(op))])
+    end
+
+    plan = [rollback: false] |> plan() |> widening() |> Plan.add_structural_conversions([:cf])
+    assert failure(on_a(plan, edit)) =~ "a pattern produced an invalid 'cf.cond_br'"
+  end
+
+  test "a condition converts to one value" do
+    plan =
+      plan()
+      |> Plan.add_1_to_n_conversion(&if("#{&1}" == "i1", do: [], else: [&1]))
+      |> Plan.add_structural_conversions([:cf])
+
+    assert failure(plan) =~ "'cf.cond_br' is steered by one i1, which converts to 0 types"
+  end
+end
