@@ -109,9 +109,10 @@ defmodule Bench.Rows do
             {"functions", {@functions, @length}, {10 * @functions, @length}},
             {"one block", {1, @ops}, {1, 10 * @ops}}
           ],
-          {small, large} = {child(small), child(large)},
+          {small, large} = {for(_ <- 1..@repeats, do: child(small)), child(large)},
           {what, key} <- [{"Time", :seconds}, {"Peak memory", :peak}] do
-        {"#{what} for ten times the ops, #{shape}", [large[key]], [small[key]], {:at_most, 12}}
+        label = "#{what} for ten times the ops, #{shape}"
+        {label, [large[key]], Enum.map(small, & &1[key]), {:at_most, 12}}
       end
 
     [{_, _, ours, _} | _] = Enum.filter(scaling, &(elem(&1, 0) =~ "Peak"))

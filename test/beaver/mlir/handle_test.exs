@@ -97,6 +97,24 @@ defmodule Beaver.MLIR.HandleTest do
     end
   end
 
+  test "a handle is read whatever other fields its struct has gained", %{module: module} do
+    for count <- [1, 40] do
+      padded = Map.merge(module, Map.new(1..count, &{&1, nil}))
+      assert Operation.name(padded) == "builtin.module"
+      assert Operation.location(padded) == Operation.location(module)
+    end
+  end
+
+  test "an atom names an attribute in any script", %{ctx: ctx} do
+    unit = MLIR.Attribute.unit(ctx: ctx)
+    long = String.to_atom(String.duplicate("語", 200))
+
+    for name <- [:plain, :größe, :高さ, long], _again <- 1..2 do
+      op = build(ctx, "t.op", [{name, unit}], [])
+      assert op[Atom.to_string(name)] == unit
+    end
+  end
+
   test "a block without a context joins the first that uses it", %{ctx: ctx} do
     block = Block.create()
     assert Enum.to_list(Beaver.Walker.operations(block)) == []

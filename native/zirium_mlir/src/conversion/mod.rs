@@ -6,6 +6,7 @@
 mod converter;
 mod editing;
 mod explain;
+mod fitness;
 mod patterns;
 mod progress;
 mod rename;

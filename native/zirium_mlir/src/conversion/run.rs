@@ -1,17 +1,15 @@
 //! One conversion, from its description to its outcome.
 
 use super::converter::OwnedConverter;
+use super::fitness::Fitness;
 use super::patterns::add_pdl;
 use super::progress::{Event, LAST_RESORT, Progress};
 use super::target::Target;
-use super::{
-    Body, Converter, ConverterRules, Family, Fate, Pattern, PatternStats, Refusal, Rule, Verdict,
-    explain,
-};
+use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
 use crate::edit::{Editor, Rewriter};
 use crate::ffi::{Closure, Slice};
 use crate::rewrite::{Match, OwnedPatterns, PatternSet, Snapshot};
-use crate::{Diagnostic, Node, Op, OpName, Result, Value, ensure};
+use crate::{Diagnostic, Node, Op, OpName, Result, ensure};
 use once_cell::unsync::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -88,8 +86,7 @@ shim! {
 struct Run {
     options: Options,
     step: fn(bool),
-    has_pdl: bool,
-    structural: Vec<(Family, Converter)>,
+    fitness: Fitness,
     /// An op that comes after all others, so that the driver announces its end by asking about it.
     finish_line: Op,
     /// The names of the patterns whose native part is short.
@@ -198,8 +195,11 @@ impl Conversion {
         let run = Rc::new(Run {
             options,
             step: self.step,
-            has_pdl,
-            structural,
+            fitness: Fitness {
+                folds: options.folding != Folding::Never,
+                has_pdl,
+                structural,
+            },
             finish_line: Op::create_module(root.location()),
             short_patterns,
             progress,
@@ -286,54 +286,14 @@ impl Run {
             return Legality::Legal;
         }
         let depth = self.progress.depth();
-        if is_upstream(op) {
-            // Folding a tensor takes as long as its constants are.
-            let is_doubtful = depth > 0 || self.progress.editor_says(|it| it.suspects(op));
-            (self.step)(is_doubtful || op.results().any(|it| it.ty().is_shaped()));
-            let is_fit = !is_doubtful || self.is_fit_for_patterns(op);
-            if !(is_fit && self.has_fit_inputs(op) && self.has_fit_controls(op)) {
-                return Legality::Legal;
-            }
+        if !self.fitness.admits(op, &self.progress, self.step) {
+            return Legality::Legal;
         }
         self.progress.asked_about.set(Some(op));
         let mut in_hand = self.in_hand.borrow_mut();
         in_hand.truncate(depth);
         in_hand.push((op, answer.is_some()));
         answer.map_or(Legality::NoOpinion, |_| Legality::Illegal)
-    }
-
-    fn has_fit_controls(&self, op: Op) -> bool {
-        let mut families = self.structural.iter();
-        let checked = families.try_for_each(|&(it, converter)| it.check_controls(op, converter));
-        let stop = |problem: &crate::Error| {
-            let error = Diagnostic::error(op.location(), problem.to_string());
-            self.progress.stop_with(error);
-        };
-        checked.inspect_err(stop).is_ok()
-    }
-
-    /// A folder also looks at what made its operands, and at what made theirs.
-    fn has_fit_inputs(&self, op: Op) -> bool {
-        let may_be_unfit = self.has_pdl || self.progress.editor_says(|_| true);
-        if self.options.folding == Folding::Never || !may_be_unfit {
-            return true;
-        }
-        let makers = |op: Op| op.operands().filter_map(Value::defining_op);
-        let near = makers(op).flat_map(|maker| makers(maker).chain([maker]));
-        let mut plain = near.filter(|it| is_upstream(*it) && it.region_count() == 0);
-        plain.all(|it| self.is_fit_for_patterns(it))
-    }
-
-    /// Upstream's folders and patterns trust their ops, and a pattern has made or upset this one.
-    fn is_fit_for_patterns(&self, op: Op) -> bool {
-        let Err(error) = op.verify_shallow() else {
-            return true;
-        };
-        let message = format!("a pattern produced an invalid '{}'", op.name());
-        let mut summary = Diagnostic::error(op.location(), message);
-        summary.notes = error.into_diagnostics(op.location());
-        self.progress.stop_with(summary);
-        false
     }
 
     /// Runs when no pattern converts an op. Left to itself the driver would stop at the first such
@@ -434,10 +394,6 @@ impl Run {
         };
         self.originals.ops().map(fate).collect()
     }
-}
-
-fn is_upstream(op: Op) -> bool {
-    op.name().is_registered() && op.name().model().is_none()
 }
 
 impl Drop for Run {

@@ -36,7 +36,7 @@ fn printed(module: Op, options: PrintOptions) -> Vec<u8> {
 }
 
 fn reparse(source: &Tree, text: impl Into<Vec<u8>>) -> Result<Tree> {
-    (source.parse_printed(text)).map_err(|error| Error::invalid(error))
+    (source.parse_printed(text)).map_err(Error::invalid)
 }
 
 pub fn canonical(module: Op, with_locations: bool) -> Vec<u8> {

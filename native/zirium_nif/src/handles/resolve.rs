@@ -24,7 +24,7 @@ pub struct Origins<'a> {
 impl Origins<'_> {
     #[inline(always)]
     fn add(&mut self, arena: Arena, borrowed: bool) {
-        if !self.arenas.iter().any(|&it| it == arena) {
+        if !self.arenas.contains(&arena) {
             self.arenas.push(arena);
         }
         self.borrowed |= borrowed;

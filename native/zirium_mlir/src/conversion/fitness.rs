@@ -1,0 +1,58 @@
+//! Upstream's folders and patterns trust their ops, and other patterns may have made or upset one.
+
+use super::progress::Progress;
+use super::{Converter, Family};
+use crate::{Diagnostic, Op, Value};
+
+pub(super) struct Fitness {
+    pub folds: bool,
+    pub has_pdl: bool,
+    pub structural: Vec<(Family, Converter)>,
+}
+
+impl Fitness {
+    /// Whether the driver may go to work on an op that is not legal. If not, the run has stopped.
+    pub fn admits(&self, op: Op, progress: &Progress, step: fn(may_be_long: bool)) -> bool {
+        if !is_upstream(op) {
+            return true;
+        }
+        let is_doubtful = progress.depth() > 0 || progress.editor_says(|it| it.suspects(op));
+        // Folding a tensor takes as long as its constants are.
+        step(is_doubtful || op.results().any(|it| it.ty().is_shaped()));
+        let checked = if is_doubtful { verify(op) } else { Ok(()) };
+        let checked = checked
+            .and_then(|()| self.check_inputs(op, progress))
+            .and_then(|()| self.check_controls(op));
+        checked.map_err(|error| progress.stop_with(error)).is_ok()
+    }
+
+    /// A folder also looks at what made its operands, and at what made theirs.
+    fn check_inputs(&self, op: Op, progress: &Progress) -> Result<(), Diagnostic> {
+        if !self.folds || !(self.has_pdl || progress.editor_says(|_| true)) {
+            return Ok(());
+        }
+        let makers = |op: Op| op.operands().filter_map(Value::defining_op);
+        let near = makers(op).flat_map(|maker| makers(maker).chain([maker]));
+        near.filter(|&it| is_upstream(it) && it.region_count() == 0)
+            .try_for_each(verify)
+    }
+
+    fn check_controls(&self, op: Op) -> Result<(), Diagnostic> {
+        let mut families = self.structural.iter();
+        let checked = families.try_for_each(|&(it, converter)| it.check_controls(op, converter));
+        checked.map_err(|problem| Diagnostic::error(op.location(), problem.to_string()))
+    }
+}
+
+fn is_upstream(op: Op) -> bool {
+    op.name().is_registered() && op.name().model().is_none()
+}
+
+fn verify(op: Op) -> Result<(), Diagnostic> {
+    op.verify_shallow().map_err(|error| {
+        let message = format!("a pattern produced an invalid '{}'", op.name());
+        let mut summary = Diagnostic::error(op.location(), message);
+        summary.notes = error.into_diagnostics(op.location());
+        summary
+    })
+}
