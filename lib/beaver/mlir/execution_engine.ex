@@ -13,7 +13,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
   alias __MODULE__.Arguments
   alias Beaver.{Composer, MLIR, Walker}
   alias Beaver.MLIR.{Attribute, Buffer, Operation, Type}
-  alias Zirium.{Builtin, Native, Options, Scalar}
+  alias Zirium.{Builtin, Native, Options, Scalar, Toolchain}
 
   @enforce_keys [:ref]
   defstruct @enforce_keys
@@ -44,7 +44,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
   def create!(module, opts \\ []) do
     defaults = [opt_level: 2, shared_lib_paths: [], lower: false, signatures: %{}]
     opts = Options.validate!(opts, defaults, "ExecutionEngine")
-    libraries = Builtin.map!(opts[:shared_lib_paths], &Path.expand/1)
+    libraries = Builtin.map!(opts[:shared_lib_paths], &Path.expand/1) ++ float_support()
     ctx = MLIR.context(module)
     own = if opts[:lower], do: signatures(module), else: %{}
 
@@ -57,6 +57,11 @@ defmodule Beaver.MLIR.ExecutionEngine do
       arguments = {lowered, opts[:opt_level], libraries, Map.to_list(Map.merge(own, given))}
       %__MODULE__{ref: Native.call(:engine_create, arguments)}
     end)
+  end
+
+  # LLVM calls a function to round to `bf16`, which older C runtimes lack.
+  defp float_support do
+    Enum.filter([Path.join(Toolchain.lib_dir(), "libmlir_float16_utils.so")], &File.regular?/1)
   end
 
   @doc "The type of each `func.func` in the module, by name."
