@@ -201,14 +201,17 @@ defmodule Zirium.Safety.RandomCalls do
     {:ok, call.()}
   rescue
     error ->
-      case error do
-        %HandleError{reason: :crashed, cause: cause} -> problem("crash: #{cause}")
-        %RuntimeError{message: "a fault in Zirium" <> _ = text} -> problem("#{name}: #{text}")
-        _ -> :ok
-      end
-
+      note_fault(error, name)
       {:refused, error}
   end
+
+  defp note_fault(%HandleError{reason: :crashed} = error, _name),
+    do: problem("crash: #{error.cause}")
+
+  defp note_fault(%RuntimeError{message: "a fault in Zirium" <> _ = text}, name),
+    do: problem("#{name}: #{text}")
+
+  defp note_fault(_refusal, _name), do: :ok
 
   defp expectation(arguments) do
     handles = Pool.handles(arguments)
