@@ -46,8 +46,8 @@ defmodule Zirium.Safety.ConversionGuardsTest do
   end
 
   # What the run says, which must fail and lose nothing.
-  defp failure(plan) do
-    module = parse(MLIR.Context.create(allow_unregistered: true), @source)
+  defp failure(plan, source \\ @source) do
+    module = parse(MLIR.Context.create(allow_unregistered: true), source)
     original = to_string(module)
     error = assert_raise_any(fn -> Plan.run!(plan, module) end)
     assert to_string(MLIR.verify!(module)) == original
@@ -195,6 +195,80 @@ defmodule Zirium.Safety.ConversionGuardsTest do
 
     plan = [rollback: false] |> plan() |> widening() |> Plan.add_structural_conversions([:cf])
     assert failure(on_a(plan, edit)) =~ "a pattern produced an invalid 'cf.cond_br'"
+  end
+
+  test "upstream's pattern does not get a loop that is steered from inside itself" do
+    source = """
+    func.func @f(%x: i32, %n: index) {
+      %a = "t.a"(%x) : (i32) -> i32
+      scf.for %i = %n to %n step %n iter_args(%s = %x) -> i32 { scf.yield %s : i32 }
+      return
+    }
+    """
+
+    edit = fn op, _, _ ->
+      counter = Block.get_arg!(Operation.block(beside(op, "scf.yield")), 0)
+      Operation.set_operand(beside(op, "scf.for"), 0, counter)
+    end
+
+    plan = [rollback: false] |> plan() |> widening() |> Plan.add_structural_conversions([:scf])
+    assert failure(on_a(plan, edit), source) =~ "'scf.for' uses a value that it defines"
+  end
+
+  for {ring, rollback} <- [
+        {~s|%a = "t.a"(%a) : (i32) -> i32|, false},
+        {~s|%a = "t.a"(%a) : (i32) -> i32|, true},
+        {~s|%a = "t.a"(%b) : (i32) -> i32  %b = "t.a"(%a) : (i32) -> i32|, true}
+      ] do
+    test "with rollback: #{rollback}, PDL does not replace an op with itself in #{ring}" do
+      forward = """
+      %x = pdl.operand
+      %t = pdl.type
+      %op = pdl.operation "t.a"(%x : !pdl.value) -> (%t : !pdl.type)
+      pdl.rewrite %op { pdl.replace %op with (%x : !pdl.value) }
+      """
+
+      plan = [rollback: unquote(rollback)] |> plan() |> Plan.add_illegal_op("t.a")
+      source = unquote(ring) <> ~s| "done.a"(%a) : (i32) -> ()|
+      assert failure(Plan.add_pattern(plan, pdl(forward)), source) =~ "failed to legalize"
+    end
+  end
+
+  test "a cast that another's materialization left unused can be declined" do
+    # The driver takes its casts in no fixed order.
+    source =
+      for n <- 1..60, into: "" do
+        """
+        func.func @f#{n}() -> f32 {
+          %a = "t.a"() : () -> i32
+          %b = "t.b"(%a) : (i32) -> f32
+          return %b : f32
+        }
+        """
+      end
+
+    widen = fn op, _, rewriter ->
+      new = insert(rewriter, "done.a", [], [Type.i64(ctx: MLIR.context(op))])
+      RewriterBase.replace_op(rewriter, op, new)
+    end
+
+    # It declines an integer only when most floats, which use the integers, are done.
+    materialize = fn rewriter, type, _inputs, _location ->
+      {float?, floats} = {"#{type}" == "f32", Process.get(:floats, 0)}
+      if float?, do: Process.put(:floats, floats + 1)
+      if float? or floats < 20, do: result(insert(rewriter, "done.a", [], [type]))
+    end
+
+    plan =
+      plan(rollback: false)
+      |> widening()
+      |> Plan.add_source_materialization(materialize)
+      |> Plan.add_conversion_pattern("t.a", widen)
+      |> Plan.add_conversion_pattern("t.b", fn op, _, rewriter ->
+        RewriterBase.replace_op(rewriter, op, [Operation.operand(op, 0)])
+      end)
+
+    assert failure(plan, source) =~ "failed to legalize unresolved materialization"
   end
 
   test "a condition converts to one value" do

@@ -141,6 +141,45 @@ defmodule Zirium.Safety.GuardsTest do
     assert failure({"t.a", move}, %{module: module, original: "#{module}"}) =~ "out of its reach"
   end
 
+  describe "a pattern cannot let control bypass a value" do
+    setup %{ctx: ctx} do
+      module =
+        parse(ctx, """
+        func.func @f(%x: i32) -> i32 {
+          "t.a"() : () -> ()
+          "t.jump"(%x)[^middle] : (i32) -> ()
+        ^middle:
+          %made = "t.made"() : () -> i32
+          "t.jump"()[^last] : () -> ()
+        ^last:
+          return %made : i32
+        }
+        """)
+
+      [module: module, original: "#{module}"]
+    end
+
+    test "by using it too early", context do
+      use_early = fn _pattern, op, _rewriter, state ->
+        made = result(find(Operation.parent(op), "t.made"))
+        Operation.set_operand(Operation.next(op), 0, made)
+        {:ok, state}
+      end
+
+      assert failure({"t.a", use_early}, context) =~ ~r/'t.jump' uses .* does not dominate it/
+    end
+
+    test "by branching past it", context do
+      skip = fn _pattern, op, _rewriter, state ->
+        last = Operation.block(find(Operation.parent(op), "func.return"))
+        Operation.set_successor(Operation.next(op), 0, last)
+        {:ok, state}
+      end
+
+      assert failure({"t.a", skip}, context) =~ ~r/'func.return' uses .* does not dominate it/
+    end
+  end
+
   test "results are not inferred from operands that are missing", %{ctx: ctx} do
     assert_raise ArgumentError, ~r/expected 2 operands, but found 0/, fn ->
       build(ctx, "arith.cmpi", [], :infer)

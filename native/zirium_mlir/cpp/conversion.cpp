@@ -182,6 +182,13 @@ bool zirium_conversion_legalize(RewriterBase *rewriter, Operation *op) {
   return succeeded(converting(rewriter).legalize(op));
 }
 
+void zirium_conversion_remap(RewriterBase *rewriter, Value value,
+                             Sink<Value> current) {
+  SmallVector<Value> values;
+  (void)converting(rewriter).getRemappedValues(value, values);
+  current.append(values);
+}
+
 void zirium_conversion_replace(RewriterBase *rewriter, Operation *op,
                                ArrayRef<ArrayRef<Value>> values) {
   converting(rewriter).replaceOpWithMultiple(op, values);

@@ -117,6 +117,7 @@ fn materialize(rules: &[Materialize], request: &Materialization<'_>, progress: &
     } else if cast.is_some() && outputs.iter().any(|value| value.defining_op() == cast) {
         "a materialization gave the very cast that it is to replace".into()
     } else {
+        progress.props.hold(&request.inputs, request.location);
         return request.outputs.append(&outputs);
     };
     progress.stop_with(Diagnostic::error(request.location, problem));

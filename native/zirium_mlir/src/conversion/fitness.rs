@@ -2,7 +2,7 @@
 
 use super::progress::Progress;
 use super::{Converter, Family};
-use crate::{Diagnostic, Op, Value};
+use crate::{Diagnostic, Node, Op, Value};
 
 pub(super) struct Fitness {
     pub folds: bool,
@@ -22,7 +22,8 @@ impl Fitness {
         let checked = if is_doubtful { verify(op) } else { Ok(()) };
         let checked = checked
             .and_then(|()| self.check_inputs(op, progress))
-            .and_then(|()| self.check_controls(op));
+            .and_then(|()| self.check_controls(op))
+            .and_then(|()| check_not_its_own_user(op));
         checked.map_err(|error| progress.stop_with(error)).is_ok()
     }
 
@@ -46,6 +47,16 @@ impl Fitness {
 
 fn is_upstream(op: Op) -> bool {
     op.name().is_registered() && op.name().model().is_none()
+}
+
+/// Converting an op's regions frees their arguments, and the pattern goes on to use its operands.
+fn check_not_its_own_user(op: Op) -> Result<(), Diagnostic> {
+    let is_inside = |value: Value| Node::Op(op).contains(value.into());
+    if op.region_count() > 0 && op.operands().any(is_inside) {
+        let message = format!("'{}' uses a value that it defines", op.name());
+        return Err(Diagnostic::error(op.location(), message));
+    }
+    Ok(())
 }
 
 fn verify(op: Op) -> Result<(), Diagnostic> {

@@ -9,6 +9,7 @@ mod explain;
 mod fitness;
 mod patterns;
 mod progress;
+mod props;
 mod rename;
 mod run;
 mod structural;

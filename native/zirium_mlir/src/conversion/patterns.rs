@@ -73,6 +73,7 @@ shim! {
         name: Identifier,
         rewrite: Closure<'static, Match<'static>, bool>,
     ) = zirium_patterns_add_conversion;
+    fn remap(rewriter: Rewriter, value: Value, current: &mut Vec<Value>) = zirium_conversion_remap;
 }
 
 impl Body {
@@ -123,7 +124,8 @@ impl Body {
 pub(super) fn add_pdl(set: PatternSet, module: Op, progress: &Rc<Progress>) -> Result<()> {
     let (asking, counting) = (Rc::clone(progress), Rc::clone(progress));
     let may_remove = move |rewriter, op| {
-        asking.asked_about.get() == Some(op) || asking.probe.may_remove(rewriter, op)
+        (asking.asked_about.get() == Some(op) || asking.probe.may_remove(rewriter, op))
+            && !feeds_itself(rewriter, op)
     };
     let fits = move |&Replacement { op, values }: &Replacement| {
         let (name, results) = (op.name(), op.result_count());
@@ -136,6 +138,16 @@ pub(super) fn add_pdl(set: PatternSet, module: Op, progress: &Rc<Progress>) -> R
         values == results
     };
     set.add_pdl(module, may_remove, fits)
+}
+
+/// Replacing such an op with its operand would send the driver round in a circle for ever.
+fn feeds_itself(rewriter: Rewriter, op: Op) -> bool {
+    let mut current = Vec::new();
+    for operand in op.operands() {
+        remap(rewriter, operand, &mut current);
+    }
+    // For an operand that became no value MLIR gives a wild one, so these are only compared.
+    op.results().any(|result| current.contains(&result))
 }
 
 /// Runs a hook, and gives the answer that the driver can safely go on from.

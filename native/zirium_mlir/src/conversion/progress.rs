@@ -1,5 +1,6 @@
 //! The state of a run: which patterns are at work, what they came to, and whether to go on.
 
+use super::props::Props;
 use super::{Answer, Stop};
 use crate::edit::{Editor, Probe, Rewriter};
 use crate::ffi::Slice;
@@ -101,6 +102,7 @@ pub struct Progress {
     /// Remember which pattern converted which op.
     pub traced: bool,
     pub probe: Arc<Probe>,
+    pub props: Props,
     /// The op that was last found not legal, which patterns are then matched against.
     pub asked_about: Cell<Option<Op>>,
     stopped: Cell<bool>,

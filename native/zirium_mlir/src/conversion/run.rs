@@ -232,7 +232,9 @@ impl Run {
             is_recursively_legal: &Closure::new(|&op| self.is_recursively_legal(op)),
             observe: &Closure::new(|event| self.observe(event)),
         };
-        apply(patterns.get(), ops, &driver)
+        let converted = apply(patterns.get(), ops, &driver);
+        self.progress.props.release();
+        converted
     }
 
     /// The driver empties the uses of what it erases.

@@ -260,8 +260,10 @@ impl Editor {
     }
 }
 
-fn is_cast(op: Op) -> bool {
-    op.name().identifier().bytes() == b"builtin.unrealized_conversion_cast"
+pub(crate) const CAST: &str = "builtin.unrealized_conversion_cast";
+
+pub(crate) fn is_cast(op: Op) -> bool {
+    op.name().identifier().bytes() == CAST.as_bytes()
 }
 
 fn check_successors(op: Op) -> Result<()> {

@@ -4,6 +4,7 @@
 //! the driver that is at work on the IR, if there is one.
 
 mod converting;
+mod dominance;
 mod modify;
 mod place;
 mod remove;
@@ -11,6 +12,7 @@ mod retired;
 mod review;
 
 pub use converting::Probe;
+pub(crate) use converting::{CAST, is_cast};
 
 use crate::{Block, Context, Node, Op, Result, ensure};
 use retired::Retired;
@@ -54,6 +56,8 @@ pub struct Editor {
     matched_changed: bool,
     /// New and modified ops, kept for their verification. In a conversion, the branches among them.
     touched: FxHashSet<Op>,
+    /// Those of `touched` in whose regions a block or a branch has changed.
+    rewired: FxHashSet<Op>,
     /// The last few ops inserted, if nothing has been replaced since.
     fresh: SmallVec<[Op; 8]>,
     being_modified: Vec<Op>,
@@ -125,6 +129,7 @@ impl Editor {
             changed: false,
             matched_changed: false,
             touched: FxHashSet::default(),
+            rewired: FxHashSet::default(),
             fresh: SmallVec::new(),
             being_modified: Vec::new(),
             retired: Retired::default(),

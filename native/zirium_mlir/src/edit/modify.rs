@@ -92,7 +92,9 @@ impl Editor {
         self.modify(op, || {
             op.set_successor_at(index, block);
             Ok(())
-        })
+        })?;
+        self.note_edges(op);
+        Ok(())
     }
 
     pub fn set_type(&mut self, value: Value, ty: Type) -> Result<()> {

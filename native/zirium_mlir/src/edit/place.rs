@@ -39,6 +39,7 @@ impl Editor {
         }
         self.fresh.push(op);
         self.note_touched(op);
+        self.note_edges(op);
         if op.region_count() > 0 {
             self.announce(&op.regions().map(Node::Region).collect::<Vec<_>>());
         }
@@ -54,6 +55,7 @@ impl Editor {
             self.note_moved(op.into());
             self.rewriter.move_op(op, point.block, point.before);
             self.note_touched(op);
+            self.note_edges(op);
         }
         Ok(())
     }
@@ -128,6 +130,15 @@ impl Editor {
         if self.is_converting() {
             self.reshaped = true;
             self.suspects.extend(parent);
+        } else if self.mode == Mode::Immediate {
+            self.rewired.extend(parent);
+        }
+    }
+
+    /// For an op that is new at its place, or has a new successor.
+    pub(super) fn note_edges(&mut self, op: Op) {
+        if self.mode == Mode::Immediate && op.successor_count() > 0 {
+            self.note_reshaped(op.parent());
         }
     }
 

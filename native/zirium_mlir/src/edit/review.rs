@@ -1,6 +1,7 @@
 //! Verifying what a pattern touched, before its driver meets it.
 
-use super::{Editor, Mode, Point};
+use super::dominance::{can_bypass, stranded_users};
+use super::{CAST, Editor, Mode, Point};
 use crate::ir::OpState;
 use crate::{Node, Op, Region, Result, Type, Value, ensure};
 
@@ -36,6 +37,7 @@ impl Editor {
     fn review(&mut self, mut root: Op, may_empty: bool) -> Result<()> {
         self.finalize_modifications();
         let (top, mut first_error) = (Node::Op(root).top(), None);
+        self.touch_stranded_users();
         while !self.touched.is_empty() {
             let mut ops: Vec<_> = self.touched.iter().copied().collect();
             let touched_directly = ops.len();
@@ -66,6 +68,15 @@ impl Editor {
         first_error.map_or(Ok(()), Err)
     }
 
+    fn touch_stranded_users(&mut self) {
+        for op in std::mem::take(&mut self.rewired) {
+            // What is no longer among the touched ops has been erased.
+            if self.touched.contains(&op) {
+                self.touched.extend(op.regions().flat_map(stranded_users));
+            }
+        }
+    }
+
     /// Notes all that may become invalid when `node` moves.
     pub(super) fn note_moved(&mut self, node: Node) {
         if self.is_converting() {
@@ -88,7 +99,7 @@ impl Editor {
     }
 
     fn disarm(&mut self, op: Op) -> Result<()> {
-        let name = op.context().op_name("builtin.unrealized_conversion_cast")?;
+        let name = op.context().op_name(CAST)?;
         let mut types: Vec<_> = op.results().map(Value::ty).collect();
         types.push(Type::none(op.context()));
         let results = Some(&types[..]);
@@ -167,6 +178,10 @@ fn verify_in_place(op: Op, top: Node, trusts_inside: bool) -> Result<()> {
             );
             crate::refuse!("'{name}' uses {used} that is out of its reach");
         }
+    }
+    if let Some(value) = op.operands().find(|&value| can_bypass(value, op)) {
+        let value = Node::Value(value);
+        crate::refuse!("'{name}' uses {value} from a block that does not dominate it");
     }
     ensure!(
         op.successor_count() == 0 || op.next().is_none(),
