@@ -271,6 +271,59 @@ defmodule Zirium.Safety.ConversionGuardsTest do
     assert failure(plan, source) =~ "failed to legalize unresolved materialization"
   end
 
+  test "other IR cannot keep using an argument of a block that the driver took out" do
+    ctx = MLIR.Context.create(allow_unregistered: true)
+    {module, other} = {parse(ctx, @source), parse(ctx, @source)}
+    user = find(other, "t.a")
+
+    steal = fn op, _, _ ->
+      Operation.set_operand(user, 0, Operation.operand(beside(op, "arith.addi"), 0))
+    end
+
+    plan = Plan.new(mode: :partial) |> widening() |> Plan.add_structural_conversions([:func])
+    assert {:error, error} = Plan.run(on_a(plan, steal), module)
+    assert Exception.message(error) =~ "a pattern failed: 't.a' uses the IR"
+  end
+
+  test "an op that awaits insertion keeps its operands through a type conversion" do
+    plan =
+      Plan.add_conversion_pattern(Plan.add_conversion(plan(), & &1), "t.a", fn op,
+                                                                               [x],
+                                                                               rewriter ->
+        ctx = MLIR.context(op)
+        new = build(ctx, "done.a", [x], [Value.type(x)])
+        MLIR.ConversionPatternRewriter.convert_type(rewriter, Type.f64(ctx: ctx))
+        RewriterBase.replace_op(rewriter, op, RewriterBase.insert(rewriter, new))
+      end)
+
+    module = parse(MLIR.Context.create(allow_unregistered: true), @source)
+    assert to_string(Plan.run!(plan, module)) =~ ~s|"done.a"(%0)|
+  end
+
+  test "an op is not walked while a replaced branch leads out of it and back" do
+    source = """
+    func.func @f() {
+      cf.br ^first
+    ^first:
+      "t.a"()[^second] : () -> ()
+    ^second:
+      "t.holder"() ({ "t.end"() : () -> () }) : () -> ()
+      return
+    }
+    """
+
+    sink = fn op, _, rewriter ->
+      {block, second} = {Operation.block(op), Operation.successor(op, 0)}
+      Operation.set_successor(beside(op, "cf.br"), 0, second)
+      RewriterBase.move_block_before(rewriter, block, Operation.block(beside(op, "t.end")))
+      RewriterBase.replace_op(rewriter, op, insert(rewriter, "done.a", []))
+    end
+
+    plan = Plan.add_conversion_pattern(plan(folding_mode: :after_patterns), "t.a", sink)
+    module = parse(MLIR.Context.create(allow_unregistered: true), source)
+    assert Operation.name(Operation.parent(find(Plan.run!(plan, module), "done.a"))) == "t.holder"
+  end
+
   test "a condition converts to one value" do
     plan =
       plan()

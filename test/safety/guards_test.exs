@@ -180,6 +180,30 @@ defmodule Zirium.Safety.GuardsTest do
     end
   end
 
+  test "an op is erased whole even if one region uses another's value", %{ctx: ctx} do
+    regions = ~s|({ %x = "t.first"() : () -> i32 }, { "t.second"(%y) : (i32) -> () })|
+    module = parse(ctx, ~s|%y = "t.y"() : () -> i32  "t.both"() #{regions} : () -> ()|)
+    Operation.set_operand(find(module, "t.second"), 0, result(find(module, "t.first")))
+    Operation.erase(find(module, "t.both"))
+    refute "#{MLIR.verify!(module)}" =~ "t.both"
+  end
+
+  test "an unreachable block does not verify if it uses a value out of its reach", %{ctx: ctx} do
+    module =
+      parse(ctx, """
+      func.func @f(%y: i32) {
+        "t.holder"() ({ %x = "t.inner"() : () -> i32 }) : () -> ()
+        return
+      ^unreachable:
+        "t.end"(%y) : (i32) -> ()
+      }
+      """)
+
+    Operation.set_operand(find(module, "t.end"), 0, result(find(module, "t.inner")))
+    assert {:error, diagnostics} = MLIR.verify(module)
+    assert MLIR.Diagnostic.format(diagnostics) =~ ~r/'t.end' op uses .* out of its reach/
+  end
+
   test "results are not inferred from operands that are missing", %{ctx: ctx} do
     assert_raise ArgumentError, ~r/expected 2 operands, but found 0/, fn ->
       build(ctx, "arith.cmpi", [], :infer)

@@ -398,6 +398,13 @@ Operation *zirium_symbol_tables_find(SymbolTableCollection *tables,
   return tables->lookupNearestSymbolFrom(from, symbol);
 }
 
+void zirium_op_branching_regions(Operation *root, Sink<Region *> found) {
+  root->walk<WalkOrder::PreOrder>([&](Region *region) {
+    if (!region->empty() && !region->hasOneBlock())
+      found.push(region);
+  });
+}
+
 void zirium_op_find(Operation *root, ArrayRef<OperationName> names,
                     Sink<Operation *> found) {
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {

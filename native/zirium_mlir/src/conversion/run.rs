@@ -6,7 +6,7 @@ use super::patterns::add_pdl;
 use super::progress::{Event, LAST_RESORT, Progress};
 use super::target::Target;
 use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
-use crate::edit::{Editor, Rewriter};
+use crate::edit::{Editor, Rewriter, can_be_walked};
 use crate::ffi::{Closure, Slice};
 use crate::rewrite::{Match, OwnedPatterns, PatternSet, Snapshot};
 use crate::{Diagnostic, Node, Op, OpName, Result, ensure};
@@ -310,7 +310,7 @@ impl Run {
             return true;
         }
         // The driver folds after patterns only if they all fail, this one included.
-        if self.options.folding == Folding::AfterPatterns {
+        if self.options.folding == Folding::AfterPatterns && can_be_walked(op) {
             self.retrying.borrow_mut().push(retry);
             let folded = legalize(rewriter, op);
             self.retrying.borrow_mut().pop();

@@ -43,7 +43,11 @@ impl Probe {
         !is_cast(op) && !self.has_gone(rewriter, op)
     }
 
+    /// Also true if the driver cannot be asked.
     fn has_gone(&self, rewriter: Rewriter, op: Op) -> bool {
+        if !can_be_walked(op) {
+            return true;
+        }
         self.subject.store(op.address(), Relaxed);
         legalize(rewriter, op);
         self.subject.store(0, Relaxed);
@@ -266,10 +270,23 @@ pub(crate) fn is_cast(op: Op) -> bool {
     op.name().identifier().bytes() == CAST.as_bytes()
 }
 
+/// The driver lists what it is to legalize by following branches, and the replaced ones too.
+pub(crate) fn can_be_walked(op: Op) -> bool {
+    let mut is_closed = true;
+    for region in op.regions().map(Node::Region) {
+        region.walk_ops(&mut |it| is_closed &= branches_locally(it));
+    }
+    is_closed
+}
+
+fn branches_locally(op: Op) -> bool {
+    let region = || op.block().and_then(Block::region);
+    op.successors().all(|it| it.region() == region())
+}
+
 fn check_successors(op: Op) -> Result<()> {
-    let region = op.block().and_then(Block::region);
     ensure!(
-        op.is_whole() && op.successors().all(|it| it.region() == region),
+        op.is_whole() && branches_locally(op),
         "'{}' branches to a block outside its region",
         op.name()
     );

@@ -12,7 +12,7 @@ mod retired;
 mod review;
 
 pub use converting::Probe;
-pub(crate) use converting::{CAST, is_cast};
+pub(crate) use converting::{CAST, can_be_walked, is_cast};
 
 use crate::{Block, Context, Node, Op, Result, ensure};
 use retired::Retired;

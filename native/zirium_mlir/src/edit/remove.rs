@@ -58,10 +58,6 @@ impl Editor {
             self.retired.insert(block.into(), &[]);
         }
         self.prepare_removal(block.into(), forget);
-        // MLIR erases the ops last to first, and takes for granted that none is then in use.
-        if self.mode == Mode::Direct {
-            block.drop_references();
-        }
         self.rewriter.erase_block(block);
         Ok(())
     }
@@ -272,6 +268,10 @@ impl Editor {
         // The rewriter would follow an insertion point left over from an earlier change.
         self.rewriter.clear_point();
         forget(node);
+        // MLIR frees ops last to first and regions first to last, as if none were then in use.
+        if self.mode == Mode::Direct && !is_leaf {
+            node.drop_references();
+        }
     }
 
     fn note_forwarded(&mut self, from: Value, to: Value) {

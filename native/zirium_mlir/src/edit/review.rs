@@ -2,7 +2,7 @@
 
 use super::dominance::{can_bypass, stranded_users};
 use super::{CAST, Editor, Mode, Point};
-use crate::ir::OpState;
+use crate::ir::{OpState, is_in_reach};
 use crate::{Node, Op, Region, Result, Type, Value, ensure};
 
 impl Editor {
@@ -195,18 +195,4 @@ fn verify_in_place(op: Op, top: Node, trusts_inside: bool) -> Result<()> {
         op.verify_against_regions()?;
     }
     Ok(())
-}
-
-/// A successor is a later block of the user's region. A value is from that region or one around it.
-fn is_in_reach(used: Node, user: Op) -> bool {
-    let home = used.ancestry().find(|it| matches!(it, Node::Region(_)));
-    let mut around = Node::Op(user).ancestry().skip(1);
-    match (used, home) {
-        (Node::Block(block), Some(Node::Region(region))) => {
-            around.nth(1) == home && region.first_block() != Some(block)
-        }
-        _ => around
-            .take_while(|it| !matches!(it, Node::Op(op) if op.name().is_isolated_from_above()))
-            .any(|it| Some(it) == home),
-    }
 }

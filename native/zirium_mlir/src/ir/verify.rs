@@ -21,6 +21,7 @@ impl Op {
         if !valid {
             return Err(Error::refused("the IR does not verify", diagnostics));
         }
+        super::reach::check_unreachable_blocks(self)?;
         crate::dialect::irdl::guard::check_scripts(self)?;
         Ok(diagnostics)
     }

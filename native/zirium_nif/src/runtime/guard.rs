@@ -50,12 +50,14 @@ impl Session {
             .any(|it| self.arena_of(it) == Some(arena))
     }
 
-    /// The tree that the innermost driver is at work on, if its arena holds others too.
+    /// The tree of the driver that opened the innermost scope, if its arena holds others too.
     #[inline(always)]
     pub(super) fn driven_tree_with_company(&self) -> Option<(Node, Arena)> {
         let guard = self.guards.iter().rfind(|guard| guard.drives)?;
         let arena = self.arena_of(guard)?;
-        (self.table.root_count(arena) > 1).then_some((guard.top, arena))
+        // The driver does not move on while a pattern is waiting for a callback of its own.
+        let is_next = guard.scope + 1 == self.scopes.len();
+        (is_next && self.table.root_count(arena) > 1).then_some((guard.top, arena))
     }
 
     fn guard(&mut self, root: Node, drives: bool) {
