@@ -286,16 +286,14 @@ defmodule Zirium.Safety.ConversionGuardsTest do
   end
 
   test "an op that awaits insertion keeps its operands through a type conversion" do
-    plan =
-      Plan.add_conversion_pattern(Plan.add_conversion(plan(), & &1), "t.a", fn op,
-                                                                               [x],
-                                                                               rewriter ->
-        ctx = MLIR.context(op)
-        new = build(ctx, "done.a", [x], [Value.type(x)])
-        MLIR.ConversionPatternRewriter.convert_type(rewriter, Type.f64(ctx: ctx))
-        RewriterBase.replace_op(rewriter, op, RewriterBase.insert(rewriter, new))
-      end)
+    lower = fn op, [x], rewriter ->
+      ctx = MLIR.context(op)
+      new = build(ctx, "done.a", [x], [Value.type(x)])
+      MLIR.ConversionPatternRewriter.convert_type(rewriter, Type.f64(ctx: ctx))
+      RewriterBase.replace_op(rewriter, op, RewriterBase.insert(rewriter, new))
+    end
 
+    plan = plan() |> Plan.add_conversion(& &1) |> Plan.add_conversion_pattern("t.a", lower)
     module = parse(MLIR.Context.create(allow_unregistered: true), @source)
     assert to_string(Plan.run!(plan, module)) =~ ~s|"done.a"(%0)|
   end

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 /// Whether control can reach `user` without passing the block of `value`.
 pub(super) fn can_bypass(value: Value, user: Op) -> bool {
-    let home = Node::Value(value).ancestry().find_map(as_block);
+    let home = Node::Value(value).ancestry().find_map(Node::as_block);
     home.is_some_and(|home| Search::new(home).can_bypass(user))
 }
 
@@ -41,7 +41,7 @@ impl Search {
         if entry.is_none_or(|entry| entry == self.home) {
             return false;
         }
-        let mut around = Node::Op(user).ancestry().filter_map(as_block);
+        let mut around = Node::Op(user).ancestry().filter_map(Node::as_block);
         let mut pending = Vec::from_iter(around.find(|it| it.region() == region));
         while let Some(block) = pending.pop() {
             if Some(block) == entry {
@@ -54,12 +54,5 @@ impl Search {
             }
         }
         false
-    }
-}
-
-fn as_block(node: Node) -> Option<Block> {
-    match node {
-        Node::Block(block) => Some(block),
-        _ => None,
     }
 }

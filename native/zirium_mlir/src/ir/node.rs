@@ -41,6 +41,13 @@ impl Node {
         }
     }
 
+    pub fn as_block(self) -> Option<Block> {
+        match self {
+            Node::Block(block) => Some(block),
+            _ => None,
+        }
+    }
+
     pub fn parent(self) -> Option<Node> {
         match self {
             Node::Op(op) => op.block().map(Node::Block),

@@ -1,6 +1,6 @@
 //! Which values and blocks an op may use, dominance aside.
 
-use crate::{Block, Diagnostic, Error, Node, Op, Region, Result};
+use crate::{Block, Node, Op, Region, Result};
 use rustc_hash::FxHashSet;
 
 shim! {
@@ -29,9 +29,7 @@ pub(super) fn check_unreachable_blocks(root: Op) -> Result<()> {
     for op in blocks.flat_map(Block::ops) {
         let mut values = op.operands().map(Node::Value);
         if let Some(used) = values.find(|&it| !is_in_reach(it, op)) {
-            let message = format!("'{}' op uses {used} that is out of its reach", op.name());
-            let diagnostics = vec![Diagnostic::error(op.location(), message)];
-            return Err(Error::refused("the IR does not verify", diagnostics));
+            return Err(op.invalid(&format!("uses {used} that is out of its reach")));
         }
     }
     Ok(())

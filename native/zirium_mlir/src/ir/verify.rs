@@ -38,11 +38,16 @@ impl Op {
     fn check_has_parent(self) -> Result<()> {
         let needs_one = || matches!(&*self.name().text(), "affine.yield" | "linalg.yield");
         if self.parent().is_none() && needs_one() {
-            let message = format!("'{}' op expects a parent op", self.name());
-            let diagnostics = vec![Diagnostic::error(self.location(), message)];
-            return Err(Error::refused("the IR does not verify", diagnostics));
+            return Err(self.invalid("expects a parent op"));
         }
         Ok(())
+    }
+
+    /// The error for a fault that MLIR's verifier would not report, worded as if it had.
+    pub fn invalid(self, problem: &str) -> Error {
+        let message = format!("'{}' op {problem}", self.name());
+        let diagnostics = vec![Diagnostic::error(self.location(), message)];
+        Error::refused("the IR does not verify", diagnostics)
     }
 
     /// Checks how the op agrees with its regions. It and all that is in them must be valid.

@@ -162,6 +162,11 @@ impl Table {
         owner.inspect(|&depth| self.lend(depth, id));
     }
 
+    #[inline(always)]
+    pub fn is_root(&self, node: Node) -> bool {
+        self.find(node).is_some_and(|(_, slot)| slot.is_root)
+    }
+
     /// Says whether the arena is now responsible for freeing the node, which must have an id.
     #[inline]
     pub fn set_root(&mut self, node: Node, is_root: bool) {

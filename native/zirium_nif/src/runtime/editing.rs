@@ -25,9 +25,8 @@ impl Session {
     fn right_to_change(&self, node: Node) -> Result<Right> {
         let top = node.top();
         let Some(guard) = self.guards.iter().rfind(|guard| guard.top == top) else {
-            let is_ours = self.table.find(top).is_some_and(|(_, slot)| slot.is_root);
             ensure!(
-                is_ours,
+                self.table.is_root(top),
                 "{node} belongs to MLIR's driver, and cannot be changed"
             );
             let (watcher, limit) = (None, None);
@@ -77,7 +76,7 @@ impl Session {
         for used in values.chain(op.successors().map(Node::Block)) {
             let (top, name) = (used.top(), op.name());
             ensure!(
-                top == right.top || !self.table.find(top).is_some_and(|(_, slot)| slot.is_root),
+                top == right.top || !self.table.is_root(top),
                 "'{name}' uses {used} that is not in the IR: insert that first"
             );
         }

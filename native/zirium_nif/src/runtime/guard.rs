@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::handles::{Arena, Parked};
 use rustc_hash::FxHashMap;
 use zirium_mlir::ir::Crossing;
-use zirium_mlir::{Attribute, Diagnostic, Error, Node, Op, OpName, refuse};
+use zirium_mlir::{Attribute, Diagnostic, Node, Op, OpName, refuse};
 
 /// A tree that a job is at work on. Only that job's callbacks may change it, and only as granted.
 pub struct Guard {
@@ -267,10 +267,5 @@ fn check_self_contained(op: Op, top: Node) -> zirium_mlir::Result<()> {
     let Some(Crossing { user, used }) = crossings.find(|it| it.used.top() != top) else {
         return Ok(());
     };
-    let message = format!(
-        "'{}' op uses {used} that is not in the same IR",
-        user.name()
-    );
-    let diagnostics = vec![Diagnostic::error(user.location(), message)];
-    Err(Error::refused("the IR does not verify", diagnostics))
+    Err(user.invalid(&format!("uses {used} that is not in the same IR")))
 }

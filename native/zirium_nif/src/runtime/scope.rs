@@ -178,7 +178,6 @@ impl Session {
     /// A driver follows use lists, so they must not lead out of its tree.
     fn separate_from_driven_tree(&mut self, leftovers: &FxHashSet<Node>) -> Option<String> {
         let (top, arena) = self.driven_tree_with_company()?;
-        let is_root = |it: Node| self.table.find(it).is_some_and(|(_, slot)| slot.is_root);
         let mut problem = None;
         for root in self.table.roots(arena).into_iter().filter(|&it| it != top) {
             let mut users = root.uses_from_outside().into_iter();
@@ -192,7 +191,7 @@ impl Session {
             let has_driver = self.guards.iter().any(|it| it.drives && it.top == root);
             for crossing in root.uses_of_outside() {
                 let home = crossing.used.top();
-                if home == top || !(has_driver || is_root(home)) {
+                if home == top || !(has_driver || self.table.is_root(home)) {
                     crossing.sever();
                     let user = crossing.user.name();
                     problem.get_or_insert(format!("'{user}' uses the IR but was not inserted"));
