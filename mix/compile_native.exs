@@ -8,12 +8,14 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
 
   @products ~w(libzirium_nif.so zirium_reader)
   @not_sources ~w(target fuzz tests)
+  @profile_folders %{"release" => "release", "dev" => "debug"}
 
   @impl true
   def run(arguments) do
     case Prerequisites.find() do
       {:ok, found} ->
-        status = build(File.cwd!(), found, force: "--force-native" in arguments)
+        options = [force: "--force-native" in arguments, profile: profile!()]
+        status = build(File.cwd!(), found, options)
         # A fresh checkout had no priv/ for Mix to link.
         Mix.Project.build_structure()
         {status, []}
@@ -27,7 +29,7 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
   def clean, do: File.rm_rf!(output_dir(File.cwd!()))
 
   @doc "Brings `priv/native` under `root` up to date."
-  @spec build(Path.t(), Prerequisites.t(), force: boolean()) :: :ok | :noop
+  @spec build(Path.t(), Prerequisites.t(), force: boolean(), profile: String.t()) :: :ok | :noop
   def build(root, found, options \\ []) do
     native = Path.join(root, "native")
     output = output_dir(root)
@@ -36,10 +38,11 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
 
     complete? = Enum.all?(@products, &File.exists?(Path.join(output, &1)))
     stamp = Path.join(output, "fingerprint")
-    fingerprint = fingerprint(native, found)
+    profile = Keyword.get(options, :profile, "release")
+    fingerprint = fingerprint(native, found, profile)
 
     if options[:force] || not complete? || File.read(stamp) != {:ok, fingerprint} do
-      built = cargo_build(native, found)
+      built = cargo_build(native, found, profile)
 
       for name <- @products,
           do: replace(Path.join(output, name), &File.cp!(Path.join(built, name), &1))
@@ -49,6 +52,15 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
     else
       :noop
     end
+  end
+
+  defp profile! do
+    profile = System.get_env("ZIRIUM_PROFILE", "release")
+
+    if not is_map_key(@profile_folders, profile),
+      do: Mix.raise(~s(ZIRIUM_PROFILE must be "release" or "dev", got: #{inspect(profile)}))
+
+    profile
   end
 
   defp output_dir(root), do: Path.join(root, "priv/native")
@@ -63,8 +75,8 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
     if File.read(path) != {:ok, text}, do: replace(path, &File.write!(&1, text))
   end
 
-  defp fingerprint(native, found) do
-    toolchain = [found.version, found.cargo_version, System.get_env("RUSTFLAGS", "")]
+  defp fingerprint(native, found, profile) do
+    toolchain = [found.version, found.cargo_version, profile, System.get_env("RUSTFLAGS", "")]
     variables = for {name, value} <- Prerequisites.cargo_env(found), do: [name, "=", value]
 
     # The presets are compiled into the library.
@@ -90,22 +102,24 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
     end
   end
 
-  defp cargo_build(native, found) do
+  defp cargo_build(native, found, profile) do
     Mix.shell().info("Compiling Zirium's native library against MLIR #{found.version}")
     target = Path.expand(System.get_env("CARGO_TARGET_DIR", "target"), native)
     # A shared target folder holds one library, perhaps another checkout's: have it linked anew.
     for root <- ~w(zirium_nif/src/lib.rs zirium_mlir/src/bin/zirium_reader.rs),
         do: File.touch(Path.join(native, root))
 
+    arguments = ~w(build --profile=#{profile} --locked --workspace --target-dir) ++ [target]
+
     {_output, status} =
-      System.cmd(found.cargo, ~w(build --release --locked --workspace --target-dir) ++ [target],
+      System.cmd(found.cargo, arguments,
         cd: native,
         env: Prerequisites.cargo_env(found),
         into: IO.stream(:stderr, :line)
       )
 
     if status != 0, do: Mix.raise("cargo could not build Zirium's native library (see above)")
-    Path.join(target, "release")
+    Path.join(target, @profile_folders[profile])
   end
 
   # A running VM has the old library mapped, and writing into it would crash that VM.

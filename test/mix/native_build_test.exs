@@ -88,8 +88,9 @@ defmodule Zirium.NativeBuildTest do
       cargo =
         script("#{dir}/cargo", """
         grep -q broken source.rs && exit 1
-        mkdir -p "$6/release"
-        for name in libzirium_nif.so zirium_reader; do cp source.rs "$6/release/$name"; done
+        if [ "$2" = --profile=dev ]; then folder=$6/debug; else folder=$6/release; fi
+        mkdir -p "$folder"
+        for name in libzirium_nif.so zirium_reader; do cp source.rs "$folder/$name"; done
         """)
 
       {:ok, found} = Prerequisites.find()
@@ -106,6 +107,12 @@ defmodule Zirium.NativeBuildTest do
       assert ZiriumNative.build(dir, context.found) == :ok
       assert File.read!(context.library) == "two"
       assert ZiriumNative.build(dir, %{context.found | version: "22.9.0"}) == :ok
+    end
+
+    test "builds again when the profile changes", %{tmp_dir: dir} = context do
+      assert ZiriumNative.build(dir, context.found, profile: "dev") == :ok
+      assert ZiriumNative.build(dir, context.found, profile: "dev") == :noop
+      assert ZiriumNative.build(dir, context.found) == :ok
     end
 
     test "keeps the old library when cargo fails, and tries again", %{tmp_dir: dir} = context do
