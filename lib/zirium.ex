@@ -13,7 +13,8 @@ defmodule Zirium do
   `Zirium.Document` is the IR that it lowers to. The API for IR itself is `Beaver.MLIR`.
   """
 
-  alias Zirium.{DialectRegistry, LimitError, Native, Options, ParsedFile, Settings}
+  alias Zirium.{DialectRegistry, LimitError, Options, ParsedFile}
+  alias Zirium.Runtime.{Native, Settings}
 
   @type option ::
           {:registry, DialectRegistry.t()}
@@ -40,7 +41,7 @@ defmodule Zirium do
     snapshot = DialectRegistry.snapshot(registry)
 
     with {:ok, ref} <-
-           Native.call(:file_parse, {source, name, snapshot, max_bytes(opts), opts[:max_depth]}) do
+           Native.file_parse(source, name, snapshot, max_bytes(opts), opts[:max_depth]) do
       {:ok, %ParsedFile{original_bytes: source, file: name, registry: registry, ref: ref}}
     end
   end

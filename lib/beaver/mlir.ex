@@ -9,7 +9,8 @@ defmodule Beaver.MLIR do
   alias __MODULE__.{Location, LogicalResult, Module, Operation, Region, Rewrite}
   alias __MODULE__.{StringRef, Type, Value}
   alias Beaver.Deferred
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @typedoc "The root of some IR."
   @type ir :: Module.t() | Operation.t()
@@ -22,7 +23,7 @@ defmodule Beaver.MLIR do
   @spec context(handle()) :: Context.t()
   # A handle that a callback borrows is anchored in the context itself.
   def context(%{id: id, ref: ref}) when id in @borrowed_ids, do: %Context{ref: ref, id: 0}
-  def context(handle), do: Native.call(:context_of, {handle})
+  def context(handle), do: Native.context_of(handle)
 
   @doc "Whether a look-up found nothing. Handles are never null, so this is true of `nil` alone."
   @spec null?(term()) :: boolean()
@@ -31,7 +32,7 @@ defmodule Beaver.MLIR do
   @doc "Whether using the handle would raise `Beaver.MLIR.HandleError`."
   @spec stale?(handle()) :: boolean()
   def stale?(handle) do
-    Native.call(:handle_identity, {handle})
+    Native.handle_identity(handle)
     false
   rescue
     error in HandleError ->
@@ -69,7 +70,7 @@ defmodule Beaver.MLIR do
   """
   @spec key(handle()) :: term()
   def key(handle) do
-    identity = Native.call(:handle_identity, {handle})
+    identity = Native.handle_identity(handle)
     kind = if is_struct(handle, Module), do: Operation, else: handle.__struct__
     {kind, identity}
   end
@@ -91,9 +92,9 @@ defmodule Beaver.MLIR do
     print(entity, Options.validate!(opts, defaults, "to_string"))
   end
 
-  defp print(%Type{} = type, _opts), do: Native.call(:type_print, {type})
-  defp print(%Attribute{} = attribute, _opts), do: Native.call(:attribute_print, {attribute})
-  defp print(%Location{} = location, _opts), do: Native.call(:location_print, {location})
+  defp print(%Type{} = type, _opts), do: Native.type_print(type)
+  defp print(%Attribute{} = attribute, _opts), do: Native.attribute_print(attribute)
+  defp print(%Location{} = location, _opts), do: Native.location_print(location)
   defp print(%Identifier{name: name}, _opts), do: name
   defp print(%StringRef{data: data}, _opts), do: data
 
@@ -102,7 +103,7 @@ defmodule Beaver.MLIR do
       Bytecode.write!(node)
     else
       flags = Map.new([:generic, :debug_info, :skip_regions], &{&1, Options.boolean!(opts, &1)})
-      Native.call(:node_print, {node, flags})
+      Native.node_print(node, flags)
     end
   end
 
@@ -120,7 +121,7 @@ defmodule Beaver.MLIR do
   def verify(nil), do: :null
 
   def verify(ir) do
-    with {:ok, _remarks} <- Native.call(:ir_verify, {ir}), do: {:ok, ir}
+    with {:ok, _remarks} <- Native.ir_verify(ir), do: {:ok, ir}
   end
 
   @doc "Whether `ir` verifies."

@@ -12,7 +12,7 @@ defmodule Beaver.Walker do
   alias Beaver.MLIR
   alias Beaver.MLIR.{Block, Identifier, Operation, Region, Value}
   alias Beaver.Walker.Traversal
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
 
   @enforce_keys [:container, :part]
   defstruct @enforce_keys
@@ -82,12 +82,12 @@ defmodule Beaver.Walker do
   @spec to_list(t()) :: list()
   def to_list(%__MODULE__{container: container, part: part}) do
     case part do
-      :blocks -> Native.call(:region_blocks, {container})
-      :operations -> Native.call(:block_ops, {container})
-      :arguments -> Native.call(:block_arguments, {container})
-      :uses -> Native.call(:value_uses, {container})
-      :attributes -> Enum.map(Native.call(:op_attributes, {container}), &identify/1)
-      _ -> Native.call(:op_list, {container, part})
+      :blocks -> Native.region_blocks(container)
+      :operations -> Native.block_ops(container)
+      :arguments -> Native.block_arguments(container)
+      :uses -> Native.value_uses(container)
+      :attributes -> Enum.map(Native.op_attributes(container), &identify/1)
+      _ -> Native.op_list(container, part)
     end
   end
 
@@ -96,7 +96,7 @@ defmodule Beaver.Walker do
   @doc false
   @spec count(t()) :: non_neg_integer()
   def count(%__MODULE__{container: op, part: part}) when part in @op_parts do
-    Native.call(:op_count, {op, part})
+    Native.op_count(op, part)
   end
 
   def count(walker), do: length(to_list(walker))

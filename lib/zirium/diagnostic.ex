@@ -43,8 +43,7 @@ defmodule Zirium.Diagnostic do
 
   @doc "The position as `file:line:column`."
   @spec place(t()) :: String.t()
-  def place(%__MODULE__{file: nil}), do: "unknown"
-  def place(%__MODULE__{} = it), do: "#{it.file}:#{it.line}:#{it.column}"
+  def place(%__MODULE__{} = diagnostic), do: Zirium.Runtime.Failure.place(diagnostic)
 
   defimpl String.Chars do
     def to_string(it) do

@@ -16,7 +16,8 @@ defmodule Zirium.DialectRegistry do
 
   alias Beaver.Slang.Syntax
   alias Zirium.DialectRegistry.{Error, JSON}
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @enforce_keys [:snapshot]
   defstruct [:snapshot]
@@ -51,11 +52,11 @@ defmodule Zirium.DialectRegistry do
 
   @doc "The names that `from_name/1` takes."
   @spec preset_names() :: [String.t()]
-  def preset_names, do: Native.call(:registry_presets, {})
+  def preset_names, do: Native.registry_presets()
 
   @doc "A preset: `stablehlo`, or any dialect of MLIR. It includes the core."
   @spec from_name(name()) :: result()
-  def from_name(name), do: build(:registry_named, {Options.name!(name)})
+  def from_name(name), do: built(Native.registry_named(Options.name!(name)))
 
   @doc "Builds one configuration, or combines a list of them. It reads no files."
   @spec from_config(config() | [config()]) :: result()
@@ -63,7 +64,7 @@ defmodule Zirium.DialectRegistry do
     texts = Enum.map(configs, &if(is_binary(&1), do: {:ok, &1}, else: JSON.encode(&1)))
 
     case List.keyfind(texts, :error, 0) do
-      nil -> build(:registry_from_configs, {Keyword.values(texts)})
+      nil -> built(Native.registry_from_configs(Keyword.values(texts)))
       {:error, culprit} -> refuse(:invalid, "invalid registry: #{inspect(culprit)} is not JSON")
     end
   end
@@ -122,7 +123,7 @@ defmodule Zirium.DialectRegistry do
   # Ops that MLIR reads and prints itself.
   @spec native([String.t()]) :: t()
   def native(op_names) do
-    {:ok, registry} = build(:registry_native, {op_names})
+    {:ok, registry} = built(Native.registry_native(op_names))
     registry
   end
 
@@ -166,7 +167,7 @@ defmodule Zirium.DialectRegistry do
 
   @doc "Both registries together. An op that is in both must be defined alike."
   @spec merge(t(), t()) :: result()
-  def merge(first, second), do: build(:registry_merge, {snapshot(first), snapshot(second)})
+  def merge(first, second), do: built(Native.registry_merge(snapshot(first), snapshot(second)))
 
   for {name, arities} <- [
         from_name: [1],
@@ -192,7 +193,7 @@ defmodule Zirium.DialectRegistry do
 
   @doc "The names of all registered ops, sorted."
   @spec operation_names(t()) :: [String.t()]
-  def operation_names(registry), do: Native.call(:registry_names, {snapshot(registry)})
+  def operation_names(registry), do: Native.registry_names(snapshot(registry))
 
   @doc "The name of an op's shape, if a single shape is all that it has."
   @spec operation_shape(t(), name()) :: String.t() | nil
@@ -217,7 +218,7 @@ defmodule Zirium.DialectRegistry do
 
   @doc "The JSON Schema of a registry file, as JSON text."
   @spec json_schema() :: String.t()
-  def json_schema, do: Native.call(:registry_json_schema, {})
+  def json_schema, do: Native.registry_json_schema()
 
   @doc false
   @spec snapshot(t()) :: binary()
@@ -232,7 +233,7 @@ defmodule Zirium.DialectRegistry do
   end
 
   defp entry(registry, name),
-    do: Native.call(:registry_entry, {snapshot(registry), Options.name!(name)})
+    do: Native.registry_entry(snapshot(registry), Options.name!(name))
 
   defp load(package, roots, limits, owner) do
     limits = Options.validate!(limits, @limits, owner)
@@ -241,13 +242,11 @@ defmodule Zirium.DialectRegistry do
       raise ArgumentError, "#{inspect(name)} must be a count, got: #{inspect(value)}"
     end
 
-    build(:registry_load, {package, roots, Map.new(limits)})
+    built(Native.registry_load(package, roots, Map.new(limits)))
   end
 
-  defp build(native, arguments) do
-    with {:ok, snapshot} <- Native.call(native, arguments),
-         do: {:ok, %__MODULE__{snapshot: snapshot}}
-  end
+  defp built({:ok, snapshot}), do: {:ok, %__MODULE__{snapshot: snapshot}}
+  defp built(error), do: error
 
   defp refuse(reason, message), do: {:error, %Error{reason: reason, message: message}}
 

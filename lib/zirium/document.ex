@@ -7,7 +7,8 @@ defmodule Zirium.Document do
   """
 
   alias Beaver.MLIR
-  alias Zirium.{AtomicFile, Diagnostic, Native, Options, ParsedFile, QueryError}
+  alias Zirium.{AtomicFile, Diagnostic, Options, ParsedFile, QueryError}
+  alias Zirium.Runtime.Native
 
   @derive {Inspect, only: [:source, :complete?]}
   @enforce_keys [:module, :ctx, :source, :diagnostics, :complete?]
@@ -44,7 +45,7 @@ defmodule Zirium.Document do
   def verify_semantics(%__MODULE__{complete?: false, diagnostics: found}), do: {:error, found}
 
   def verify_semantics(%__MODULE__{module: module}) do
-    case Native.call(:document_verify, {module}) do
+    case Native.document_verify(module) do
       [] -> :ok
       found -> {:error, found}
     end
@@ -59,13 +60,13 @@ defmodule Zirium.Document do
   @spec lookup_symbol(t(), String.t() | atom(), from: MLIR.ir()) :: MLIR.Operation.t() | nil
   def lookup_symbol(%__MODULE__{module: module}, name, opts \\ []) do
     from = Options.validate!(opts, [from: module], "lookup_symbol")[:from]
-    Native.call(:document_lookup_symbol, {from, Options.name!(name)})
+    Native.document_lookup_symbol(from, Options.name!(name))
   end
 
   @doc "An error for each of the registry's direct calls whose callee is not defined."
   @spec symbol_diagnostics(t()) :: [Diagnostic.t()]
   def symbol_diagnostics(%__MODULE__{} = document),
-    do: Native.call(:document_unresolved_calls, {document.module, document.source.ref})
+    do: Native.document_unresolved_calls(document.module, document.source.ref)
 
   @doc """
   Whether every path to `op` passes `first`, by MLIR's analysis.
@@ -75,12 +76,12 @@ defmodule Zirium.Document do
   """
   @spec dominates?(t(), MLIR.Operation.t() | MLIR.Value.t(), MLIR.Operation.t()) :: boolean()
   def dominates?(%__MODULE__{module: module}, first, op),
-    do: Native.call(:document_dominates, {module, first, op})
+    do: Native.document_dominates(module, first, op)
 
   @doc "The generic form, which any MLIR tool reads. `locations: true` prints locations too."
   @spec canonical_bytes(t(), locations: boolean()) :: binary()
   def canonical_bytes(%__MODULE__{module: module}, opts \\ []),
-    do: Native.call(:document_canonical, {module, locations(opts, "canonical_bytes")})
+    do: Native.document_canonical(module, locations(opts, "canonical_bytes"))
 
   @doc """
   Each op in the syntax that the registry has for it, and generic where it has none or that syntax
@@ -88,7 +89,7 @@ defmodule Zirium.Document do
   """
   @spec custom_bytes(t(), locations: boolean()) :: binary()
   def custom_bytes(%__MODULE__{module: module, source: source}, opts \\ []),
-    do: Native.call(:document_custom, {module, source.ref, locations(opts, "custom_bytes")})
+    do: Native.document_custom(module, source.ref, locations(opts, "custom_bytes"))
 
   @doc """
   The source, with only what has changed printed anew. Untouched ops keep their text, their value
@@ -98,7 +99,7 @@ defmodule Zirium.Document do
   """
   @spec preserving_bytes(t()) :: binary()
   def preserving_bytes(%__MODULE__{} = document) do
-    Native.call(:document_preserving, {document.module, document.source.ref, document.complete?})
+    Native.document_preserving(document.module, document.source.ref, document.complete?)
   end
 
   @doc """
@@ -155,7 +156,7 @@ defmodule Zirium.Document do
   """
   @spec query(t(), String.t()) :: {:ok, answer()} | {:error, QueryError.t()}
   def query(%__MODULE__{module: module, source: source}, query),
-    do: Native.call(:document_query, {module, source.ref, query, false})
+    do: Native.document_query(module, source.ref, query, false)
 
   @doc "Like `query/2`, but raises `Zirium.QueryError`."
   @spec query!(t(), String.t()) :: answer()

@@ -5,7 +5,8 @@ defmodule Zirium.ParsedFile do
   """
 
   alias Beaver.MLIR
-  alias Zirium.{Diagnostic, DialectRegistry, Document, Native, Options}
+  alias Zirium.{Diagnostic, DialectRegistry, Document, Options}
+  alias Zirium.Runtime.Native
   alias Zirium.ParsedFile.Operation
 
   @derive {Inspect, only: [:file]}
@@ -32,11 +33,11 @@ defmodule Zirium.ParsedFile do
   @doc "Every op, at any depth, in source order."
   @spec operations(t()) :: [Operation.t()]
   def operations(%__MODULE__{} = file),
-    do: Operation.from_rows(Native.call(:file_operations, {file.ref}), file.original_bytes)
+    do: Operation.from_rows(Native.file_operations(file.ref), file.original_bytes)
 
   @doc "Syntax errors, and a warning for each recovered op, in source order."
   @spec diagnostics(t()) :: [Diagnostic.t()]
-  def diagnostics(%__MODULE__{ref: ref}), do: Native.call(:file_diagnostics, {ref})
+  def diagnostics(%__MODULE__{ref: ref}), do: Native.file_diagnostics(ref)
 
   @doc """
   The text with even indentation and spacing, one op to a line, and `\\n` line ends.
@@ -47,7 +48,7 @@ defmodule Zirium.ParsedFile do
   @spec formatted_bytes(t(), indent: 1..256) :: binary()
   def formatted_bytes(%__MODULE__{ref: ref}, opts \\ []) do
     case Options.validate!(opts, [indent: 2], "formatted_bytes")[:indent] do
-      indent when indent in 1..256 -> Native.call(:file_format, {ref, indent})
+      indent when indent in 1..256 -> Native.file_format(ref, indent)
       other -> raise ArgumentError, ":indent must be from 1 to 256, got: #{inspect(other)}"
     end
   end
@@ -59,7 +60,7 @@ defmodule Zirium.ParsedFile do
   """
   @spec apply_text_edits(t(), [edit()]) :: {:ok, t()} | {:error, Exception.t()}
   def apply_text_edits(%__MODULE__{} = file, edits) when is_list(edits) do
-    with {:ok, {ref, bytes}} <- Native.call(:file_edit, {file.ref, Enum.map(edits, &offsets/1)}) do
+    with {:ok, {ref, bytes}} <- Native.file_edit(file.ref, Enum.map(edits, &offsets/1)) do
       {:ok, %{file | ref: ref, original_bytes: bytes}}
     end
   rescue
@@ -111,7 +112,7 @@ defmodule Zirium.ParsedFile do
   defp lower(%__MODULE__{} = file, opts, strict?, owner) do
     ctx = Options.validate!(opts, [ctx: nil], owner)[:ctx] || MLIR.Context.create()
 
-    case Native.call(:document_lower, {ctx, file.ref, strict?}) do
+    case Native.document_lower(ctx, file.ref, strict?) do
       {nil, found} ->
         {:error, found}
 

@@ -49,7 +49,7 @@ defmodule Zirium.Setup do
   end
 
   defp irdl!(ctx, path, text) do
-    with {:error, found} <- Zirium.Native.call(:irdl_load, {ctx, {text, to_string(path)}}) do
+    with {:error, found} <- Zirium.Runtime.Native.irdl_load(ctx, {text, to_string(path)}) do
       raise ArgumentError, MLIR.Diagnostic.format(found, "cannot load #{path}")
     end
   end

@@ -37,7 +37,7 @@ defmodule Zirium.Safety.TextTest do
     }
     """
 
-    {:ok, [{name, definitions}]} = Zirium.Native.call(:irdl_describe, {ctx, schema, "-"})
+    {:ok, [{name, definitions}]} = Zirium.Runtime.Native.irdl_describe(ctx, schema, "-")
     dialect = %{name: name, module: "#{inspect(__MODULE__)}.Quoted", definitions: definitions}
     [sources] = Zirium.Generator.FromIRDL.sources([dialect])
     [{module, _} | _] = Code.compile_string(sources.dialect)

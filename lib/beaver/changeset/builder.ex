@@ -4,7 +4,8 @@ defmodule Beaver.Changeset.Builder do
 
   alias Beaver.{Changeset, Deferred, MLIR}
   alias Beaver.MLIR.{Attribute, Location, ODS, Type}
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @segment_sizes "operandSegmentSizes"
 
@@ -24,8 +25,7 @@ defmodule Beaver.Changeset.Builder do
       )
       when is_binary(name) do
     if resolved?(operands, results, attributes),
-      do:
-        Native.call(:op_create, {location, name, operands, results, attributes, successors, []}),
+      do: Native.op_create(location, name, operands, results, attributes, successors, []),
       else: resolve_and_create(changeset)
   end
 
@@ -38,7 +38,7 @@ defmodule Beaver.Changeset.Builder do
     attributes = attributes(attributes, ctx)
     regions = regions(changeset.regions)
     results = results(changeset, ctx)
-    Native.call(:op_create, {location, name, operands, results, attributes, successors, regions})
+    Native.op_create(location, name, operands, results, attributes, successors, regions)
   end
 
   defp resolved?([value | rest], results, attributes) when is_map(value),

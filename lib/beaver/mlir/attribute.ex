@@ -9,12 +9,13 @@ defmodule Beaver.MLIR.Attribute do
   The floats that Elixir lacks are `:nan`, `:infinity` and `:neg_infinity`.
   """
 
-  use Zirium.Handle
+  use Zirium.Runtime.Handle
 
   alias __MODULE__.{Affine, Dense}
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Buffer, Type}
-  alias Zirium.{Builtin, Native, Options, Scalar}
+  alias Zirium.{Builtin, Options, Scalar}
+  alias Zirium.Runtime.Native
 
   @typedoc "An attribute, a type, a deferred one of either, or text to parse."
   @type like :: Deferred.t(t()) | Type.like() | String.t()
@@ -45,7 +46,7 @@ defmodule Beaver.MLIR.Attribute do
   @spec get(String.t(), Deferred.opts()) :: Deferred.t(t())
   def get(text, opts \\ []) do
     Builtin.deferrable(opts, fn ctx ->
-      case Native.call(:attribute_parse, {ctx, text}) do
+      case Native.attribute_parse(ctx, text) do
         {:ok, attribute} ->
           attribute
 
@@ -70,10 +71,10 @@ defmodule Beaver.MLIR.Attribute do
   @doc "An integer of any width. A signless type takes both signed and unsigned values."
   @spec integer(Type.like(), integer(), Deferred.opts()) :: Deferred.t(t())
   def integer(type, value, opts \\ [])
-  def integer(%Type{} = type, value, []), do: Native.call(:attribute_integer, {type, value})
+  def integer(%Type{} = type, value, []), do: Native.attribute_integer(type, value)
 
   def integer(type, value, opts) do
-    Builtin.with_type(type, opts, &Native.call(:attribute_integer, {&1, value}))
+    Builtin.with_type(type, opts, &Native.attribute_integer(&1, value))
   end
 
   @doc "An integer of type `index`."
@@ -83,13 +84,13 @@ defmodule Beaver.MLIR.Attribute do
   @doc "A float, rounded to the nearest that the type has."
   @spec float(Type.like(), Scalar.real(), Deferred.opts()) :: Deferred.t(t())
   def float(type, value, opts \\ []) do
-    Builtin.with_type(type, opts, &Native.call(:attribute_float, {&1, value}))
+    Builtin.with_type(type, opts, &Native.attribute_float(&1, value))
   end
 
   @doc "A type as an attribute. For the type of an attribute, see `type_of/1`."
   @spec type(Type.like(), Deferred.opts()) :: Deferred.t(t())
   def type(type, opts \\ []),
-    do: Builtin.with_type(type, opts, &Native.call(:attribute_of_type, {&1}))
+    do: Builtin.with_type(type, opts, &Native.attribute_of_type(&1))
 
   @doc "A list of attributes."
   @spec array([like()], Deferred.opts()) :: Deferred.t(t())
@@ -187,7 +188,7 @@ defmodule Beaver.MLIR.Attribute do
 
   @doc "The attribute's own type, such as the `i32` of `1 : i32`, or `nil` if it has none."
   @spec type_of(t()) :: Type.t() | nil
-  def type_of(attribute), do: Native.call(:attribute_get_type, {attribute})
+  def type_of(attribute), do: Native.attribute_get_type(attribute)
 
   @doc """
   The attribute as Elixir data.
@@ -254,8 +255,8 @@ defmodule Beaver.MLIR.Attribute do
   end
 
   defp simple(form, opts), do: Builtin.deferrable(opts, &build(&1, form))
-  defp build(ctx, form), do: Native.call(:attribute_build, {ctx, form})
-  defp form(attribute), do: Native.call(:attribute_form, {attribute})
+  defp build(ctx, form), do: Native.attribute_build(ctx, form)
+  defp form(attribute), do: Native.attribute_form(attribute)
 
   defp form(attribute, kind),
     do: Builtin.expect!(form(attribute), [kind], "an attribute", attribute)

@@ -4,7 +4,8 @@ defmodule Beaver.MLIR.Bytecode do
   """
 
   alias Beaver.{Deferred, MLIR}
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @doc """
   Writes `ir`. IR that does not verify raises `ArgumentError`.
@@ -19,7 +20,7 @@ defmodule Beaver.MLIR.Bytecode do
     {version, checksum?} = {opts[:desired_emit_version], Options.boolean!(opts, :checksum)}
     out_of_range? = is_integer(version) and version not in 0..0xFFFFFFFF
 
-    case not out_of_range? and Native.call(:ir_write_bytecode, {ir, version, checksum?}) do
+    case not out_of_range? and Native.ir_write_bytecode(ir, version, checksum?) do
       bytecode when is_binary(bytecode) -> {:ok, bytecode}
       _refused -> {:error, :unsupported_bytecode_version}
     end

@@ -12,7 +12,8 @@ defmodule Beaver.MLIR.ConditionallySpeculatable do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.ExternalInterface
-  alias Zirium.{Hook, Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.{Hook, Native}
 
   @typedoc "`:recursively_speculatable` leaves the decision to the ops inside."
   @type t :: :not_speculatable | :speculatable | :recursively_speculatable
@@ -37,8 +38,7 @@ defmodule Beaver.MLIR.ConditionallySpeculatable do
   def query(op, options \\ []) do
     options = Options.validate!(options, [timeout: nil], "query")
 
-    {answer, failures} =
-      Native.call(:op_speculatability, {op, Options.timeout!(options[:timeout])})
+    {answer, failures} = Native.op_speculatability(op, Options.timeout!(options[:timeout]))
 
     if failures != [],
       do: Logger.error(MLIR.Diagnostic.format(failures, "speculatability is unknown"))

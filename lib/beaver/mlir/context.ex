@@ -6,9 +6,10 @@ defmodule Beaver.MLIR.Context do
   processes may use one context: they take turns.
   """
 
-  use Zirium.Handle, printable: false
+  use Zirium.Runtime.Handle, printable: false
 
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @doc """
   Makes a context.
@@ -26,8 +27,8 @@ defmodule Beaver.MLIR.Context do
   def create(opts \\ []) do
     defaults = [all_dialects: true, allow_unregistered: false, threading: true]
     opts = Options.validate!(opts, defaults ++ [plugins: true], "Context")
-    flags = for {key, _default} <- defaults, do: Options.boolean!(opts, key)
-    ctx = Native.call(:context_create, List.to_tuple(flags))
+    [all?, unregistered?, threads?] = for {key, _} <- defaults, do: Options.boolean!(opts, key)
+    ctx = Native.context_create(all?, unregistered?, threads?)
     if Options.boolean!(opts, :plugins), do: Beaver.MLIR.Plugin.load_configured!(ctx)
     ctx
   end
@@ -35,7 +36,7 @@ defmodule Beaver.MLIR.Context do
   @doc "Frees the context and all in it, once the calls before this one have finished."
   @spec destroy(t()) :: :ok
   def destroy(ctx) do
-    Native.call(:context_destroy, {ctx})
+    Native.context_destroy(ctx)
   rescue
     error in Beaver.MLIR.HandleError ->
       if error.reason == :crashed, do: :ok, else: reraise(error, __STACKTRACE__)
@@ -56,18 +57,18 @@ defmodule Beaver.MLIR.Context do
   @doc "Sets whether ops of unknown dialects are accepted."
   @spec allow_unregistered_dialects(t(), boolean()) :: t()
   def allow_unregistered_dialects(ctx, allow \\ true) do
-    Native.call(:context_allow_unregistered, {ctx, allow})
+    Native.context_allow_unregistered(ctx, allow)
     ctx
   end
 
   @doc "The names of the dialects that the context knows, loaded or not, sorted."
   @spec dialects(t()) :: [String.t()]
-  def dialects(ctx), do: Native.call(:context_dialects, {ctx})
+  def dialects(ctx), do: Native.context_dialects(ctx)
 
   @doc "Loads a dialect now rather than on first use. An unknown name raises `ArgumentError`."
   @spec load_dialect(t(), String.t()) :: t()
   def load_dialect(ctx, name) do
-    Native.call(:context_load_dialect, {ctx, Options.name!(name)})
+    Native.context_load_dialect(ctx, Options.name!(name))
     ctx
   end
 
@@ -82,8 +83,8 @@ defmodule Beaver.MLIR.Context do
   @doc "Whether an op has an interface in this context, built in or attached."
   @spec implements_interface?(t(), String.t(), Beaver.MLIR.ExternalInterface.key()) :: boolean()
   def implements_interface?(ctx, op_name, interface) do
-    Native.call(:interface_implemented, {ctx, Options.name!(op_name), interface})
+    Native.interface_implemented(ctx, Options.name!(op_name), interface)
   end
 
-  defp traits(ctx, op_name), do: Native.call(:context_op_traits, {ctx, Options.name!(op_name)})
+  defp traits(ctx, op_name), do: Native.context_op_traits(ctx, Options.name!(op_name))
 end

@@ -11,7 +11,8 @@ defmodule Beaver.MLIR.Conversion do
   alias Beaver.MLIR
   alias Beaver.MLIR.{ConversionTarget, HandleError}
   alias Beaver.MLIR.Conversion.Error
-  alias Zirium.{Ledger, Options}
+  alias Beaver.MLIR.Ledger
+  alias Zirium.Options
   alias Zirium.Conversion.{Runner, Settings}
   alias Zirium.Rewrite.Set
 

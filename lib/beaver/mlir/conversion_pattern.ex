@@ -5,7 +5,8 @@ defmodule Beaver.MLIR.ConversionPattern do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{RewritePatternSet, TypeConverter}
-  alias Zirium.{Ledger, Options}
+  alias Beaver.MLIR.Ledger
+  alias Zirium.Options
   alias Zirium.Conversion.{Callbacks, Settings}
   alias Zirium.Rewrite.Set
 

@@ -3,21 +3,21 @@ defmodule Beaver.MLIR.ConversionPatternRewriter do
   The rewriter that a conversion pattern borrows. It is valid until the pattern returns.
   """
 
-  use Zirium.Handle, printable: false
+  use Zirium.Runtime.Handle, printable: false
   use Zirium.RewriterFunctions
 
   alias Beaver.MLIR.{Operation, Region, Type, Value}
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
 
   @doc "Replaces each result of `op` with a list of values, which may be empty."
   @spec replace_op_with_multiple(t(), Operation.t(), [[Value.t()] | Beaver.Walker.t()]) :: :ok
   def replace_op_with_multiple(rewriter, op, lists) do
-    Native.call(:conversion_replace_op, {rewriter, op, Enum.map(lists, &to_list/1)})
+    Native.conversion_replace_op(rewriter, op, Enum.map(lists, &to_list/1))
   end
 
   @doc "The types that the pattern's converter makes of `type`, or `nil` if it declines."
   @spec convert_type(t(), Type.t()) :: [Type.t()] | nil
-  def convert_type(rewriter, type), do: Native.call(:conversion_convert_type, {rewriter, type})
+  def convert_type(rewriter, type), do: Native.conversion_convert_type(rewriter, type)
 
   @doc """
   The types that the pattern's converter makes of some types, or of the types of some values, in
@@ -39,7 +39,7 @@ defmodule Beaver.MLIR.ConversionPatternRewriter do
   """
   @spec convert_region_types(t(), Region.t()) :: :ok
   def convert_region_types(rewriter, region) do
-    Native.call(:conversion_convert_region_types, {rewriter, region})
+    Native.conversion_convert_region_types(rewriter, region)
   end
 
   defp to_list(%{__struct__: Beaver.Walker} = walker), do: Enum.to_list(walker)

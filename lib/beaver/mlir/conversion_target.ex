@@ -8,7 +8,8 @@ defmodule Beaver.MLIR.ConversionTarget do
   """
 
   alias Beaver.MLIR
-  alias Zirium.{Ledger, Options}
+  alias Beaver.MLIR.Ledger
+  alias Zirium.Options
   alias Zirium.Conversion.Callbacks
 
   @derive {Inspect, only: []}

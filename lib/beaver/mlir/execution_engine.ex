@@ -13,7 +13,8 @@ defmodule Beaver.MLIR.ExecutionEngine do
   alias __MODULE__.Arguments
   alias Beaver.{Composer, MLIR, Walker}
   alias Beaver.MLIR.{Attribute, Buffer, Operation, Type}
-  alias Zirium.{Builtin, Native, Options, Scalar, Toolchain}
+  alias Zirium.{Builtin, Options, Scalar, Toolchain}
+  alias Zirium.Runtime.Native
 
   @enforce_keys [:ref]
   defstruct @enforce_keys
@@ -54,8 +55,8 @@ defmodule Beaver.MLIR.ExecutionEngine do
       end)
 
     with_lowered(module, opts, fn lowered ->
-      arguments = {lowered, opts[:opt_level], libraries, Map.to_list(Map.merge(own, given))}
-      %__MODULE__{ref: Native.call(:engine_create, arguments)}
+      signatures = Map.to_list(Map.merge(own, given))
+      %__MODULE__{ref: Native.engine_create(lowered, opts[:opt_level], libraries, signatures)}
     end)
   end
 
@@ -86,9 +87,9 @@ defmodule Beaver.MLIR.ExecutionEngine do
           {:ok, result() | [result()] | nil} | {:error, String.t()}
   def call(engine, name, arguments \\ []) do
     name = Options.name!(name)
-    {inputs, outputs} = Native.call(:engine_signature, {engine, name})
+    {inputs, outputs} = Native.engine_signature(engine, name)
     encoded = Arguments.encode!(arguments, inputs, name)
-    {results, read_back} = Native.call(:engine_call, {engine, name, encoded})
+    {results, read_back} = Native.engine_call(engine, name, encoded)
 
     case Arguments.decode(results, outputs) ++ Arguments.read_back(arguments, read_back) do
       [] -> {:ok, nil}
@@ -117,11 +118,11 @@ defmodule Beaver.MLIR.ExecutionEngine do
           Beaver.Native.box() | :ok
   def invoke!(engine, name, arguments \\ [], return \\ nil) do
     name = Options.name!(name)
-    {inputs, outputs} = Native.call(:engine_signature, {engine, name})
+    {inputs, outputs} = Native.engine_signature(engine, name)
     Arguments.check_boxes!(arguments, inputs, "the arguments of \"#{name}\"")
     if return, do: Arguments.check_boxes!([return], outputs, "the results of \"#{name}\"")
     bytes = Enum.map(arguments, &Beaver.Native.bytes/1)
-    {results, []} = Native.call(:engine_call, {engine, name, bytes})
+    {results, []} = Native.engine_call(engine, name, bytes)
     if return, do: Beaver.Native.put_bytes(return, hd(results)), else: :ok
   rescue
     error in ArgumentError -> reraise RuntimeError, [message: error.message], __STACKTRACE__
@@ -129,7 +130,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
 
   @doc "Frees the machine code, once the calls that are running have returned. May be repeated."
   @spec destroy(t()) :: :ok
-  def destroy(engine), do: Native.call(:engine_destroy, {engine})
+  def destroy(engine), do: Native.engine_destroy(engine)
 
   @doc """
   The module as the text of LLVM IR.
@@ -150,7 +151,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
 
   defp export(module, object?, opts, opt_level) do
     opts = Options.validate!(opts, [opt_level: opt_level, lower: false], "export")
-    with_lowered(module, opts, &Native.call(:module_export, {&1, object?, opts[:opt_level]}))
+    with_lowered(module, opts, &Native.module_export(&1, object?, opts[:opt_level]))
   end
 
   defp with_lowered(module, opts, fun) do

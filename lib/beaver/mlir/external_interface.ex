@@ -14,7 +14,8 @@ defmodule Beaver.MLIR.ExternalInterface do
   """
 
   alias Beaver.MLIR
-  alias Zirium.{Hook, Host, Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.{Hook, Host, Native}
 
   defmodule Attachment do
     @moduledoc "One interface on one op, and the process that runs its callbacks."
@@ -49,7 +50,7 @@ defmodule Beaver.MLIR.ExternalInterface do
     {host, hook} = Hook.start(hook(key, implementation), timeout)
 
     try do
-      Native.call(:interface_attach, {ctx, op_name, hook})
+      Native.interface_attach(ctx, op_name, hook)
       %Attachment{pid: host.pid, id: host.id, interface: key, operation_name: op_name}
     rescue
       error ->

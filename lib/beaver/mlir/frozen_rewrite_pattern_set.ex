@@ -5,7 +5,7 @@ defmodule Beaver.MLIR.FrozenRewritePatternSet do
   They are destructed on `destroy/1`, or when the set is garbage collected.
   """
 
-  alias Zirium.Ledger
+  alias Beaver.MLIR.Ledger
   alias Zirium.Rewrite.Set
 
   @derive {Inspect, only: []}

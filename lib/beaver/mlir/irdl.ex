@@ -9,7 +9,8 @@ defmodule Beaver.MLIR.IRDL do
   require Logger
 
   alias Beaver.MLIR
-  alias Zirium.{Native, Options, Toolchain}
+  alias Zirium.{Options, Toolchain}
+  alias Zirium.Runtime.Native
 
   @typedoc "IRDL as text or bytecode, as a module, or as one `irdl.dialect` op."
   @type source :: binary() | MLIR.Module.t() | MLIR.Operation.t()
@@ -23,13 +24,13 @@ defmodule Beaver.MLIR.IRDL do
   left as it is. Constraints may refer to the dialects of the same schema and of earlier loads.
   """
   @spec load(MLIR.Context.t(), source()) :: result([String.t()])
-  def load(ctx, source), do: Native.call(:irdl_load, {ctx, input(source)})
+  def load(ctx, source), do: Native.irdl_load(ctx, input(source))
 
   @doc "Like `load/2`, from a file."
   @spec load_file(MLIR.Context.t(), Path.t()) :: result([String.t()])
   def load_file(ctx, path) do
     case File.read(path) do
-      {:ok, source} -> Native.call(:irdl_load, {ctx, {source, to_string(path)}})
+      {:ok, source} -> Native.irdl_load(ctx, {source, to_string(path)})
       {:error, reason} -> error(ctx, path, "cannot read the file: #{:file.format_error(reason)}")
     end
   end
@@ -54,9 +55,9 @@ defmodule Beaver.MLIR.IRDL do
       if is_struct(source), do: MLIR.context(source), else: options[:ctx] || MLIR.Context.create()
 
     source = if is_atom(source), do: Beaver.Slang.Loader.irdl(ctx, source), else: source
-    arguments = {ctx, input(source), Options.boolean!(options, :skeleton)}
+    skeleton? = Options.boolean!(options, :skeleton)
 
-    with {:ok, {code, warnings}} <- Native.call(:irdl_to_cpp, arguments) do
+    with {:ok, {code, warnings}} <- Native.irdl_to_cpp(ctx, input(source), skeleton?) do
       if warnings != [], do: Logger.warning(MLIR.Diagnostic.format(warnings, "IRDL.to_cpp:"))
       {:ok, code}
     end

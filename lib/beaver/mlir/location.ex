@@ -5,11 +5,12 @@ defmodule Beaver.MLIR.Location do
   Each constructor is deferred without `ctx:`: see `Beaver.Deferred`.
   """
 
-  use Zirium.Handle
+  use Zirium.Runtime.Handle
 
   alias Beaver.Deferred
   alias Beaver.MLIR.Attribute
-  alias Zirium.{Builtin, Native, Options}
+  alias Zirium.{Builtin, Options}
+  alias Zirium.Runtime.Native
 
   @type position :: {line :: non_neg_integer(), column :: non_neg_integer()}
   @type parts ::
@@ -22,7 +23,7 @@ defmodule Beaver.MLIR.Location do
 
   @doc "No particular place."
   @spec unknown(Deferred.opts()) :: Deferred.t(t())
-  def unknown(opts \\ []), do: Builtin.deferrable(opts, &Native.call(:location_unknown, {&1}))
+  def unknown(opts \\ []), do: Builtin.deferrable(opts, &Native.location_unknown(&1))
 
   @doc """
   A place in a file: `:name`, `:line` and `:column` (0).
@@ -76,7 +77,7 @@ defmodule Beaver.MLIR.Location do
 
   @doc "What the location is made of."
   @spec parts(t()) :: parts()
-  def parts(location), do: with({kind} <- Native.call(:location_form, {location}), do: kind)
+  def parts(location), do: with({kind} <- Native.location_form(location), do: kind)
 
   @doc "The file, line and column of the first place in a file within the location, or `nil`."
   @spec position(t()) :: {String.t(), non_neg_integer(), non_neg_integer()} | nil
@@ -92,11 +93,11 @@ defmodule Beaver.MLIR.Location do
 
   @doc "The location as an attribute."
   @spec to_attribute(t()) :: Attribute.t()
-  def to_attribute(location), do: Native.call(:location_to_attribute, {location})
+  def to_attribute(location), do: Native.location_to_attribute(location)
 
   @doc "The location that an attribute such as `loc(\"a\":1:2)` is."
   @spec from_attribute(Attribute.t()) :: t()
-  def from_attribute(attribute), do: Native.call(:location_from_attribute, {attribute})
+  def from_attribute(attribute), do: Native.location_from_attribute(attribute)
 
-  defp build(ctx, form), do: Native.call(:location_build, {ctx, form})
+  defp build(ctx, form), do: Native.location_build(ctx, form)
 end

@@ -12,7 +12,8 @@ defmodule Beaver.MLIR.MemoryEffects do
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Attribute, ExternalInterface, OpOperand, Operation, Value}
-  alias Zirium.{Hook, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Hook
 
   @enforce_keys [:ref]
   defstruct @enforce_keys

@@ -5,13 +5,14 @@ defmodule Beaver.MLIR.Module do
   It is freed when the last handle to it, or to anything in it, is garbage collected.
   """
 
-  use Zirium.Handle
+  use Zirium.Runtime.Handle
 
   @behaviour Access
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Block, Diagnostic, Location, Operation}
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @doc """
   Parses and verifies text or bytecode. Ops that are not in a module are wrapped in one.
@@ -26,7 +27,7 @@ defmodule Beaver.MLIR.Module do
   def create(source, opts \\ []) do
     opts = Options.validate!(opts, [ctx: nil, file: "-", verify: true], "Module.create")
     verify = Options.boolean!(opts, :verify)
-    Deferred.from_opts(opts, &Native.call(:module_parse, {&1, source, opts[:file], verify}))
+    Deferred.from_opts(opts, &Native.module_parse(&1, source, opts[:file], verify))
   end
 
   @doc "Like `create/2`, but needs `:ctx`, and raises `ArgumentError` with the diagnostics."
@@ -41,19 +42,19 @@ defmodule Beaver.MLIR.Module do
 
   @doc "An empty module at `location`."
   @spec empty(Location.t()) :: t()
-  def empty(location), do: Native.call(:module_empty, {location})
+  def empty(location), do: Native.module_empty(location)
 
   @doc "The block that holds the module's ops."
   @spec body(t()) :: Block.t()
-  def body(module), do: Native.call(:module_body, {module})
+  def body(module), do: Native.module_body(module)
 
   @doc "The module that a `builtin.module` op is."
   @spec from_operation(MLIR.ir()) :: t()
-  def from_operation(op), do: Native.call(:module_from_operation, {op})
+  def from_operation(op), do: Native.module_from_operation(op)
 
   @doc "Frees the module now. Detached ops that still use its values lose those operands."
   @spec destroy(t()) :: :ok
-  def destroy(module), do: Native.call(:module_destroy, {module})
+  def destroy(module), do: Native.module_destroy(module)
 
   @impl Access
   defdelegate fetch(module, name), to: Operation

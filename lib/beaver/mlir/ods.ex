@@ -75,7 +75,7 @@ defmodule Beaver.MLIR.ODS do
   # The signature of an op from a Slang or IRDL dialect, and nil for any other.
   @spec declared(String.t(), Beaver.MLIR.Context.t()) :: signature() | nil
   def declared(op_name, ctx) do
-    with {operands, segmented?} <- Zirium.Native.call(:declared_operands, {ctx, op_name}),
+    with {operands, segmented?} <- Zirium.Runtime.Native.declared_operands(ctx, op_name),
          do: %{operands: operands, segmented?: segmented?}
   end
 

@@ -3,23 +3,23 @@ defmodule Beaver.MLIR.OpOperand do
   One use of a value: an op, and a position among its operands.
   """
 
-  use Zirium.Handle, fields: [:index], printable: false
+  use Zirium.Runtime.Handle, fields: [:index], printable: false
 
   alias Beaver.MLIR.{Operation, Value}
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
 
   @doc "The op that has this operand."
   @spec owner(t()) :: Operation.t()
-  def owner(operand), do: elem(Native.call(:use_parts, {operand}), 0)
+  def owner(operand), do: elem(Native.use_parts(operand), 0)
 
   @doc "The value in use, or `nil` if it was destroyed."
   @spec value(t()) :: Value.t() | nil
-  def value(operand), do: elem(Native.call(:use_parts, {operand}), 1)
+  def value(operand), do: elem(Native.use_parts(operand), 1)
 
   @doc "The position among the op's operands."
   @spec index(t()) :: non_neg_integer()
   def index(operand) do
-    Native.call(:use_parts, {operand})
+    Native.use_parts(operand)
     operand.index
   end
 end

@@ -8,13 +8,14 @@ defmodule Beaver.MLIR.Operation do
   `ArgumentError`. Inside a pattern, changes made here are reported to its driver.
   """
 
-  use Zirium.Handle
+  use Zirium.Runtime.Handle
 
   @behaviour Access
 
   alias Beaver.{Changeset, Deferred, MLIR, Walker}
   alias Beaver.MLIR.{Attribute, Block, IRMapping, Location, OpOperand, Region, Value}
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @type name :: String.t() | atom()
 
@@ -56,35 +57,35 @@ defmodule Beaver.MLIR.Operation do
 
   @doc "The full name, such as `\"arith.addi\"`."
   @spec name(MLIR.ir()) :: String.t()
-  def name(op), do: Native.call(:op_name, {op})
+  def name(op), do: Native.op_name(op)
 
   @doc "The op's location."
   @spec location(MLIR.ir()) :: Location.t()
-  def location(op), do: Native.call(:op_location, {op})
+  def location(op), do: Native.op_location(op)
 
   @doc "Whether the op is of a kind that ends a block."
   @spec terminator?(MLIR.ir()) :: boolean()
-  def terminator?(op), do: Native.call(:op_is_terminator, {op})
+  def terminator?(op), do: Native.op_is_terminator(op)
 
   @doc "The result at `index`."
   @spec result(t(), non_neg_integer()) :: Value.t()
-  def result(op, index), do: Native.call(:op_result, {op, index})
+  def result(op, index), do: Native.op_result(op, index)
 
   @doc "The value of the operand at `index`."
   @spec operand(t(), non_neg_integer()) :: Value.t()
-  def operand(op, index), do: Native.call(:op_operand, {op, index})
+  def operand(op, index), do: Native.op_operand(op, index)
 
   @doc "The operand at `index`, as a use."
   @spec op_operand(t(), non_neg_integer()) :: OpOperand.t()
-  def op_operand(op, index), do: Native.call(:op_use, {op, index})
+  def op_operand(op, index), do: Native.op_use(op, index)
 
   @doc "The region at `index`."
   @spec region(MLIR.ir(), non_neg_integer()) :: Region.t()
-  def region(op, index), do: Native.call(:op_region, {op, index})
+  def region(op, index), do: Native.op_region(op, index)
 
   @doc "The successor at `index`."
   @spec successor(t(), non_neg_integer()) :: Block.t()
-  def successor(op, index), do: Native.call(:op_successor, {op, index})
+  def successor(op, index), do: Native.op_successor(op, index)
 
   @doc "The results, as a walker."
   @spec results(MLIR.ir()) :: Walker.t()
@@ -104,27 +105,27 @@ defmodule Beaver.MLIR.Operation do
 
   @doc "The attributes by name, inherent and discardable alike."
   @spec attributes(MLIR.ir()) :: %{String.t() => Attribute.t()}
-  def attributes(op), do: Map.new(Native.call(:op_attributes, {op}))
+  def attributes(op), do: Map.new(Native.op_attributes(op))
 
   @doc "The block that holds the op, or `nil` if it is detached."
   @spec block(MLIR.ir()) :: Block.t() | nil
-  def block(op), do: Native.call(:op_block, {op})
+  def block(op), do: Native.op_block(op)
 
   @doc "The op around this one, or `nil`."
   @spec parent(MLIR.ir()) :: t() | nil
-  def parent(op), do: Native.call(:op_parent, {op})
+  def parent(op), do: Native.op_parent(op)
 
   @doc "The next op in the block, or `nil`."
   @spec next(MLIR.ir()) :: t() | nil
-  def next(op), do: Native.call(:op_next, {op})
+  def next(op), do: Native.op_next(op)
 
   @doc "The previous op in the block, or `nil`."
   @spec previous(MLIR.ir()) :: t() | nil
-  def previous(op), do: Native.call(:op_previous, {op})
+  def previous(op), do: Native.op_previous(op)
 
   @doc "Every op beneath this one, parents first; with `name`, only the ops of that name."
   @spec descendants(MLIR.ir(), String.t() | nil) :: [t()]
-  def descendants(op, name \\ nil), do: Native.call(:op_descendants, {op, name})
+  def descendants(op, name \\ nil), do: Native.op_descendants(op, name)
 
   @doc """
   Sets an attribute to an attribute, a type, a deferred one of either, or text to parse.
@@ -132,46 +133,46 @@ defmodule Beaver.MLIR.Operation do
   @spec set_attribute(MLIR.ir(), name(), term()) :: :ok
   def set_attribute(op, name, value) do
     attribute = Changeset.Builder.attribute(value, MLIR.context(op))
-    Native.call(:op_set_attribute, {op, {Options.name!(name), attribute}})
+    Native.op_set_attribute(op, {Options.name!(name), attribute})
   end
 
   @doc "Removes an attribute, if the op has it."
   @spec remove_attribute(MLIR.ir(), name()) :: :ok
-  def remove_attribute(op, name), do: Native.call(:op_remove_attribute, {op, Options.name!(name)})
+  def remove_attribute(op, name), do: Native.op_remove_attribute(op, Options.name!(name))
 
   @doc "Sets the op's location."
   @spec set_location(MLIR.ir(), Deferred.t(Location.t())) :: :ok
   def set_location(op, location) do
-    Native.call(:op_set_location, {op, Deferred.create(location, MLIR.context(op))})
+    Native.op_set_location(op, Deferred.create(location, MLIR.context(op)))
   end
 
   @doc "Makes the operand at `index` use `value`."
   @spec set_operand(t(), non_neg_integer(), Value.t()) :: :ok
-  def set_operand(op, index, value), do: Native.call(:op_set_operand, {op, index, value})
+  def set_operand(op, index, value), do: Native.op_set_operand(op, index, value)
 
   @doc "Replaces all operands. Their number may change."
   @spec set_operands(t(), Enumerable.t()) :: :ok
-  def set_operands(op, values), do: Native.call(:op_set_operands, {op, Enum.to_list(values)})
+  def set_operands(op, values), do: Native.op_set_operands(op, Enum.to_list(values))
 
   @doc "Makes the successor at `index` be `block`."
   @spec set_successor(t(), non_neg_integer(), Block.t()) :: :ok
-  def set_successor(op, index, block), do: Native.call(:op_set_successor, {op, index, block})
+  def set_successor(op, index, block), do: Native.op_set_successor(op, index, block)
 
   @doc "Puts the op just before `other`, wherever it is now."
   @spec move_before(MLIR.ir(), t()) :: :ok
-  def move_before(op, other), do: Native.call(:op_move, {op, other, false})
+  def move_before(op, other), do: Native.op_move(op, other, false)
 
   @doc "Puts the op just after `other`, wherever it is now."
   @spec move_after(MLIR.ir(), t()) :: :ok
-  def move_after(op, other), do: Native.call(:op_move, {op, other, true})
+  def move_after(op, other), do: Native.op_move(op, other, true)
 
   @doc "Takes the op out of its block, to be inserted elsewhere."
   @spec detach(MLIR.ir()) :: :ok
-  def detach(op), do: Native.call(:op_detach, {op})
+  def detach(op), do: Native.op_detach(op)
 
   @doc "Erases the op and all beneath it. Nothing outside it may still use its values."
   @spec erase(MLIR.ir()) :: :ok
-  def erase(op), do: Native.call(:op_erase, {op})
+  def erase(op), do: Native.op_erase(op)
 
   @doc "The same as `erase/1`."
   @spec destroy(MLIR.ir()) :: :ok
@@ -191,8 +192,8 @@ defmodule Beaver.MLIR.Operation do
     opts = Options.validate!(opts, [mapping: nil, regions: true], "clone")
     mapping = opts[:mapping]
     pairs = &if(mapping, do: IRMapping.pairs(mapping, &1), else: [])
-    args = {op, {pairs.(Value), pairs.(Block)}, Options.boolean!(opts, :regions), mapping != nil}
-    {copy, originals, copies} = Native.call(:op_clone, args)
+    {known, regions?} = {{pairs.(Value), pairs.(Block)}, Options.boolean!(opts, :regions)}
+    {copy, originals, copies} = Native.op_clone(op, known, regions?, mapping != nil)
 
     for {from, to} <- Enum.zip(originals, copies), not is_struct(from, Region) do
       IRMapping.map(mapping, from, to)
@@ -205,7 +206,7 @@ defmodule Beaver.MLIR.Operation do
   @impl Access
   @spec fetch(MLIR.ir(), name()) :: {:ok, Attribute.t()} | :error
   def fetch(op, name) do
-    case Native.call(:op_attribute, {op, Options.name!(name)}) do
+    case Native.op_attribute(op, Options.name!(name)) do
       nil -> :error
       attribute -> {:ok, attribute}
     end

@@ -9,7 +9,8 @@ defmodule Beaver.MLIR.PassManager do
   alias __MODULE__.{Runner, Steps}
   alias Beaver.MLIR
   alias Beaver.MLIR.{Diagnostic, HandleError, Operation, Pass}
-  alias Zirium.{Cell, Host, Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.{Cell, Host, Native}
 
   @enforce_keys [:ctx, :cell]
   defstruct @enforce_keys
@@ -129,10 +130,9 @@ defmodule Beaver.MLIR.PassManager do
   defp run_steps(manager, ir, steps, settings, runner) do
     callback = runner && Host.callback(runner, 0, settings.timeout)
 
-    arguments =
-      {ir, Steps.encode(steps), callback, settings.verifier, settings.timing, settings.print}
-
-    {passed?, diagnostics, report, lost?} = Steps.built!(Native.call(:pipeline_run, arguments))
+    %{verifier: verifier?, timing: timing?, print: print} = settings
+    ran = Native.pipeline_run(ir, Steps.encode(steps), callback, verifier?, timing?, print)
+    {passed?, diagnostics, report, lost?} = Steps.built!(ran)
     if lost?, do: discard(manager, runner)
     if report != "", do: IO.write(settings.output, report)
     {if(passed?, do: :ok, else: :error), diagnostics}

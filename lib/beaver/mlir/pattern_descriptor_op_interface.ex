@@ -41,7 +41,7 @@ defmodule Beaver.MLIR.PatternDescriptorOpInterface do
     do: ExternalInterface.attach(ctx, op_name, :pattern_descriptor, implementation, options)
 
   @doc false
-  @spec methods(term()) :: [Zirium.Hook.method()]
+  @spec methods(term()) :: [Zirium.Runtime.Hook.method()]
   def methods(implementation) do
     [plain, with_state] = ExternalInterface.members!(implementation, @members)
 

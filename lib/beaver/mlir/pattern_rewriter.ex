@@ -3,6 +3,6 @@ defmodule Beaver.MLIR.PatternRewriter do
   The rewriter that a rewrite pattern borrows. It is valid until the pattern returns.
   """
 
-  use Zirium.Handle, printable: false
+  use Zirium.Runtime.Handle, printable: false
   use Zirium.RewriterFunctions
 end

@@ -12,7 +12,8 @@ defmodule Beaver.MLIR.Plugin do
 
   alias __MODULE__.Error
   alias Beaver.MLIR
-  alias Zirium.{Native, Options, Toolchain}
+  alias Zirium.{Options, Toolchain}
+  alias Zirium.Runtime.Native
 
   @variable "ZIRIUM_MLIR_PLUGIN_PATH"
 
@@ -30,7 +31,7 @@ defmodule Beaver.MLIR.Plugin do
   """
   @spec load_dialect(MLIR.Context.t(), name(), options()) :: result()
   def load_dialect(ctx, name_or_path, opts \\ []),
-    do: load("dialect", name_or_path, opts, &Native.call(:plugin_load_dialect, {ctx, &1}))
+    do: load("dialect", name_or_path, opts, &Native.plugin_load_dialect(ctx, &1))
 
   @doc """
   Registers a plugin's passes. MLIR has one pass registry, so every context gets them.
@@ -39,7 +40,7 @@ defmodule Beaver.MLIR.Plugin do
   """
   @spec load_pass(name(), options()) :: result()
   def load_pass(name_or_path, opts \\ []),
-    do: load("pass", name_or_path, opts, &Native.call(:plugin_load_pass, {&1}))
+    do: load("pass", name_or_path, opts, &Native.plugin_load_pass(&1))
 
   @doc "Like `load_dialect/3`, but gives the info or raises `Beaver.MLIR.Plugin.Error`."
   @spec load_dialect!(MLIR.Context.t(), name(), options()) :: info()

@@ -7,7 +7,8 @@ defmodule Beaver.MLIR.Rewrite do
   alias Beaver.MLIR.{FrozenRewritePatternSet, LogicalResult, RewritePattern, RewritePatternSet}
   alias Beaver.MLIR.GreedyRewriteDriverConfig, as: Config
   alias Beaver.Pattern.Native.Descriptor
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
   alias Zirium.Rewrite.{Hosted, PDL, Set}
 
   @type pattern ::
@@ -45,7 +46,7 @@ defmodule Beaver.MLIR.Rewrite do
     Set.use_on(set, ir, fn entries ->
       options = with_default_config(config, &Config.to_map/1)
       patterns = Enum.map(entries, &native(&1, set.ctx))
-      {converged?, diagnostics} = Native.call(:rewrite_greedily, {ir, patterns, options})
+      {converged?, diagnostics} = Native.rewrite_greedily(ir, patterns, options)
       {LogicalResult.new(converged?), diagnostics}
     end)
   end

@@ -6,7 +6,7 @@ defmodule Beaver.MLIR.RewritePatternSet do
   alias Beaver.MLIR
   alias Beaver.MLIR.{FrozenRewritePatternSet, RewritePattern}
   alias Beaver.Pattern.Native.Descriptor
-  alias Zirium.Ledger
+  alias Beaver.MLIR.Ledger
   alias Zirium.Rewrite.{Hosted, PDL, Set}
 
   @derive {Inspect, only: []}

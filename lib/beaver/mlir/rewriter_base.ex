@@ -6,11 +6,11 @@ defmodule Beaver.MLIR.RewriterBase do
   `Beaver.MLIR.ConversionPatternRewriter`. A pattern's rewriter starts just before its op.
   """
 
-  use Zirium.Handle, printable: false
+  use Zirium.Runtime.Handle, printable: false
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{Block, Context, Operation, Region, Value}
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
 
   @type rewriter :: t() | MLIR.PatternRewriter.t() | MLIR.ConversionPatternRewriter.t()
 
@@ -25,7 +25,7 @@ defmodule Beaver.MLIR.RewriterBase do
 
   @doc "A rewriter with no insertion point, for use outside patterns, as in a pass."
   @spec create(Context.t()) :: t()
-  def create(ctx), do: Native.call(:rewriter_create, {ctx})
+  def create(ctx), do: Native.rewriter_create(ctx)
 
   @doc "The rewriter's context."
   @spec context(rewriter()) :: Context.t()
@@ -33,11 +33,11 @@ defmodule Beaver.MLIR.RewriterBase do
 
   @doc "Sets the insertion point."
   @spec set_insertion_point(rewriter(), position()) :: :ok
-  def set_insertion_point(rewriter, :clear), do: Native.call(:rewriter_set_point, {rewriter, nil})
+  def set_insertion_point(rewriter, :clear), do: Native.rewriter_set_point(rewriter, nil)
 
   def set_insertion_point(rewriter, {side, _anchor} = position)
       when side in [:before, :after, :start, :end] do
-    Native.call(:rewriter_set_point, {rewriter, position})
+    Native.rewriter_set_point(rewriter, position)
   end
 
   def set_insertion_point(_rewriter, other) do
@@ -78,7 +78,7 @@ defmodule Beaver.MLIR.RewriterBase do
   @doc "The insertion point, in the form that `set_insertion_point/2` takes."
   @spec insertion_point(rewriter()) :: position()
   def insertion_point(rewriter) do
-    case Native.call(:rewriter_point, {rewriter}) do
+    case Native.rewriter_point(rewriter) do
       nil -> :clear
       {block, nil} -> {:end, block}
       {_block, next} -> {:before, next}
@@ -88,7 +88,7 @@ defmodule Beaver.MLIR.RewriterBase do
   @doc "The block of the insertion point, or `nil`."
   @spec insertion_block(rewriter()) :: Block.t() | nil
   def insertion_block(rewriter) do
-    with {block, _next} <- Native.call(:rewriter_point, {rewriter}), do: block
+    with {block, _next} <- Native.rewriter_point(rewriter), do: block
   end
 
   @doc "The same as `insertion_block/1`."
@@ -98,7 +98,7 @@ defmodule Beaver.MLIR.RewriterBase do
   @doc "The op just after the insertion point, or `nil`."
   @spec operation_after_insertion(rewriter()) :: Operation.t() | nil
   def operation_after_insertion(rewriter) do
-    with {_block, next} <- Native.call(:rewriter_point, {rewriter}), do: next
+    with {_block, next} <- Native.rewriter_point(rewriter), do: next
   end
 
   @doc """
@@ -124,7 +124,7 @@ defmodule Beaver.MLIR.RewriterBase do
   @doc "Inserts a detached op, and gives it."
   @spec insert(rewriter(), Operation.t()) :: Operation.t()
   def insert(rewriter, op) do
-    Native.call(:rewriter_insert, {rewriter, op})
+    Native.rewriter_insert(rewriter, op)
     op
   end
 
@@ -172,32 +172,32 @@ defmodule Beaver.MLIR.RewriterBase do
   end
 
   defp move_blocks(rewriter, source, destination, copy?) do
-    checked(rewriter, :region_move_blocks, {source, destination, copy?})
+    Native.region_move_blocks(checked(rewriter, source), destination, copy?)
   end
 
   @doc "Moves the ops of `source` to just before `op`, with `values` for its arguments."
   @spec inline_block_before(rewriter(), Block.t(), Operation.t(), Enumerable.t()) :: :ok
   def inline_block_before(rewriter, source, op, values \\ []) do
-    Native.call(:rewriter_inline_block, {rewriter, source, op, Enum.to_list(values)})
+    Native.rewriter_inline_block(rewriter, source, op, Enum.to_list(values))
   end
 
   @doc "Moves the ops of `source` to the end of `destination`, with `values` for its arguments."
   @spec merge_blocks(rewriter(), Block.t(), Block.t(), Enumerable.t()) :: :ok
   def merge_blocks(rewriter, source, destination, values \\ []) do
-    Native.call(:rewriter_inline_block, {rewriter, source, destination, Enum.to_list(values)})
+    Native.rewriter_inline_block(rewriter, source, destination, Enum.to_list(values))
   end
 
   @doc "Moves `op` and the ops after it into a new block that follows theirs, and gives that."
   @spec split_block_before(rewriter(), Operation.t()) :: Block.t()
-  def split_block_before(rewriter, op), do: checked(rewriter, :block_split, {op})
+  def split_block_before(rewriter, op), do: Native.block_split(checked(rewriter, op))
 
   @doc "Moves `op` to just before `other`."
   @spec move_op_before(rewriter(), Operation.t(), Operation.t()) :: :ok
-  def move_op_before(rewriter, op, other), do: checked(rewriter, :op_move, {op, other, false})
+  def move_op_before(rewriter, op, other), do: Native.op_move(checked(rewriter, op), other, false)
 
   @doc "Moves `op` to just after `other`."
   @spec move_op_after(rewriter(), Operation.t(), Operation.t()) :: :ok
-  def move_op_after(rewriter, op, other), do: checked(rewriter, :op_move, {op, other, true})
+  def move_op_after(rewriter, op, other), do: Native.op_move(checked(rewriter, op), other, true)
 
   @doc """
   Redirects the uses of `op`'s results, and erases it.
@@ -206,11 +206,11 @@ defmodule Beaver.MLIR.RewriterBase do
   """
   @spec replace_op(rewriter(), Operation.t(), replacement()) :: :ok
   def replace_op(rewriter, op, %kind{} = replacement) when kind in [Operation, Value] do
-    Native.call(:rewriter_replace_op, {rewriter, op, replacement})
+    Native.rewriter_replace_op(rewriter, op, replacement)
   end
 
   def replace_op(rewriter, op, values) do
-    Native.call(:rewriter_replace_op, {rewriter, op, values(values)})
+    Native.rewriter_replace_op(rewriter, op, values(values))
   end
 
   @doc "`replace_op/3` with a list of values."
@@ -223,16 +223,18 @@ defmodule Beaver.MLIR.RewriterBase do
 
   @doc "Erases `op`. Its results must be unused, except in a conversion."
   @spec erase_op(rewriter(), Operation.t()) :: :ok
-  def erase_op(rewriter, op), do: Native.call(:rewriter_erase_op, {rewriter, op})
+  def erase_op(rewriter, op), do: Native.rewriter_erase_op(rewriter, op)
 
   @doc "Erases `block` and its ops."
   @spec erase_block(rewriter(), Block.t()) :: :ok
-  def erase_block(rewriter, block), do: checked(rewriter, :block_erase, {block})
+  def erase_block(rewriter, block), do: Native.block_erase(checked(rewriter, block))
 
   @doc "Redirects the uses of a value, of several, or of an op's results. Erases nothing."
   @spec replace(rewriter(), replacement(), replacement()) :: :ok
   def replace(rewriter, from, to) do
-    Enum.each(pairs(from, to), &checked(rewriter, :value_replace_uses, &1))
+    Enum.each(pairs(from, to), fn {old, new} ->
+      Native.value_replace_uses(checked(rewriter, old), new)
+    end)
   end
 
   @doc "`replace/3` for one value."
@@ -255,7 +257,7 @@ defmodule Beaver.MLIR.RewriterBase do
   @spec replace_op_uses_within_block(rewriter(), Operation.t(), replacement(), Block.t()) :: :ok
   def replace_op_uses_within_block(rewriter, op, values, block) do
     Enum.each(pairs(op, values), fn {from, to} ->
-      checked(rewriter, :value_replace_some_uses, {from, to, [], block})
+      Native.value_replace_some_uses(checked(rewriter, from), to, [], block)
     end)
   end
 
@@ -263,7 +265,7 @@ defmodule Beaver.MLIR.RewriterBase do
   @spec replace_all_uses_except(rewriter(), Value.t(), Value.t(), Operation.t() | [Operation.t()]) ::
           :ok
   def replace_all_uses_except(rewriter, from, to, except) do
-    checked(rewriter, :value_replace_some_uses, {from, to, List.wrap(except), nil})
+    Native.value_replace_some_uses(checked(rewriter, from), to, List.wrap(except), nil)
   end
 
   @doc "Announces changes to `op` in place. Zirium's own setters need no announcing."
@@ -279,12 +281,12 @@ defmodule Beaver.MLIR.RewriterBase do
   def cancel_op_modification(rewriter, op), do: modification(rewriter, op, :cancel)
 
   defp modification(rewriter, op, step) do
-    Native.call(:rewriter_modification, {rewriter, op, step})
+    Native.rewriter_modification(rewriter, op, step)
   end
 
-  defp checked(rewriter, native, args) do
-    Native.call(:rewriter_check, {rewriter, elem(args, 0)})
-    Native.call(native, args)
+  defp checked(rewriter, ir) do
+    Native.rewriter_check(rewriter, ir)
+    ir
   end
 
   defp pairs(from, to) do

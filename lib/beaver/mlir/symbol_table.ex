@@ -4,7 +4,8 @@ defmodule Beaver.MLIR.SymbolTable do
   """
 
   alias Beaver.MLIR
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @doc "The attribute that holds a symbol's name."
   @spec attribute_name() :: :sym_name
@@ -18,7 +19,7 @@ defmodule Beaver.MLIR.SymbolTable do
   @spec lookup(MLIR.ir(), String.t() | atom() | [String.t() | atom(), ...]) ::
           MLIR.Operation.t() | nil
   def lookup(from, [_ | _] = path) do
-    Native.call(:symbol_lookup, {from, Enum.map(path, &Options.name!/1)})
+    Native.symbol_lookup(from, Enum.map(path, &Options.name!/1))
   end
 
   def lookup(from, name), do: lookup(from, [name])

@@ -11,16 +11,16 @@ defmodule Beaver.MLIR.TransformOpInterface do
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Attribute, ExternalInterface, Operation, Value}
-  alias Zirium.{Hook, Native}
+  alias Zirium.Runtime.{Hook, Native}
 
   defmodule State do
     @moduledoc "What the interpreter's handles stand for. It is valid until the callback returns."
-    use Zirium.Handle, printable: false
+    use Zirium.Runtime.Handle, printable: false
   end
 
   defmodule Results do
     @moduledoc "Stands for a transform op's results, which its callback sets by returning them."
-    use Zirium.Handle, printable: false
+    use Zirium.Runtime.Handle, printable: false
   end
 
   @type mapping ::
@@ -64,15 +64,15 @@ defmodule Beaver.MLIR.TransformOpInterface do
 
   @doc "The payload ops of a handle, which must be an operand of the op or of the one around it."
   @spec payload_ops(State.t(), Value.t()) :: [Operation.t()]
-  def payload_ops(state, handle), do: Native.call(:transform_payload_ops, {state, handle})
+  def payload_ops(state, handle), do: Native.transform_payload_ops(state, handle)
 
   @doc "The payload values of a value handle."
   @spec payload_values(State.t(), Value.t()) :: [Value.t()]
-  def payload_values(state, handle), do: Native.call(:transform_payload_values, {state, handle})
+  def payload_values(state, handle), do: Native.transform_payload_values(state, handle)
 
   @doc "The attributes of a parameter."
   @spec params(State.t(), Value.t()) :: [Attribute.t()]
-  def params(state, handle), do: Native.call(:transform_params, {state, handle})
+  def params(state, handle), do: Native.transform_params(state, handle)
 
   @doc "The callback's rewriter, for the functions of `Beaver.MLIR.RewriterBase`."
   @spec rewriter_base(MLIR.RewriterBase.t()) :: MLIR.RewriterBase.t()

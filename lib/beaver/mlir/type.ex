@@ -8,11 +8,12 @@ defmodule Beaver.MLIR.Type do
   An accessor raises `ArgumentError` for a type of another kind.
   """
 
-  use Zirium.Handle
+  use Zirium.Runtime.Handle
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.Attribute
-  alias Zirium.{Builtin, Native, Options}
+  alias Zirium.{Builtin, Options}
+  alias Zirium.Runtime.Native
 
   @typedoc "A type, a deferred one, or one from a Slang dialect."
   @type like :: Deferred.t(t() | checked()) | tuple()
@@ -37,7 +38,7 @@ defmodule Beaver.MLIR.Type do
   @spec get(String.t(), Deferred.opts()) :: Deferred.t(t())
   def get(text, opts \\ []) do
     Builtin.deferrable(opts, fn ctx ->
-      case Native.call(:type_parse, {ctx, text}) do
+      case Native.type_parse(ctx, text) do
         {:ok, type} -> type
         {:error, diagnostics} -> raise MLIR.Diagnostic.format(diagnostics, "fail to parse type")
       end
@@ -259,7 +260,7 @@ defmodule Beaver.MLIR.Type do
   def members(type), do: part(type, [:tuple], 1)
 
   defp simple(form, opts), do: Builtin.deferrable(opts, &build(&1, form))
-  defp build(within, form), do: Native.call(:type_build, {within, form})
+  defp build(within, form), do: Native.type_build(within, form)
   defp all(types, ctx), do: Builtin.map!(types, &Builtin.resolve(&1, ctx))
 
   defp shaped(element, opts, form) do
@@ -286,7 +287,7 @@ defmodule Beaver.MLIR.Type do
   defp unwrap({:error, text}), do: raise(ArgumentError, text)
   defp unwrap(deferred), do: &unwrap(deferred.(&1))
 
-  defp form(type), do: Native.call(:type_form, {type})
+  defp form(type), do: Native.type_form(type)
   defp form(type, kinds), do: Builtin.expect!(form(type), kinds, "a type", type)
   defp shaped_form(type), do: form(type, @shaped)
   defp part(type, kinds, index), do: elem(form(type, kinds), index)

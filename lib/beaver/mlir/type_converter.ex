@@ -8,7 +8,8 @@ defmodule Beaver.MLIR.TypeConverter do
   """
 
   alias Beaver.MLIR.{Location, RewriterBase, Type, Value}
-  alias Zirium.{Ledger, Options}
+  alias Beaver.MLIR.Ledger
+  alias Zirium.Options
   alias Zirium.Conversion.Callbacks
 
   @derive {Inspect, only: []}

@@ -3,19 +3,19 @@ defmodule Beaver.MLIR.Value do
   An op's result or a block's argument.
   """
 
-  use Zirium.Handle
+  use Zirium.Runtime.Handle
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Block, Location, Operation, OpOperand, Type}
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
 
   @doc "The value's type."
   @spec type(t()) :: Type.t()
-  def type(value), do: Native.call(:value_type, {value})
+  def type(value), do: Native.value_type(value)
 
   @doc "The location of the value's op or argument."
   @spec location(t()) :: Location.t()
-  def location(value), do: Native.call(:value_location, {value})
+  def location(value), do: Native.value_location(value)
 
   @doc "Whether an op defines the value."
   @spec result?(t()) :: boolean()
@@ -36,29 +36,29 @@ defmodule Beaver.MLIR.Value do
 
   @doc "The op or the block that defines the value."
   @spec definer(t()) :: Operation.t() | Block.t()
-  def definer(value), do: elem(Native.call(:value_definition, {value}), 0)
+  def definer(value), do: elem(Native.value_definition(value), 0)
 
   @doc "The value's position among the results or arguments of its definer."
   @spec index(t()) :: non_neg_integer()
-  def index(value), do: elem(Native.call(:value_definition, {value}), 1)
+  def index(value), do: elem(Native.value_definition(value), 1)
 
   @doc "Whether any op uses the value."
   @spec used?(t()) :: boolean()
-  def used?(value), do: Native.call(:value_is_used, {value})
+  def used?(value), do: Native.value_is_used(value)
 
   @doc "The ops that use the value, each once, in no particular order."
   @spec users(t()) :: [Operation.t()]
   def users(value) do
-    Native.call(:value_uses, {value}) |> Enum.uniq_by(& &1.id) |> Enum.map(&OpOperand.owner/1)
+    Native.value_uses(value) |> Enum.uniq_by(& &1.id) |> Enum.map(&OpOperand.owner/1)
   end
 
   @doc "Changes the value's type in place."
   @spec set_type(t(), Deferred.t(Type.t()) | tuple()) :: :ok
   def set_type(value, type) do
-    Native.call(:value_set_type, {value, Deferred.create(type, MLIR.context(value))})
+    Native.value_set_type(value, Deferred.create(type, MLIR.context(value)))
   end
 
   @doc "Makes every use of `from` a use of `to`."
   @spec replace_all_uses(t(), t()) :: :ok
-  def replace_all_uses(from, to), do: Native.call(:value_replace_uses, {from, to})
+  def replace_all_uses(from, to), do: Native.value_replace_uses(from, to)
 end

@@ -6,7 +6,7 @@ defmodule Beaver.Slang.Behaviour do
   alias Beaver.MLIR.{Attribute, ExternalInterface, Operation, RewritePatternSet, Type, Value}
   alias Beaver.Pattern.Native.Descriptor
   alias Beaver.Slang.{Definition, Element, Schema}
-  alias Zirium.{Hook, Native}
+  alias Zirium.Runtime.{Hook, Native}
   alias Zirium.Rewrite.Lent
 
   @typedoc "A hook, with the name of the op, type or attribute that it belongs to."
@@ -22,13 +22,13 @@ defmodule Beaver.Slang.Behaviour do
   @doc "Starts a process for each hook, unless the dialect has its callbacks already."
   @spec install(MLIR.Context.t(), String.t(), [named_hook()], non_neg_integer()) :: :ok
   def install(ctx, dialect, hooks, timeout) do
-    if not Native.call(:dialect_is_equipped, {ctx, dialect}) do
+    if not Native.dialect_is_equipped(ctx, dialect) do
       started = for {name, hook} <- hooks, do: {name, Hook.start(hook, timeout)}
       natives = for {name, {_host, native}} <- started, do: {name, native}
 
       # Another process may have loaded the dialect meanwhile.
-      if not Native.call(:dialect_equip, {ctx, dialect, natives}) do
-        for {_name, {host, _native}} <- started, do: Zirium.Host.stop(host)
+      if not Native.dialect_equip(ctx, dialect, natives) do
+        for {_name, {host, _native}} <- started, do: Zirium.Runtime.Host.stop(host)
       end
     end
 

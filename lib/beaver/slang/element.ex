@@ -7,7 +7,7 @@ defmodule Beaver.Slang.Element do
   """
 
   alias Beaver.MLIR.{Attribute, Context, Type}
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
 
   @typedoc "An element. What follows its tag is private."
   @type t ::
@@ -35,7 +35,7 @@ defmodule Beaver.Slang.Element do
   @spec create(t(), Context.t()) :: Type.t() | Attribute.t()
   def create({:parametric, {kind, dialect, name, _module}, parameters, _options}, ctx) do
     parameters = Enum.map(parameters, &resolve(&1, ctx))
-    Native.call(:element_create, {ctx, kind, dialect, name, parameters})
+    Native.element_create(ctx, kind, dialect, name, parameters)
   end
 
   @doc false

@@ -4,7 +4,8 @@ defmodule Beaver.Slang.Loader do
 
   alias Beaver.MLIR
   alias Beaver.Slang.{Behaviour, Definition, Element, Graph, Schema, Syntax}
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @spec irdl(MLIR.Context.t(), module()) :: MLIR.Module.t()
   def irdl(ctx, module), do: write(ctx, Schema.with_dependencies(module))
@@ -36,7 +37,7 @@ defmodule Beaver.Slang.Loader do
         {schema.name, place(schema), Enum.map(schema.definitions, &definition(&1, schema, ctx))}
       end
 
-    Native.call(:irdl_write, {ctx, dialects})
+    Native.irdl_write(ctx, dialects)
   end
 
   defp definition(definition, schema, ctx) do

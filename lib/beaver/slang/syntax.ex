@@ -6,7 +6,7 @@ defmodule Beaver.Slang.Syntax do
   alias Beaver.MLIR
   alias Beaver.Slang.{Definition, Element, Graph, Schema}
   alias Beaver.Slang.Compiler.Mistake
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
 
   # How a constraint's value and those of its parts follow from one another.
   @inference %{
@@ -40,7 +40,7 @@ defmodule Beaver.Slang.Syntax do
     schema = env.module.__slang__()
 
     Enum.each(with_formats(schema), fn op ->
-      with {index, column, rule} <- Native.call(:format_check, {describe(op, schema)}) do
+      with {index, column, rule} <- Native.format_check(describe(op, schema)) do
         message = "invalid format for #{full_name(op, schema)}, column #{column}: #{rule}"
 
         Mistake.raise!(
@@ -53,13 +53,13 @@ defmodule Beaver.Slang.Syntax do
 
   @spec attach(MLIR.Context.t(), Schema.t()) :: :ok
   def attach(ctx, schema),
-    do: Enum.each(with_formats(schema), &Native.call(:format_attach, {ctx, describe(&1, schema)}))
+    do: Enum.each(with_formats(schema), &Native.format_attach(ctx, describe(&1, schema)))
 
   @doc "Registry JSON with the formats that a registry can express."
   @spec export(module()) :: String.t()
   def export(module) do
     schema = Schema.fetch!(module)
-    Native.call(:format_export, {Enum.map(with_formats(schema), &describe(&1, schema))})
+    Native.format_export(Enum.map(with_formats(schema), &describe(&1, schema)))
   end
 
   @doc "The ops that have formats, in this dialect and in those that it refers to."

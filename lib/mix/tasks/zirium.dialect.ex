@@ -25,7 +25,8 @@ defmodule Mix.Tasks.Zirium.Dialect do
   use Mix.Task
 
   alias Beaver.{MLIR, Slang}
-  alias Zirium.{CLI, DialectRegistry, Native}
+  alias Zirium.{CLI, DialectRegistry}
+  alias Zirium.Runtime.Native
 
   @task "zirium.dialect"
   @forms ~w(irdl cpp markdown registry)
@@ -81,7 +82,7 @@ defmodule Mix.Tasks.Zirium.Dialect do
 
   # `IRDL.to_cpp/2` logs its warnings, and the log goes to standard output.
   defp to_cpp(ctx, irdl, skeleton?) do
-    case Native.call(:irdl_to_cpp, {ctx, irdl, skeleton?}) do
+    case Native.irdl_to_cpp(ctx, irdl, skeleton?) do
       {:ok, {code, warnings}} ->
         CLI.report(warnings)
         code

@@ -24,7 +24,8 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
   use Mix.Task
 
   alias Beaver.MLIR
-  alias Zirium.{CLI, Generator, Native}
+  alias Zirium.{CLI, Generator}
+  alias Zirium.Runtime.Native
   alias Zirium.Generator.{FromIRDL, Starter}
 
   @task "zirium.gen.dialect"
@@ -104,7 +105,7 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
   defp describe!(ctx, path) do
     with {:ok, _names} <- MLIR.IRDL.load_file(ctx, path),
          {:ok, described} <-
-           MLIR.Context.with_context(&Native.call(:irdl_describe, {&1, File.read!(path), path})) do
+           MLIR.Context.with_context(&Native.irdl_describe(&1, File.read!(path), path)) do
       described
     else
       {:error, diagnostics} ->

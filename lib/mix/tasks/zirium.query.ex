@@ -31,7 +31,8 @@ defmodule Mix.Tasks.Zirium.Query do
 
   import Zirium.CLI, only: [unwrap: 1]
 
-  alias Zirium.{CLI, Diagnostic, DialectRegistry, Native, ParsedFile}
+  alias Zirium.{CLI, Diagnostic, DialectRegistry, ParsedFile}
+  alias Zirium.Runtime.Native
 
   @registry_limits [
     max_registry_depth: :max_depth,
@@ -74,7 +75,7 @@ defmodule Mix.Tasks.Zirium.Query do
   end
 
   defp checked(query) do
-    :ok = unwrap(Native.call(:query_check, {query}))
+    :ok = unwrap(Native.query_check(query))
     query
   end
 
@@ -102,7 +103,7 @@ defmodule Mix.Tasks.Zirium.Query do
 
     case Enum.reject(document.diagnostics, &Diagnostic.recovery?/1) do
       [] ->
-        unwrap(Native.call(:document_query, {document.module, document.source.ref, query, true}))
+        unwrap(Native.document_query(document.module, document.source.ref, query, true))
 
       errors ->
         Mix.raise(Enum.join(errors, "\n"))

@@ -43,7 +43,7 @@ defmodule Zirium.Batch.Nodes do
 
     with {:ok, _started} <- call.(:application, :ensure_all_started, [:zirium]),
          {:ok, ^version} <- call.(:application, :get_key, [:zirium, :vsn]),
-         {:module, _nif} <- call.(:code, :ensure_loaded, [Zirium.Nif]) do
+         {:module, _nif} <- call.(:code, :ensure_loaded, [Zirium.Runtime.Nif]) do
       Modules.send(job, call)
       {:ok, call.(:erlang, :system_info, [:schedulers_online])}
     else

@@ -3,7 +3,7 @@ defmodule Zirium.Conversion.Callbacks do
   # Calls a conversion's callbacks, and turns what they return into what the driver reads.
 
   alias Beaver.MLIR.{Type, Value}
-  alias Zirium.Host
+  alias Zirium.Runtime.Bridge
 
   @type kind ::
           :legality | :conversion | :one_to_n | :source | :target | :one_to_n_target | :pattern
@@ -48,7 +48,7 @@ defmodule Zirium.Conversion.Callbacks do
     if owner == nil or owner == self() or Process.alive?(owner) do
       outcome(kind, invoke(kind, fun, arguments), arguments)
     else
-      Host.failed({:error, :noproc}, "the process that registered the callback is not alive")
+      Bridge.failed({:error, :noproc}, "the process that registered the callback is not alive")
     end
   end
 
@@ -65,7 +65,7 @@ defmodule Zirium.Conversion.Callbacks do
   defp outcome(:pattern, done, _) when done in [:ok, true], do: true
   defp outcome(:pattern, {:ok, _}, _), do: true
   defp outcome(:pattern, declined, _) when declined in [:no_match, false], do: false
-  defp outcome(_kind, {:error, _} = error, _), do: Host.failed(error, inspect(error))
+  defp outcome(_kind, {:error, _} = error, _), do: Bridge.failed(error, inspect(error))
   defp outcome(:legality, legal, _) when legal in [:legal, true], do: true
   defp outcome(:legality, illegal, _) when illegal in [:illegal, false], do: false
   defp outcome(:legality, :no_opinion, _), do: nil

@@ -9,7 +9,8 @@ defmodule Zirium.Conversion.Runner do
   alias Beaver.MLIR.Conversion.Error
   alias Zirium.Conversion.{Callbacks, Settings}
   alias Zirium.Rewrite.{Hosted, PDL}
-  alias Zirium.{Host, Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.{Host, Native}
 
   # The default heap would be collected after every pattern.
   @heap_words 32_768
@@ -59,8 +60,8 @@ defmodule Zirium.Conversion.Runner do
       patterns = Enum.map(bound.patterns, &native_pattern(&1, ctx, timeout))
       settings = native_settings(conversion.settings, opts)
 
-      :conversion_run
-      |> Native.call({ir, settings, bound.rules, bound.converters, patterns})
+      ir
+      |> Native.conversion_run(settings, bound.rules, bound.converters, patterns)
       |> outcome(ir, conversion.settings.mode)
     end)
   end

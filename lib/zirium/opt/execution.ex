@@ -4,7 +4,7 @@ defmodule Zirium.Opt.Execution do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{Buffer, ExecutionEngine}
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
 
   @words %{
     "true" => true,
@@ -29,7 +29,7 @@ defmodule Zirium.Opt.Execution do
       end)
 
     engine = ExecutionEngine.create!(module, lower: true, signatures: signatures)
-    {parameters, _results} = Native.call(:engine_signature, {engine, function})
+    {parameters, _results} = Native.engine_signature(engine, function)
 
     values =
       for {word, index} <- Enum.with_index(words), do: argument(word, Enum.at(parameters, index))

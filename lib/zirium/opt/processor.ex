@@ -4,7 +4,8 @@ defmodule Zirium.Opt.Processor do
 
   alias Beaver.{Composer, MLIR}
   alias Beaver.MLIR.{Conversion.Plan, Location, Operation}
-  alias Zirium.{Document, ExpectedDiagnostics, Native, ParsedFile, SourceReport, SplitInput}
+  alias Zirium.{Document, ExpectedDiagnostics, ParsedFile, SourceReport, SplitInput}
+  alias Zirium.Runtime.Native
   alias Zirium.Opt.{Execution, Setup, Timing}
 
   @typedoc "`messages` is for standard error. A failed input has the output of its good parts."
@@ -125,7 +126,7 @@ defmodule Zirium.Opt.Processor do
         |> Zirium.parse_text!(registry: setup.registry, file: state.file)
         |> ParsedFile.lower_strict(ctx: ctx)
       else
-        Native.call(:module_parse_with_warnings, {ctx, source, state.file})
+        Native.module_parse_with_warnings(ctx, source, state.file)
       end
 
     case parsed do
@@ -151,7 +152,7 @@ defmodule Zirium.Opt.Processor do
 
   # `MLIR.verify/1` leaves out the warnings and remarks.
   defp step(:verify, state, _setup) do
-    {status, diagnostics} = Native.call(:ir_verify, {state.module})
+    {status, diagnostics} = Native.ir_verify(state.module)
     {status, state, diagnostics}
   end
 

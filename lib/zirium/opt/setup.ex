@@ -3,7 +3,8 @@ defmodule Zirium.Opt.Setup do
   # What the flags name, found and checked once, before any input is read.
 
   alias Beaver.MLIR.{Context, Conversion.Plan, IRDL, Pass, PassManager, Plugin}
-  alias Zirium.{CLI, DialectRegistry, Native}
+  alias Zirium.{CLI, DialectRegistry}
+  alias Zirium.Runtime.Native
   alias Zirium.Opt.Arguments
 
   @enforce_keys [:arguments]
@@ -80,7 +81,7 @@ defmodule Zirium.Opt.Setup do
   end
 
   defp pass!({:pass, flag, options}) do
-    if not Native.call(:pass_is_registered, {flag}) do
+    if not Native.pass_is_registered(flag) do
       choices = Enum.map(Arguments.flags() ++ PassManager.Steps.flags(), &"--#{&1}")
 
       Arguments.usage!(

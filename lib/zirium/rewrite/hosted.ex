@@ -5,7 +5,8 @@ defmodule Zirium.Rewrite.Hosted do
   require Logger
 
   alias Beaver.MLIR.RewritePattern
-  alias Zirium.{Host, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.{Bridge, Host}
 
   @typedoc "The host, and what the driver must know of a pattern there."
   @type entry :: {:hosted, Host.t(), map()}
@@ -19,7 +20,7 @@ defmodule Zirium.Rewrite.Hosted do
   def install(host, %RewritePattern{} = pattern, first_key \\ 0) do
     construct = fn -> pattern.construct.(pattern.init_state) end
     # In a callback the context is lent to this process, and the host could not use it.
-    construct = if Host.serving?(), do: constant(construct.()), else: construct
+    construct = if Bridge.serving?(), do: constant(construct.()), else: construct
 
     key =
       run!(host, pattern, fn ->

@@ -5,7 +5,8 @@ defmodule Zirium.Rewrite.Lent do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.RewritePatternSet
-  alias Zirium.{Host, Ledger}
+  alias Beaver.MLIR.Ledger
+  alias Zirium.Runtime.Bridge
   alias Zirium.Rewrite.{Hosted, PDL}
 
   @doc "Has `fill` add to a new set, and gives the callback's answer."
@@ -15,7 +16,7 @@ defmodule Zirium.Rewrite.Lent do
 
     try do
       case fill.(set) do
-        {:error, reason} -> Host.failed(nil, "failed to populate patterns: #{inspect(reason)}")
+        {:error, reason} -> Bridge.failed(nil, "failed to populate patterns: #{inspect(reason)}")
         _other -> Enum.map(Ledger.close(set) || Ledger.spent!(set), &native(&1, ctx, timeout))
       end
     after

@@ -5,7 +5,8 @@ defmodule Zirium.Rewrite.Set do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{FrozenRewritePatternSet, HandleError, RewritePatternSet}
-  alias Zirium.{Ledger, Host}
+  alias Beaver.MLIR.Ledger
+  alias Zirium.Runtime.Host
   alias Zirium.Rewrite.Hosted
 
   @type t :: RewritePatternSet.t() | FrozenRewritePatternSet.t()

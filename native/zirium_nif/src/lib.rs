@@ -1,15 +1,8 @@
-//! The BEAM's edge: terms, handles, the worker pool and the callback bridge.
+//! The BEAM's edge: `terms`, then `session`, `bridge` and `natives`, each using those before it.
 
-#[macro_use]
-mod registry;
-
-mod atoms;
 mod bridge;
-mod call;
-mod error;
-mod handles;
 mod natives;
-mod runtime;
+mod session;
 mod terms;
 
 use rustler::{Env, NifMap, Term};
@@ -18,6 +11,7 @@ use zirium_mlir::limits::{self, Limits};
 #[derive(NifMap)]
 struct Settings {
     reader: String,
+    relay: bool,
     workers: usize,
     stack_bytes: usize,
     max_input_bytes: usize,
@@ -25,14 +19,11 @@ struct Settings {
     max_constraint_depth: usize,
 }
 
-fn load(env: Env, settings: Term) -> bool {
+fn load(_: Env, settings: Term) -> bool {
     let Ok(settings) = settings.decode::<Settings>() else {
         return false;
     };
-    if !handles::AnchorRef::register(env) {
-        return false;
-    }
-    terms::learn_handle_layout(env);
+    bridge::relay::enable(settings.relay);
     zirium_mlir::ir::foreign::set_reader(settings.reader.into());
     limits::configure(Limits {
         stack_bytes: settings.stack_bytes,
@@ -42,10 +33,10 @@ fn load(env: Env, settings: Term) -> bool {
     });
     let started = zirium_mlir::initialize()
         .map_err(|error| error.to_string())
-        .and_then(|()| runtime::pool::start(settings.workers));
-    runtime::exit::protect_globals();
+        .and_then(|()| session::pool::start(settings.workers));
+    session::exit::protect_globals();
     // A NIF that fails to load can give the VM no reason.
     started.inspect_err(|reason| eprintln!("{reason}")).is_ok()
 }
 
-rustler::init!("Elixir.Zirium.Nif", load = load);
+rustler::init!("Elixir.Zirium.Runtime.Nif", load = load);

@@ -21,7 +21,7 @@ defmodule Beaver.MLIR.HandleTest do
 
   defp reason(fun), do: assert_raise(HandleError, fun).reason
 
-  defp census(ctx), do: Zirium.Native.call(:context_census, {ctx})
+  defp census(ctx), do: Zirium.Runtime.Native.context_census(ctx)
 
   test "an erased op is stale, with all that was in it", %{module: module} do
     func = find(module, "func.func")

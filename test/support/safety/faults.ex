@@ -7,7 +7,7 @@ defmodule Zirium.Safety.Faults do
   import Zirium.IRHelpers
 
   alias Beaver.MLIR
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
   alias Zirium.Safety.Calls
 
   @kinds ~w(pass pattern verify verify_type fold canonicalize constant effects speculation transform
@@ -119,7 +119,7 @@ defmodule Zirium.Safety.Faults do
   defp provoke(kind, fault, module, timeout) do
     {test, ctx} = {self(), MLIR.context(module)}
     find(module, "trap.step")
-    {handles, _arenas} = Native.call(:context_census, {ctx})
+    {handles, _arenas} = Native.context_census(ctx)
     :ets.insert(__MODULE__, {kind, fault, test})
 
     {caller, monitor} =
@@ -136,7 +136,7 @@ defmodule Zirium.Safety.Faults do
     :ets.delete_all_objects(__MODULE__)
     # A dialect's own callbacks may be out of action, so another context judges the IR.
     assert valid?(MLIR.to_string(module, generic: true)), "invalid IR after #{fault} in #{kind}"
-    assert elem(Native.call(:context_census, {ctx}), 0) <= handles
+    assert elem(Native.context_census(ctx), 0) <= handles
     outcome
   end
 
@@ -199,5 +199,5 @@ defmodule Zirium.Safety.Faults do
     end)
   end
 
-  defp idle?, do: elem(Native.call(:pool_census, {}), 1) == 0
+  defp idle?, do: elem(Native.pool_census(), 1) == 0
 end

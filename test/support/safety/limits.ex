@@ -7,7 +7,7 @@ defmodule Zirium.Safety.Limits do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{Attribute, Block, Context, Location, Region, Type}
-  alias Zirium.Native
+  alias Zirium.Runtime.Native
   alias Zirium.Safety.Calls
 
   @doc "Makes, prints and frees something that deep in each way. Gives `:ok` or the refusal."
@@ -81,7 +81,7 @@ defmodule Zirium.Safety.Limits do
   @doc "Starts a rewrite that never converges, and gives its caller and its module once it runs."
   def spin do
     module = parse(Context.create(allow_unregistered: true), ~s|"a.b"() : () -> ()|)
-    tasks = fn -> elem(Native.call(:pool_census, {}), 1) end
+    tasks = fn -> elem(Native.pool_census(), 1) end
 
     pattern =
       pdl("""

@@ -70,7 +70,7 @@ defmodule Zirium.Safety.Load do
   end
 
   defp footprint do
-    settled = fn -> {length(Process.list()), Zirium.Native.call(:pool_census, {})} end
+    settled = fn -> {length(Process.list()), Zirium.Runtime.Native.pool_census()} end
     eventually(fn -> settled.() == (Process.sleep(300) && settled.()) end)
     status = File.read!("/proc/self/status")
     field = &String.to_integer(List.last(Regex.run(~r/#{&1}:\s+(\d+)/, status)))
@@ -107,7 +107,7 @@ defmodule Zirium.Safety.Load do
     spawn(fn -> Calls.run_pipeline(parse(context(), doubling()), {"hang", "func.func", hang}) end)
     assert_receive :hanging, 60_000
     Zirium.Safety.Limits.spin()
-    elem(Zirium.Native.call(:pool_census, {}), 1)
+    elem(Zirium.Runtime.Native.pool_census(), 1)
   end
 
   @doc "Redefines a dialect, and then the library itself, while a context is in use."
@@ -127,7 +127,7 @@ defmodule Zirium.Safety.Load do
     redefined = accepts?.(define.(false))
     assert length(names(module)) == 4
 
-    for module <- [Zirium.Nif, Zirium.Native, MLIR.Module] do
+    for module <- [Zirium.Runtime.Nif, Zirium.Runtime.Native, MLIR.Module] do
       :code.purge(module)
       :code.delete(module)
       :code.purge(module)

@@ -5,7 +5,8 @@ defmodule Beaver.MLIR.Attribute.Dense do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{Attribute, Buffer, Type}
-  alias Zirium.{Builtin, Native, Scalar}
+  alias Zirium.{Builtin, Scalar}
+  alias Zirium.Runtime.Native
 
   # A few bytes of IR can describe a splat of any size.
   @most_repeats 2 ** 26
@@ -14,7 +15,7 @@ defmodule Beaver.MLIR.Attribute.Dense do
   def array(values, element, ctx) do
     type = array_element(element, ctx)
     bytes = Scalar.encode!(Builtin.map!(values, & &1), MLIR.to_string(type))
-    Native.call(:attribute_build, {ctx, {:dense_array, type, bytes}})
+    Native.attribute_build(ctx, {:dense_array, type, bytes})
   end
 
   defp array_element(module, ctx) when is_atom(module) do
@@ -29,7 +30,7 @@ defmodule Beaver.MLIR.Attribute.Dense do
 
   @spec elements(term(), Type.t()) :: Attribute.t()
   def elements(bytes, type) when is_binary(bytes),
-    do: Native.call(:dense_from_bytes, {type, bytes})
+    do: Native.dense_from_bytes(type, bytes)
 
   def elements(%Buffer{} = buffer, type) do
     if {buffer.shape, to_string(buffer.type)} != {Type.shape(type), element_name(type)} do
@@ -52,7 +53,7 @@ defmodule Beaver.MLIR.Attribute.Dense do
       elements(Scalar.encode!(flat, name), type)
     else
       element = Type.element_type(type)
-      Native.call(:dense_from_attributes, {type, Enum.map(flat, &attribute(&1, element))})
+      Native.dense_from_attributes(type, Enum.map(flat, &attribute(&1, element)))
     end
   end
 
@@ -93,7 +94,7 @@ defmodule Beaver.MLIR.Attribute.Dense do
   @spec buffer(Attribute.t(), Type.t()) :: Buffer.t()
   def buffer(attribute, type) do
     {name, count} = {element_name(type), Type.element_count(type)}
-    bytes = Native.call(:dense_bytes, {attribute})
+    bytes = Native.dense_bytes(attribute)
     splat? = byte_size(bytes) == Scalar.size(Scalar.parse!(name))
     data = if splat?, do: :binary.copy(bytes, repeats!(count, type)), else: bytes
     Buffer.from_binary(data, Type.shape(type), name)
@@ -104,8 +105,8 @@ defmodule Beaver.MLIR.Attribute.Dense do
     name = element_name(type)
 
     if Scalar.parse(name),
-      do: Scalar.decode(Native.call(:dense_bytes, {attribute}), name),
-      else: Enum.map(Native.call(:dense_attributes, {attribute}), &Attribute.value/1)
+      do: Scalar.decode(Native.dense_bytes(attribute), name),
+      else: Enum.map(Native.dense_attributes(attribute), &Attribute.value/1)
   end
 
   defp repeats!(count, _type) when count <= @most_repeats, do: count

@@ -4,7 +4,8 @@ defmodule Beaver.MLIR.Dialect.Registry do
   """
 
   alias Beaver.MLIR.Context
-  alias Zirium.{Native, Options}
+  alias Zirium.Options
+  alias Zirium.Runtime.Native
 
   @doc """
   The names of a dialect's ops, sorted and without its prefix.
@@ -13,7 +14,7 @@ defmodule Beaver.MLIR.Dialect.Registry do
   """
   @spec ops(String.t() | atom(), keyword()) :: [String.t()]
   def ops(dialect, opts \\ []) do
-    list = &Enum.sort(Native.call(:context_ops, {&1, Options.name!(dialect)}))
+    list = &Enum.sort(Native.context_ops(&1, Options.name!(dialect)))
 
     case Options.validate!(opts, [ctx: nil], "ops")[:ctx] do
       nil -> Context.with_context(list)

@@ -6,7 +6,7 @@ defmodule Beaver.MLIR.PassManager.Runner do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.PassManager.Steps
-  alias Zirium.Host
+  alias Zirium.Runtime.{Bridge, Host}
 
   @initialize_failed "Fail to initialize a pass implemented in Elixir"
 
@@ -103,7 +103,7 @@ defmodule Beaver.MLIR.PassManager.Runner do
 
     case call(code, op, state) do
       {:error, reason} when is_function(code, 1) ->
-        Host.failed(nil, if(is_binary(reason), do: reason, else: inspect(reason)))
+        Bridge.failed(nil, if(is_binary(reason), do: reason, else: inspect(reason)))
 
       state ->
         store(id, %{entry | states: [state | original]})
@@ -112,10 +112,10 @@ defmodule Beaver.MLIR.PassManager.Runner do
   catch
     :error, %Zirium.PassFailure{location: location, message: message} ->
       MLIR.Diagnostic.emit(location, message)
-      Host.failed(nil, message)
+      Bridge.failed(nil, message)
 
     kind, reason ->
-      Host.failed(nil, describe(kind, reason, __STACKTRACE__))
+      Bridge.failed(nil, describe(kind, reason, __STACKTRACE__))
   end
 
   defp call(fun, op, _state) when is_function(fun, 1), do: fun.(op)

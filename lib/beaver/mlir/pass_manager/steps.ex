@@ -4,7 +4,8 @@ defmodule Beaver.MLIR.PassManager.Steps do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.Pass
-  alias Zirium.{Native, Options, Toolchain, Upstream}
+  alias Zirium.{Options, Toolchain, Upstream}
+  alias Zirium.Runtime.Native
 
   @passes Upstream.PassHeaders.read(
             Toolchain.include_dir(),
@@ -78,7 +79,7 @@ defmodule Beaver.MLIR.PassManager.Steps do
 
   @doc "The pipeline's text for a root of this name. Raises if a step is wrong."
   @spec text!([t()], MLIR.Context.t(), String.t()) :: String.t()
-  def text!(steps, ctx, root), do: built!(Native.call(:pipeline_text, {ctx, root, encode(steps)}))
+  def text!(steps, ctx, root), do: built!(Native.pipeline_text(ctx, root, encode(steps)))
 
   @doc "Unwraps the answer of a native that had to build the pipeline."
   @spec built!({:ok, result} | {:error, String.t()}) :: result when result: var

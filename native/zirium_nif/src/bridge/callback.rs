@@ -1,11 +1,11 @@
 //! Calling Elixir from a job.
 
+use super::relay;
 use super::wait::wait;
-use super::{Failure, Host, Turn};
-use crate::call::Call;
-use crate::error::Result;
-use crate::runtime::{Cursor, Grant, Phase, Scope};
-use crate::terms::{FromTerm, IntoTerm};
+use crate::session::{
+    Call, Cursor, Exchange, Failure, FromTerm, Grant, Host, IntoTerm, Phase, Scope, Turn,
+};
+use crate::terms::Result;
 use rustler::{ResourceArc, Term};
 use std::any::Any;
 use std::time::Duration;
@@ -13,19 +13,13 @@ use std::time::Duration;
 /// Callbacks that start jobs that make callbacks, and so on.
 const MAX_DEPTH: usize = 256;
 
-/// An Elixir function that a job can call: `{host, key, timeout}`, from `Zirium.Host.callback/3`.
+/// An Elixir function that a job can call: `{host, key, timeout}`, from `Zirium.Runtime.Host.callback/3`.
 #[derive(Clone)]
 pub struct Callback {
     pub host: ResourceArc<Host>,
     key: u32,
     timeout: Duration,
     relay: bool,
-}
-
-/// A request's arguments and its answer, which become terms and back on the host's scheduler.
-pub trait Exchange: Any + Send {
-    fn arguments<'a>(&mut self, call: &mut Call<'a>) -> Term<'a>;
-    fn answer<'a>(&mut self, call: &mut Call<'a>, term: Term<'a>) -> Result<()>;
 }
 
 struct Typed<A, R> {
@@ -62,7 +56,7 @@ impl<'a> FromTerm<'a> for Callback {
 }
 
 impl Callback {
-    /// Lets its reply resume a [`super::relayed`] driver.
+    /// Lets its reply resume a [`relay::relayed`] driver.
     pub fn relaying(self) -> Self {
         Self {
             relay: true,
@@ -144,9 +138,9 @@ impl Callback {
         session.scopes.push(scope);
 
         drop(session);
-        let waited = turn.pace.await_answer();
+        let waited = relay::await_answer();
         let mut session = turn.shared.lock();
-        let waited = waited.unwrap_or_else(|| wait(&turn, &mut session, job_depth));
+        let waited = waited.unwrap_or_else(|| wait(&turn, &mut session, |_| None));
         let (scope, problem) = session.close_scope();
         turn.shared.publish_borrower(&session);
         *grant = scope.grant;

@@ -5,18 +5,8 @@
 //! sides the cost of waking a thread; or, in a conversion, it runs the driver up to that request.
 
 mod callback;
-mod failure;
-mod fiber;
-mod host;
-mod poll;
-mod relay;
+pub mod relay;
 mod serve;
-mod turn;
 mod wait;
 
-pub use callback::{Callback, Exchange};
-pub use failure::Failure;
-pub use host::Host;
-pub use poll::Poller;
-pub use relay::{Relay, relayed, step};
-pub use turn::Turn;
+pub use callback::Callback;

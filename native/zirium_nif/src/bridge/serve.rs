@@ -1,18 +1,14 @@
-//! The host's side of the bridge: the two NIFs behind `Zirium.Host`.
+//! The host's side of the bridge: the two NIFs behind `Zirium.Runtime.Bridge`.
 //!
 //! Each answers with a request `{serial, key, arguments}`, with `nil` when there is none, or with
 //! `:retry` when the context was locked for longer than a scheduler may wait.
 
-use super::Failure;
-use crate::atoms;
-use crate::call::{Call, Home};
-use crate::error::Result;
-use crate::handles::Origins;
-use crate::runtime::{Phase, Scope, crash};
-use crate::terms::{IntoTerm, OwnedTerm, plain_nif, process_id, tuple_items, unsigned};
+use super::relay::{self, Driver};
+use crate::session::handles::Origins;
+use crate::session::{Call, Exchange, Failure, Home, IntoTerm, Phase, Scope, crash};
+use crate::terms::{OwnedTerm, Result, atoms};
 use rustler::schedule::consume_timeslice;
 use rustler::{Encoder, Env, Term};
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 rustler::atoms! { take }
@@ -23,53 +19,54 @@ const STEPS_PER_PERCENT: u32 = 50;
 /// Takes the request that a doorbell announced, unless it was withdrawn.
 #[rustler::nif(name = "take")]
 fn take_request<'a>(env: Env<'a>, context: Term<'a>, host: u64) -> Term<'a> {
-    let home =
-        Home::of(env, context.into(), context.into()).filter(|home| home.shared.crash().is_none());
-    let taken = home.map(|home| open(env, home, host));
-    taken.map_or(atoms::nil().encode(env), |it| {
-        it.unwrap_or(atoms::retry().encode(env))
-    })
+    match Home::of(context, context).filter(|home| home.shared.crash().is_none()) {
+        Some(home) => open(env, home, host).unwrap_or(atoms::retry().encode(env)),
+        None => atoms::nil().encode(env),
+    }
 }
 
-plain_nif!(c"reply", 4, reply);
-
 /// Answers a request, and polls for the next. `:take` says that there is one to be taken.
-#[inline(always)]
-fn reply<'a>(env: Env<'a>, [context, host, serial, answer]: [Term<'a>; 4]) -> Term<'a> {
-    let nothing = atoms::nil().to_term(env);
-    let home = Home::of(env, context.into(), context.into());
-    let (Some(home), Some(host), Some(serial)) = (home, unsigned(host), unsigned(serial)) else {
+#[rustler::nif]
+fn reply<'a>(
+    env: Env<'a>,
+    context: Term<'a>,
+    host: u64,
+    serial: u64,
+    answer: Term<'a>,
+) -> Term<'a> {
+    let nothing = atoms::nil().encode(env);
+    let is_open = |home: &Home| home.shared.scope_open_to(env) == Some(serial);
+    let Some(home) = Home::of(context, context).filter(is_open) else {
         return nothing;
     };
-    if home.shared.scope_open_to(env) != Some(serial) {
-        return nothing;
-    }
     let Some(session) = home.shared.lock_briefly() else {
         return atoms::retry().encode(env);
     };
-    if session.borrower() != Some((process_id(env), serial)) {
+    if session.borrower().is_none_or(|(_, open)| open != serial) {
         return nothing;
     }
 
     let mut call = Call::new(env);
     call.hold(home, session);
-    let work = || go_on(&mut call, home, host, answer).into();
-    crash::on_scheduler(env, Some(home.shared), work)
+    let work = || go_on(&mut call, home, host, answer);
+    crash::on_scheduler(env, Some(home.shared), work).unwrap_or_else(|error| {
+        relay::abandon();
+        error
+    })
 }
 
 /// Takes an answer, and finds the next request if there is one soon.
-#[inline(always)]
 fn go_on<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64, answer: Term<'a>) -> Term<'a> {
     let env = call.env;
     if let Err(error) = call.contain(|call| accept(call, answer)) {
         return error.into_term(call);
     }
     let may_carry = call.session().revoke_early() && {
-        let scope = innermost(call);
+        let scope = call.innermost_scope();
         scope.relay && matches!(scope.phase, Phase::Answered)
     };
     home.shared.publish_borrower(call.session());
-    if let Some(driver) = may_carry.then(|| call.session().take_driver()).flatten() {
+    if let Some(driver) = may_carry.then(|| Driver::take(call.session())).flatten() {
         call.let_go();
         let (session, has_request, steps) = driver.carry(home.shared);
         if steps >= STEPS_PER_PERCENT {
@@ -98,22 +95,18 @@ fn go_on<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64, answer: Term<'a>) -
     }
 }
 
-fn innermost<'s>(call: &'s mut Call) -> &'s mut Scope {
-    let scopes = &mut call.session().scopes;
-    scopes.last_mut().expect("a scope is open")
-}
-
 /// Lends the innermost scope's exchange to `work`, which needs the whole call.
 fn with_exchange<'a, R>(
     call: &mut Call<'a>,
-    work: impl FnOnce(&mut dyn super::Exchange, &mut Call<'a>) -> Result<R>,
+    work: impl FnOnce(&mut dyn Exchange, &mut Call<'a>) -> Result<R>,
 ) -> Result<R> {
-    let mut exchange = innermost(call)
+    let mut exchange = call
+        .innermost_scope()
         .exchange
         .take()
         .expect("it is lent only here");
     let result = call.contain(|call| work(&mut *exchange, call));
-    innermost(call).exchange = Some(exchange);
+    call.innermost_scope().exchange = Some(exchange);
     result
 }
 
@@ -125,16 +118,14 @@ fn open<'a>(env: Env<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
 
 /// Opens the innermost scope to the calling process, if it waits for this host.
 fn begin<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
-    let process = process_id(call.env);
+    let caller = call.env.pid();
     let is_ours = |scope: &&mut Scope| {
-        matches!(scope.phase, Phase::Posted)
-            && scope.host.id == host
-            && scope.host.process == process
+        matches!(scope.phase, Phase::Posted) && scope.host.id == host && scope.host.pid == caller
     };
     let scope = call.session().scopes.last_mut().filter(is_ours)?;
     scope.announced = true;
-    scope.phase = Phase::Open(process);
-    scope.host.overdue.store(false, Relaxed);
+    scope.phase = Phase::Open;
+    scope.host.set_overdue(false);
     let (serial, key) = (scope.serial, scope.key);
     home.shared.publish_borrower(call.session());
 
@@ -150,8 +141,8 @@ fn begin<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>>
 /// Reads an answer, or a `{:zirium_failed, term, text}`.
 fn accept<'a>(call: &mut Call<'a>, answer: Term<'a>) -> Result<()> {
     call.is_answer = true;
-    let tag = tuple_items(answer).next().map(|tag| tag.as_c_arg());
-    innermost(call).phase = if tag == Some(atoms::zirium_failed().as_c_arg()) {
+    let tagged = answer.decode::<(Term, Term, Term)>();
+    call.innermost_scope().phase = if tagged.is_ok_and(|it| atoms::zirium_failed() == it.0) {
         let ((), term, text): ((), OwnedTerm, &[u8]) = call.decode(answer)?;
         let text = String::from_utf8_lossy(text).into_owned();
         Phase::Failed(Failure::Raised { term, text })

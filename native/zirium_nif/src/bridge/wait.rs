@@ -1,9 +1,8 @@
 //! The worker while a callback runs: it keeps the time, and runs the jobs that the callback starts.
 
-use super::poll::poll;
-use super::{Failure, Turn};
-use crate::atoms;
-use crate::runtime::{Phase, Session, pool};
+use crate::session::poll::poll;
+use crate::session::{Failure, Phase, Session, Turn, pool};
+use crate::terms::atoms;
 use parking_lot::MutexGuard;
 use rustler::{LocalPid, OwnedEnv};
 use std::time::{Duration, Instant};
@@ -13,7 +12,7 @@ const NAP: Duration = Duration::from_millis(10);
 /// How long a worker waits before it gives up its place in the pool.
 const PATIENCE: Duration = Duration::from_micros(500);
 
-enum Next {
+pub enum Next {
     Done(Result<(), Failure>),
     /// A scheduler is running the job's driver.
     StandBy,
@@ -24,12 +23,12 @@ enum Next {
     },
 }
 
-/// Returns when the job's innermost scope has its answer or cannot get one, or when a scheduler
-/// has handed the driver back.
+/// Returns when the job's innermost scope has its answer or cannot get one. `instead` is asked
+/// first, and may say to do something else.
 pub fn wait(
     turn: &Turn,
     session: &mut MutexGuard<'_, Session>,
-    job_depth: usize,
+    instead: impl Fn(&mut Session) -> Option<Next>,
 ) -> Result<(), Failure> {
     let shared = &turn.shared;
     let (mut idle_since, mut stepped_aside) = (Instant::now(), None);
@@ -40,7 +39,7 @@ pub fn wait(
             MutexGuard::unlocked(session, std::thread::park);
         }
         let seen = shared.events();
-        let next = match next_step(turn, session, job_depth) {
+        let next = match instead(session).unwrap_or_else(|| next_step(turn, session)) {
             Next::Done(outcome) => return outcome,
             next => next,
         };
@@ -76,12 +75,7 @@ pub fn wait(
     }
 }
 
-fn next_step(turn: &Turn, session: &mut Session, job_depth: usize) -> Next {
-    match session.relays.last().filter(|it| it.job_depth == job_depth) {
-        Some(relay) if relay.is_away() => return Next::StandBy,
-        Some(relay) if !relay.awaits_answer() => return Next::Done(Ok(())),
-        _ => {}
-    }
+fn next_step(turn: &Turn, session: &mut Session) -> Next {
     let scope = session
         .scopes
         .last_mut()

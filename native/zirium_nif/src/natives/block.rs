@@ -1,10 +1,8 @@
 //! Blocks and regions.
 
-use crate::atoms::kinds;
-use crate::call::Call;
-use crate::error::{Error, HandleFault, Result};
-use crate::handles::{Anchor, AnchorRef};
-use crate::terms::{Parts, handle};
+use crate::session::Call;
+use crate::session::handles::{Anchor, AnchorRef};
+use crate::terms::{Error, HandleFault, Parts, Result, handle, kinds};
 use rustler::{Encoder, Term};
 use std::sync::OnceLock;
 use zirium_mlir::edit::Point;
@@ -12,26 +10,26 @@ use zirium_mlir::{Block, Context, Location, Node, Op, Region, Type, Value, ensur
 
 natives! {
     quick: [
-        block_create_late,
-        block_create,
-        block_erase,
-        block_argument,
-        block_arguments,
-        block_add_arguments,
-        block_erase_argument,
-        block_ops,
-        block_ends,
-        block_region,
-        block_parent,
-        block_terminator,
-        block_users,
-        block_insert,
-        block_split,
-        region_create,
-        region_blocks,
-        region_parent,
-        region_insert,
-        region_move_blocks,
+        block_create_late / 0,
+        block_create / 2,
+        block_erase / 1,
+        block_argument / 2,
+        block_arguments / 1,
+        block_add_arguments / 3,
+        block_erase_argument / 2,
+        block_ops / 1,
+        block_ends / 1,
+        block_region / 1,
+        block_parent / 1,
+        block_terminator / 1,
+        block_users / 1,
+        block_insert / 3,
+        block_split / 1,
+        region_create / 1,
+        region_blocks / 1,
+        region_parent / 1,
+        region_insert / 3,
+        region_move_blocks / 3,
     ],
 }
 
@@ -47,9 +45,9 @@ fn block_create(call: &mut Call, _: Context, arguments: Vec<(Type, Location)>) -
 }
 
 fn block_erase<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<()> {
-    call.last_decoded = term.into();
+    call.last_decoded = term;
     let parts = Parts::read(term, &[kinds::block()])?;
-    if let Some(Anchor::LateBlock(binding)) = AnchorRef::peek(call.env, parts.anchor)
+    if let Some(Anchor::LateBlock(binding)) = parts.anchor.try_get_resource()
         && binding.set(None).is_ok()
     {
         return Ok(());

@@ -1,9 +1,8 @@
 //! Builds builtin types, attributes and locations from their parts, and takes them apart.
 
-use crate::atoms::kinds;
-use crate::call::Call;
-use crate::error::Result;
-use crate::terms::{Bytes, Float, FromTerm, Integer, Parts, unsigned};
+use super::forms::{Float, Integer};
+use crate::session::{Bytes, Call, FromTerm};
+use crate::terms::{Parts, Result, kinds};
 use rustler::Term;
 use zirium_mlir::builtin::{
     AttributeForm, DenseElements, LocationForm, TypeForm, float_attribute, integer_attribute,
@@ -14,18 +13,18 @@ use zirium_mlir::{Attribute, Context, Location, Type};
 
 natives! {
     quick: [
-        type_build,
-        type_form,
-        attribute_build,
-        attribute_form,
-        attribute_integer,
-        attribute_float,
-        attribute_get_type,
-        location_build,
-        location_form,
-        location_to_attribute,
+        type_build / 2,
+        type_form / 1,
+        attribute_build / 2,
+        attribute_form / 1,
+        attribute_integer / 2,
+        attribute_float / 2,
+        attribute_get_type / 1,
+        location_build / 2,
+        location_form / 1,
+        location_to_attribute / 1,
     ],
-    job: [dense_from_bytes, dense_from_attributes, dense_bytes, dense_attributes, location_from_attribute],
+    job: [dense_from_bytes / 2, dense_from_attributes / 2, dense_bytes / 1, dense_attributes / 1, location_from_attribute / 1],
 }
 
 /// Past this many parts, making their terms is too long for a scheduler.
@@ -114,7 +113,10 @@ fn attribute_form(call: &mut Call, attribute: Attribute) -> Result<AttributeForm
 }
 
 fn attribute_integer<'a>(call: &mut Call<'a>, ty: Type, value: Term<'a>) -> Result<Attribute> {
-    let small = unsigned(value).and_then(|value| small_integer_attribute(ty, value));
+    let small = value
+        .decode()
+        .ok()
+        .and_then(|value| small_integer_attribute(ty, value));
     if let Some(attribute) = small {
         return Ok(attribute);
     }

@@ -1,12 +1,11 @@
-//! A mutable term that the garbage collector frees: see `Zirium.Cell`.
+//! A mutable term that the garbage collector frees: see `Zirium.Runtime.Cell`.
 
-use crate::call::Call;
-use crate::error::Result;
-use crate::terms::{IntoTerm, OwnedTerm};
+use crate::session::Call;
+use crate::terms::{OwnedTerm, Result};
 use parking_lot::Mutex;
-use rustler::{Resource, ResourceArc, Term};
+use rustler::{Encoder, Resource, ResourceArc, Term};
 
-natives!(quick: [cell_create, cell_read, cell_swap]);
+natives!(quick: [cell_create / 1, cell_read / 1, cell_swap / 3]);
 
 /// The count of writes, and the term.
 struct Cell(Mutex<(u64, OwnedTerm)>);
@@ -20,7 +19,7 @@ fn cell_create(_: &mut Call, term: OwnedTerm) -> Result<ResourceArc<Cell>> {
 
 fn cell_read<'a>(call: &mut Call<'a>, cell: ResourceArc<Cell>) -> Result<Term<'a>> {
     let content = cell.0.lock();
-    Ok((content.0, &content.1).into_term(call))
+    Ok((content.0, &content.1).encode(call.env))
 }
 
 /// Writes unless another write came after the one numbered `seen`.

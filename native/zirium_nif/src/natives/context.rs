@@ -1,20 +1,17 @@
-use crate::atoms::{self, kinds};
-use crate::call::Call;
-use crate::error::{Error, HandleFault, Result};
-use crate::runtime::{Session, Shared, pool};
-use crate::terms::{Bytes, Parts, handle};
+use crate::session::{Bytes, Call, Session, Shared, pool};
+use crate::terms::{Error, HandleFault, Parts, Result, handle, kind_of, kinds};
 use rustler::{Encoder, Term};
 use zirium_mlir::{Attribute, Context, Location, Node, OpOperand, OwnedContext, Type, ensure};
 
 natives! {
-    quick: [context_of, context_allow_unregistered, context_census, handle_identity, pool_census],
+    quick: [context_of / 1, context_allow_unregistered / 2, context_census / 1, handle_identity / 1, pool_census / 0],
     job: [
-        context_create,
-        context_destroy,
-        context_load_dialect,
-        context_dialects,
-        context_ops,
-        context_op_traits,
+        context_create / 3,
+        context_destroy / 1,
+        context_load_dialect / 2,
+        context_dialects / 1,
+        context_ops / 2,
+        context_op_traits / 2,
     ],
 }
 
@@ -81,8 +78,8 @@ fn context_of<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<Context> {
 
 /// Checks a handle of any kind, and gives what tells its entity from all others.
 fn handle_identity<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<usize> {
-    let kind = term.map_get(atoms::struct_key()).and_then(Term::decode);
-    let kind = kind.map_err(|_| Error::handle(HandleFault::WrongKind, kinds::context()))?;
+    let kind =
+        kind_of(term).ok_or_else(|| Error::handle(HandleFault::WrongKind, kinds::context()))?;
     let parts = Parts::read(term, &[kind])?;
     let nodes = [
         kinds::operation,
@@ -97,7 +94,7 @@ fn handle_identity<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<usize> {
         _ if kind == kinds::attribute() => call.decode::<Attribute>(term)?.address(),
         _ if kind == kinds::location() => call.decode::<Location>(term)?.address(),
         _ if kind == kinds::op_operand() => call.decode::<OpOperand>(term)?.address(),
-        _ if parts.id & crate::handles::BORROWED != 0 => call.find_loan(parts)?.0,
+        _ if parts.id & crate::session::handles::BORROWED != 0 => call.find_loan(parts)?.0,
         _ => std::ptr::from_ref(call.check_anchor(parts)?).addr(),
     })
 }

@@ -1,18 +1,16 @@
 //! Dialects that are defined at run time, in IRDL or Slang.
 
 use super::{Checked, checked};
-use crate::atoms::kinds;
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::terms::{Bytes, Choice, FromTerm, IntoTerm, Module, Parts};
+use crate::session::{Bytes, Call, Choice, FromTerm, IntoTerm, Module};
+use crate::terms::{Error, Parts, Result, kinds};
 use rustler::Term;
 use zirium_mlir::dialect::schema::{Count, DialectSchema, Kind};
 use zirium_mlir::dialect::{self, DialectModel, Field, Fields, Part, Subject, irdl};
 use zirium_mlir::{Context, Diagnostic, Location, Op, refuse};
 
 natives! {
-    quick: [element_create, declared_field, declared_operands],
-    job: [irdl_write, irdl_load, irdl_to_cpp],
+    quick: [element_create / 5, declared_field / 3, declared_operands / 2],
+    job: [irdl_write / 2, irdl_load / 2, irdl_to_cpp / 3],
 }
 
 /// IRDL as `{text_or_bytecode, file_name}`, or as IR.

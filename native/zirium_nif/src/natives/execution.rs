@@ -1,9 +1,8 @@
 //! The JIT, and export to LLVM IR and object code.
 
-use crate::call::Call;
-use crate::error::{Error, HandleFault, Result};
-use crate::runtime::{exit, pool};
-use crate::terms::{Bytes, FromTerm, IntoTerm, Module, sizes};
+use super::forms::sizes;
+use crate::session::{Bytes, Call, FromTerm, IntoTerm, Module, exit, pool};
+use crate::terms::{Error, HandleFault, Result, anchor_of};
 use parking_lot::Mutex;
 use rustler::{Resource, ResourceArc, Term};
 use std::sync::{Arc, Once};
@@ -11,8 +10,8 @@ use zirium_mlir::Type;
 use zirium_mlir::execution::{self, Buffer, Datum, Engine, EngineOptions, Format, Parameter};
 
 natives! {
-    quick: [engine_signature],
-    job: [engine_create, engine_call, engine_destroy, module_export],
+    quick: [engine_signature / 2],
+    job: [engine_create / 4, engine_call / 3, engine_destroy / 1, module_export / 3],
 }
 
 rustler::atoms! { engine_kind = "Elixir.Beaver.MLIR.ExecutionEngine" }
@@ -40,8 +39,7 @@ impl<'a> FromTerm<'a> for Arc<Engine> {
 }
 
 fn slot(handle: Term<'_>) -> Result<&Slot> {
-    let resource = handle.map_get(crate::atoms::ref_key()).ok();
-    let slot = resource.and_then(|it| it.try_get_resource());
+    let slot = anchor_of(handle).and_then(|it| it.try_get_resource());
     slot.ok_or_else(|| Error::handle(HandleFault::WrongKind, engine_kind()))
 }
 

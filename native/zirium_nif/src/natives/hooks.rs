@@ -2,11 +2,9 @@
 
 use super::dialect::loaded;
 use super::{lent_patterns, transform};
-use crate::atoms::kinds;
-use crate::bridge::{Callback, Failure};
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::terms::{Choice, FromTerm, Parts, Tag};
+use crate::bridge::Callback;
+use crate::session::{Call, Choice, Failure, FromTerm, Tag};
+use crate::terms::{Error, Parts, Result, kinds};
 use rustler::Term;
 use std::cell::Cell;
 use std::time::Duration;
@@ -16,8 +14,8 @@ use zirium_mlir::dialect::{DialectModel, Folded, OpModel};
 use zirium_mlir::{Context, Diagnostic, Location, Op, OpName, Severity, refuse, suggest};
 
 natives! {
-    quick: [dialect_is_equipped],
-    job: [dialect_equip, interface_attach, interface_implemented, op_speculatability],
+    quick: [dialect_is_equipped / 2],
+    job: [dialect_equip / 3, interface_attach / 3, interface_implemented / 3, op_speculatability / 2],
 }
 
 thread_local! {
@@ -25,7 +23,7 @@ thread_local! {
     static PATIENCE: Cell<Option<Duration>> = const { Cell::new(None) };
 }
 
-/// What `Zirium.Hook.start/2` gives. Its callbacks share one host.
+/// What `Zirium.Runtime.Hook.start/2` gives. Its callbacks share one host.
 pub struct Hook {
     kind: String,
     pub main: Callback,

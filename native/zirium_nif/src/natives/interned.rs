@@ -1,13 +1,13 @@
 //! Types, attributes and locations.
 
 use super::{Checked, checked};
-use crate::call::Call;
-use crate::error::Result;
+use crate::session::Call;
+use crate::terms::Result;
 use zirium_mlir::{Attribute, Context, Location, Severity, Type};
 
 natives! {
-    quick: [attribute_of_type, location_unknown, location_emit],
-    job: [type_parse, attribute_parse],
+    quick: [attribute_of_type / 1, location_unknown / 1, location_emit / 3],
+    job: [type_parse / 2, attribute_parse / 2],
 }
 
 fn type_parse(call: &mut Call, context: Context, text: &[u8]) -> Result<Checked<Type>> {

@@ -2,9 +2,8 @@
 //! of pattern descriptors.
 
 use super::rewrite::{Broken, RewritePattern};
-use crate::call::Call;
-use crate::error::Result;
-use crate::terms::FromTerm;
+use crate::session::{Call, FromTerm};
+use crate::terms::Result;
 use rustler::Term;
 use std::cell::RefCell;
 use zirium_mlir::rewrite::PatternSet;

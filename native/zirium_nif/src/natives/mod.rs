@@ -1,5 +1,8 @@
 //! The functions that Elixir calls, one file for each concept.
 
+#[macro_use]
+mod entry;
+
 mod block;
 mod builtin;
 mod cell;
@@ -7,7 +10,9 @@ mod context;
 mod conversion;
 mod dialect;
 mod execution;
+mod forms;
 mod hooks;
+mod host;
 mod interned;
 mod lent_patterns;
 mod module;
@@ -15,14 +20,15 @@ mod operation;
 mod passes;
 mod plugins;
 mod print;
-pub mod rewrite;
+mod rewrite;
 mod rewriter;
+mod schema_terms;
 mod schemas;
 mod text;
 mod transform;
 mod value;
 
-use crate::error::Result;
+use crate::terms::Result;
 use zirium_mlir::{Diagnostic, Location};
 
 /// `{:ok, value}` or `{:error, diagnostics}`.

@@ -1,12 +1,11 @@
 use super::{Checked, checked};
-use crate::call::Call;
-use crate::error::Result;
-use crate::terms::{Bytes, Module};
+use crate::session::{Bytes, Call, Module};
+use crate::terms::Result;
 use zirium_mlir::{Block, Context, Diagnostic, Location, Node, Op, refuse};
 
 natives! {
-    quick: [module_empty, module_body, module_from_operation],
-    job: [module_parse, module_parse_with_warnings, module_destroy, ir_verify, ir_write_bytecode],
+    quick: [module_empty / 1, module_body / 1, module_from_operation / 1],
+    job: [module_parse / 4, module_parse_with_warnings / 3, module_destroy / 1, ir_verify / 1, ir_write_bytecode / 3],
 }
 
 fn module_empty(call: &mut Call, location: Location) -> Result<Module> {

@@ -1,7 +1,5 @@
-use crate::atoms;
-use crate::call::Call;
-use crate::error::Result;
-use crate::terms::{Bytes, IntoTerm, Plain};
+use crate::session::{Bytes, Call, IntoTerm, Plain};
+use crate::terms::Result;
 use rustler::{NifUnitEnum, Term};
 use smallvec::SmallVec;
 use zirium_mlir::edit::Point;
@@ -13,50 +11,40 @@ use zirium_mlir::{
 
 natives! {
     quick: [
-        op_create,
-        op_name,
-        op_location,
-        op_result,
-        op_operand,
-        op_use,
-        op_region,
-        op_successor,
-        op_count,
-        op_list,
-        op_attribute,
-        op_attributes,
-        op_block,
-        op_parent,
-        op_next,
-        op_previous,
-        op_is_terminator,
-        op_set_attribute,
-        op_remove_attribute,
-        op_set_location,
-        op_set_operand,
-        op_set_operands,
-        op_set_successor,
-        op_move,
-        op_detach,
-        op_erase,
-        op_clone,
-        op_descendants,
-        symbol_lookup,
+        op_create / 7,
+        op_name / 1,
+        op_location / 1,
+        op_result / 2,
+        op_operand / 2,
+        op_use / 2,
+        op_region / 2,
+        op_successor / 2,
+        op_count / 2,
+        op_list / 2,
+        op_attribute / 2,
+        op_attributes / 1,
+        op_block / 1,
+        op_parent / 1,
+        op_next / 1,
+        op_previous / 1,
+        op_is_terminator / 1,
+        op_set_attribute / 2,
+        op_remove_attribute / 2,
+        op_set_location / 2,
+        op_set_operand / 3,
+        op_set_operands / 2,
+        op_set_successor / 3,
+        op_move / 3,
+        op_detach / 1,
+        op_erase / 1,
+        op_clone / 4,
+        op_descendants / 2,
+        symbol_lookup / 2,
     ],
 }
 
 type Few<T> = SmallVec<[T; 4]>;
 type Pairs<T> = Vec<(T, T)>;
-
-/// Read in place, because moving them takes as long as filling them.
-#[derive(Default)]
-struct Lists {
-    operands: Few<Value>,
-    results: Few<Type>,
-    attributes: Few<NamedAttribute>,
-    successors: Few<Block>,
-    regions: Few<Region>,
-}
 
 #[derive(Clone, Copy, NifUnitEnum)]
 enum Part {
@@ -68,34 +56,23 @@ enum Part {
 
 /// `results` is `nil` to infer them.
 #[allow(clippy::too_many_arguments)]
-#[inline(always)]
 fn op_create<'a>(
     call: &mut Call<'a>,
     location: Location,
     name: Term<'a>,
-    operands: Term<'a>,
-    results: Term<'a>,
-    attributes: Term<'a>,
-    successors: Term<'a>,
-    regions: Term<'a>,
+    operands: Few<Value>,
+    results: Option<Few<Type>>,
+    attributes: Few<NamedAttribute>,
+    successors: Few<Block>,
+    regions: Few<Region>,
 ) -> Result<Op> {
-    let name = call.op_name(name)?;
-    let infers = results.as_c_arg() == atoms::nil().as_c_arg();
-    let mut lists = Lists::default();
-    call.decode_onto(&mut lists.operands, operands)?;
-    if !infers {
-        call.decode_onto(&mut lists.results, results)?;
-    }
-    call.decode_onto(&mut lists.attributes, attributes)?;
-    call.decode_onto(&mut lists.successors, successors)?;
-    call.decode_onto(&mut lists.regions, regions)?;
     let state = OpState {
-        operands: &lists.operands,
-        results: (!infers).then_some(&lists.results),
-        attributes: &lists.attributes,
-        successors: &lists.successors,
-        regions: &lists.regions,
-        ..OpState::new(name, location)
+        operands: &operands,
+        results: results.as_deref(),
+        attributes: &attributes,
+        successors: &successors,
+        regions: &regions,
+        ..OpState::new(call.op_name(name)?, location)
     };
     create(call, &state)
 }

@@ -1,16 +1,14 @@
 //! Pass pipelines.
 
-use crate::bridge::{Callback, Failure};
-use crate::call::Call;
-use crate::error::Result;
-use crate::runtime::{Access, Grant};
-use crate::terms::{Bytes, FromTerm, Plain, tuple_items};
+use crate::bridge::Callback;
+use crate::session::{Access, Bytes, Call, Failure, FromTerm, Grant, Plain};
+use crate::terms::{Result, tag_of};
 use rustler::{NifMap, NifUnitEnum, Term};
 use std::cell::Cell;
 use zirium_mlir::passes::{Pipeline, Printing, Selection, Step};
 use zirium_mlir::{Context, Diagnostic, Op, Severity};
 
-natives!(job: [pipeline_text, pipeline_run]);
+natives!(job: [pipeline_text / 3, pipeline_run / 6]);
 
 #[derive(NifUnitEnum)]
 enum Kind {
@@ -130,7 +128,7 @@ fn check_stays_inside(pipeline: &str, root: Op) -> zirium_mlir::Result<()> {
 
 impl<'a> FromTerm<'a> for Step {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let kind = tuple_items(term).next().unwrap_or(term);
+        let kind = tag_of(term).unwrap_or(term);
         Ok(match call.decode::<Plain<Kind>>(kind)?.0 {
             Kind::Text => Step::Text(call.decode::<((), _)>(term)?.1),
             Kind::Pass => Step::Pass(call.decode::<((), _)>(term)?.1),

@@ -1,15 +1,14 @@
 //! Dialect and pass plugins.
 
-use crate::call::Call;
-use crate::error::Result;
-use crate::terms::Plain;
+use crate::session::{Call, Plain};
+use crate::terms::Result;
 use rustler::NifUnitEnum;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use zirium_mlir::plugins::{self, Active, Kind, Plugin, Reason, Refusal};
 use zirium_mlir::{Context, ensure};
 
-natives!(job: [plugin_load_dialect, plugin_load_pass, pass_is_registered]);
+natives!(job: [plugin_load_dialect / 2, plugin_load_pass / 1, pass_is_registered / 1]);
 
 #[derive(NifUnitEnum)]
 enum Why {

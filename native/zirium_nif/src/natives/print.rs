@@ -1,11 +1,10 @@
-use crate::call::Call;
-use crate::error::Result;
-use crate::terms::{Bytes, Plain};
+use crate::session::{Bytes, Call, Plain};
+use crate::terms::Result;
 use rustler::NifMap;
 use zirium_mlir::ir::PrintOptions;
 use zirium_mlir::{Attribute, Location, Node, Op, Type};
 
-natives!(job: [node_print, type_print, attribute_print, location_print]);
+natives!(job: [node_print / 2, type_print / 1, attribute_print / 1, location_print / 1]);
 
 #[derive(NifMap)]
 struct Options {

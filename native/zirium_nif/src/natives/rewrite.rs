@@ -1,11 +1,8 @@
 //! Rewrite patterns from Elixir, and the greedy driver.
 
-use crate::atoms::kinds;
-use crate::bridge::{Callback, Failure};
-use crate::call::Call;
-use crate::error::Result;
-use crate::runtime::{Access, Grant, Lent};
-use crate::terms::{FromTerm, Module, Plain};
+use crate::bridge::Callback;
+use crate::session::{Access, Call, Failure, FromTerm, Grant, Lent, Module, Plain};
+use crate::terms::{Result, kinds};
 use rustler::{NifMap, Term};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -13,7 +10,7 @@ use zirium_mlir::edit::{Editor, Mode};
 use zirium_mlir::rewrite::{GreedyOptions, Match, OwnedPatterns, PatternSet, Snapshot};
 use zirium_mlir::{Context, Diagnostic, Identifier, Op, Severity};
 
-natives!(job: [rewrite_greedily]);
+natives!(job: [rewrite_greedily / 3]);
 
 /// `{name, root, benefit, callback}`, or a module of PDL patterns.
 pub enum RewritePattern {

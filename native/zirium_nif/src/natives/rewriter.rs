@@ -3,12 +3,9 @@
 
 use super::block::check_detached;
 use super::operation::op_erase;
-use crate::atoms::kinds;
-use crate::call::Call;
-use crate::error::{Error, HandleFault, Result};
-use crate::handles::{Anchor, AnchorRef};
-use crate::runtime::{Access, Cursor, Loan};
-use crate::terms::{FromTerm, Plain, Word, handle};
+use crate::session::handles::{Anchor, AnchorRef};
+use crate::session::{Call, Cursor, FromTerm, Loan, Plain};
+use crate::terms::{Error, HandleFault, Parts, Result, handle, kinds};
 use parking_lot::Mutex;
 use rustler::{Encoder, NifUnitEnum, Term};
 use smallvec::SmallVec;
@@ -18,16 +15,16 @@ use zirium_mlir::{Block, Context, Node, Op, Value, refuse};
 
 natives! {
     quick: [
-        rewriter_create,
-        rewriter_check,
-        rewriter_set_point,
-        rewriter_point,
-        rewriter_insert,
-        rewriter_erase_op,
-        rewriter_replace_op,
-        rewriter_modification,
+        rewriter_create / 1,
+        rewriter_check / 2,
+        rewriter_set_point / 2,
+        rewriter_point / 1,
+        rewriter_insert / 2,
+        rewriter_erase_op / 2,
+        rewriter_replace_op / 3,
+        rewriter_modification / 3,
     ],
-    job: [rewriter_inline_block],
+    job: [rewriter_inline_block / 4],
 }
 
 #[derive(Clone, Copy)]
@@ -55,7 +52,6 @@ enum Step {
 pub struct Replacement(pub SmallVec<[Value; 2]>);
 
 impl<'a> FromTerm<'a> for Replacement {
-    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         if term.is_list() {
             return call.decode(term).map(Self);
@@ -69,30 +65,24 @@ impl<'a> FromTerm<'a> for Replacement {
 }
 
 impl<'a> FromTerm<'a> for Rewriter<'a> {
-    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        Self::read(call, term.into())
-    }
-}
-
-impl<'a> Rewriter<'a> {
-    fn read(call: &mut Call<'a>, handle: Word<'a>) -> Result<Self> {
         use kinds::{conversion_pattern_rewriter, pattern_rewriter, rewriter_base};
         let kinds = [
             rewriter_base(),
             conversion_pattern_rewriter(),
             pattern_rewriter(),
         ];
-        let parts = call.parts(handle, &kinds)?;
+        let parts = Parts::read(term, &kinds)?;
         match call.check_anchor(parts)? {
             Anchor::Rewriter { cursor, .. } => Ok(Self::Own(cursor)),
             _ => call.find_loan(parts).map(Self::Lent),
         }
     }
+}
 
+impl Rewriter<'_> {
     fn set(self, call: &mut Call, point: Option<Point>) {
-        let node = point.map(|it| it.before.map_or(it.block.into(), Node::Op));
-        let cursor = node.map_or(Cursor::Unset, |node| Cursor::At(call.issue_id(node)));
+        let cursor = call.cursor_at(point);
         match self {
             Self::Lent(loan) => call.session().scopes[loan.0].cursor = cursor,
             Self::Own(own) => *own.lock() = cursor,
@@ -130,18 +120,6 @@ impl<'a> Rewriter<'a> {
             self.set(call, next);
         }
         Ok(())
-    }
-}
-
-impl Call<'_> {
-    /// Gives the innermost scope's rewriter the insertion point that its driver chose.
-    pub fn pin_initial_cursor(&mut self) {
-        let scopes = &self.session().scopes;
-        if let Some(Access::Rewrite(editor)) = scopes.last().map(|scope| &scope.grant.access) {
-            let matched = editor.matched().and_then(|op| Point::before(op).ok());
-            let point = matched.or_else(|| editor.rewriter().point());
-            Rewriter::Lent(Loan(scopes.len() - 1)).set(self, point);
-        }
     }
 }
 

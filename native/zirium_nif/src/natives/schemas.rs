@@ -1,9 +1,8 @@
 //! IRDL schemas as plain data, from which `mix zirium.gen.dialect` writes Slang.
 
 use super::{Checked, checked};
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::terms::Plain;
+use crate::session::{Call, Plain};
+use crate::terms::{Error, Result};
 use rustler::NifMap;
 use zirium_mlir::dialect::schema::{
     Constraint, Definition, Id, Named, OpShape, Reference, Shape, Slot,
@@ -11,7 +10,7 @@ use zirium_mlir::dialect::schema::{
 use zirium_mlir::dialect::{Subject, irdl};
 use zirium_mlir::{Context, Location};
 
-natives!(job: [irdl_describe]);
+natives!(job: [irdl_describe / 3]);
 
 /// A name, a constraint and a count.
 type Part = (String, Id, String);

@@ -2,11 +2,8 @@
 
 use super::hooks::{Hook, interface_error};
 use super::lent_patterns;
-use crate::atoms::kinds;
-use crate::call::Call;
-use crate::error::Result;
-use crate::runtime::{Access, Grant, Lent, Loan};
-use crate::terms::{FromTerm, Tag};
+use crate::session::{Access, Call, FromTerm, Grant, Lent, Loan, Tag};
+use crate::terms::{Result, kinds};
 use rustler::Term;
 use zirium_mlir::dialect::interfaces::{self, Application, Mapping, Outcome, Payload};
 use zirium_mlir::{Attribute, Op, OpName, Value};
@@ -16,7 +13,7 @@ rustler::atoms! {
     state = "Elixir.Beaver.MLIR.TransformOpInterface.State",
 }
 
-natives!(quick: [transform_payload_ops, transform_payload_values, transform_params]);
+natives!(quick: [transform_payload_ops / 2, transform_payload_values / 2, transform_params / 2]);
 
 pub fn attach_transform_op(name: OpName, hook: Hook) {
     let Hook { main, second, .. } = hook;

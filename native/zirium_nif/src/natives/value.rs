@@ -1,21 +1,21 @@
 //! Values and their uses.
 
-use crate::call::Call;
-use crate::error::Result;
+use crate::session::Call;
+use crate::terms::Result;
 use zirium_mlir::ir::Definition;
 use zirium_mlir::{Block, Location, Node, Op, OpOperand, Type, Value};
 
 natives! {
     quick: [
-        value_type,
-        value_location,
-        value_definition,
-        value_uses,
-        value_is_used,
-        value_set_type,
-        value_replace_uses,
-        value_replace_some_uses,
-        use_parts,
+        value_type / 1,
+        value_location / 1,
+        value_definition / 1,
+        value_uses / 1,
+        value_is_used / 1,
+        value_set_type / 2,
+        value_replace_uses / 2,
+        value_replace_some_uses / 4,
+        use_parts / 1,
     ],
 }
 

@@ -1,8 +1,5 @@
-use super::{FromTerm, IntoTerm};
-use crate::call::Call;
-use crate::error::Result;
 use rustler::env::SavedTerm;
-use rustler::{OwnedEnv, Term};
+use rustler::{Encoder, Env, OwnedEnv, Term};
 
 /// A copy of a term that outlives the call it came in.
 pub struct OwnedTerm {
@@ -11,21 +8,15 @@ pub struct OwnedTerm {
 }
 
 impl OwnedTerm {
-    pub fn new(term: Term) -> Self {
+    pub fn new(term: impl Encoder) -> Self {
         let env = OwnedEnv::new();
         let saved = env.save(term);
         Self { env, saved }
     }
 }
 
-impl<'a> FromTerm<'a> for OwnedTerm {
-    fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        Ok(Self::new(term))
-    }
-}
-
-impl<'a> IntoTerm<'a> for &OwnedTerm {
-    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
-        self.env.run(|own| self.saved.load(own).in_env(call.env))
+impl Encoder for OwnedTerm {
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        self.env.run(|own| self.saved.load(own).in_env(env))
     }
 }

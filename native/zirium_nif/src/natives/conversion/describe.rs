@@ -2,10 +2,9 @@
 
 use super::hooks::Hooks;
 use crate::bridge::Callback;
-use crate::call::Call;
-use crate::error::{Error, Result};
 use crate::natives::rewrite::RewritePattern;
-use crate::terms::{FromTerm, Plain, tuple_items};
+use crate::session::{Call, FromTerm, Plain};
+use crate::terms::{Error, Result, tag_of};
 use rustler::{NifUnitEnum, Term};
 use zirium_mlir::conversion::{
     Action, Body, ConverterRules, Family, Pattern, Rename, Rule, Subject,
@@ -79,9 +78,7 @@ impl<'a> FromTerm<'a> for RuleEntry {
 
 impl<'a> FromTerm<'a> for PatternEntry {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let tag = tuple_items(term)
-            .next()
-            .ok_or_else(|| Error::expected("a pattern"))?;
+        let tag = tag_of(term).ok_or_else(|| Error::expected("a pattern"))?;
         Ok(match call.decode::<Plain<Kind>>(tag)?.0 {
             Kind::Convert => {
                 let ((), head, one_to_n, callback) = call.decode(term)?;

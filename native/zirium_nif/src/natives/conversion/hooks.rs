@@ -1,11 +1,9 @@
 //! A conversion's hooks, as calls over the bridge.
 
 use super::rewriter::Types;
-use crate::atoms::kinds;
-use crate::bridge::{Callback, Failure};
-use crate::call::Call;
-use crate::runtime::{Access, Grant, Lent};
-use crate::terms::IntoTerm;
+use crate::bridge::Callback;
+use crate::session::{Access, Call, Failure, Grant, IntoTerm, Lent};
+use crate::terms::kinds;
 use rustler::Term;
 use smallvec::SmallVec;
 use std::any::Any;

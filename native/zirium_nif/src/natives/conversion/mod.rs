@@ -4,10 +4,9 @@ mod describe;
 mod hooks;
 mod rewriter;
 
-use crate::bridge::{self, Failure, relayed};
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::terms::{IntoTerm, Plain};
+use crate::bridge::relay::{self, relayed};
+use crate::session::{Call, Failure, IntoTerm, Plain};
+use crate::terms::{Error, Result};
 use describe::{ConverterEntry, PatternEntry, RuleEntry};
 use hooks::Hooks;
 use rustler::{NifMap, NifUnitEnum, Term};
@@ -16,7 +15,7 @@ use zirium_mlir::conversion::{
 };
 use zirium_mlir::{Diagnostic, Node, Op};
 
-natives!(job: [conversion_run]);
+natives!(job: [conversion_run / 5]);
 
 rustler::atoms! { legal, converted, illegal, unknown, invalid_ir, invalid_plan, conversion_failed }
 
@@ -70,7 +69,7 @@ fn conversion_run<'a>(
             .map(|it| describe::converter(it, &hooks));
         Ok(Conversion {
             options: options(&settings),
-            step: bridge::step,
+            step: relay::step,
             rules: rules.collect::<Result<_>>()?,
             converters: converters.collect(),
             patterns: patterns.collect::<Result<_>>()?,
@@ -85,7 +84,7 @@ fn conversion_run<'a>(
         Err(error) => return refused(invalid_plan(), error),
     };
     let status = if outcome.succeeded {
-        crate::atoms::ok()
+        crate::terms::atoms::ok()
     } else {
         conversion_failed()
     };

@@ -1,15 +1,14 @@
 //! What a conversion pattern's rewriter can do beyond any other.
 
-use crate::call::Call;
-use crate::error::Result;
 use crate::natives::rewriter::Rewriter;
-use crate::runtime::Loan;
+use crate::session::{Call, Loan};
+use crate::terms::Result;
 use rustc_hash::FxHashMap;
 use zirium_mlir::conversion::Converter;
 use zirium_mlir::edit::Point;
 use zirium_mlir::{Node, Op, Region, Type, Value, refuse};
 
-natives!(quick: [conversion_replace_op, conversion_convert_type, conversion_convert_region_types]);
+natives!(quick: [conversion_replace_op / 3, conversion_convert_type / 2, conversion_convert_region_types / 2]);
 
 /// A pattern's type converter, with the answers that need no callback any more.
 pub struct Types {

@@ -1,6 +1,6 @@
 //! `Zirium.Diagnostic`, which unlike MLIR's belongs to no context.
 
-use crate::terms::Plain;
+use crate::session::Plain;
 use rustler::{NifStruct, NifUnitEnum};
 use zirium_mlir::{self as mlir, Severity};
 use zirium_syntax::tree::{self, Cause, Tree};

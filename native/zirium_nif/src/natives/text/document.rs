@@ -2,10 +2,9 @@
 
 use super::diagnostic::{Diagnostics, Kind, from_mlir, in_source};
 use super::file::File;
-use crate::call::Call;
-use crate::error::Result;
 use crate::natives::checked;
-use crate::terms::{Bytes, IntoTerm, Module, Plain};
+use crate::session::{Bytes, Call, IntoTerm, Module, Plain};
+use crate::terms::Result;
 use rustler::{NifException, ResourceArc, Term};
 use zirium_mlir::{Context, Diagnostic, Node, Op, text};
 use zirium_syntax::lower::Mode;
@@ -13,16 +12,16 @@ use zirium_syntax::query::{self, Answer, Query, Subject};
 use zirium_syntax::symbols::Symbols;
 
 natives!(job: [
-    document_lower,
-    document_verify,
-    document_canonical,
-    document_custom,
-    document_preserving,
-    document_lookup_symbol,
-    document_unresolved_calls,
-    document_dominates,
-    document_query,
-    query_check,
+    document_lower / 3,
+    document_verify / 1,
+    document_canonical / 2,
+    document_custom / 3,
+    document_preserving / 3,
+    document_lookup_symbol / 2,
+    document_unresolved_calls / 2,
+    document_dominates / 3,
+    document_query / 4,
+    query_check / 1,
 ]);
 
 type Source = ResourceArc<File>;

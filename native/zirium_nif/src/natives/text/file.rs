@@ -2,15 +2,14 @@
 
 use super::diagnostic::{Diagnostics, in_source};
 use super::registry::Compiled;
-use crate::call::Call;
-use crate::error::Result;
-use crate::terms::{Bytes, IntoTerm, Plain};
+use crate::session::{Bytes, Call, IntoTerm, Plain};
+use crate::terms::Result;
 use rustc_hash::FxHashMap;
 use rustler::{NifException, NifUnitEnum, Resource, ResourceArc, Term};
 use zirium_mlir::{limits, refuse};
 use zirium_syntax::tree::{Edit, EditError, LimitError, Limits, Syntax, Tree};
 
-natives!(job: [file_parse, file_operations, file_diagnostics, file_format, file_edit]);
+natives!(job: [file_parse / 5, file_operations / 1, file_diagnostics / 1, file_format / 2, file_edit / 2]);
 
 pub struct File {
     pub tree: Tree,

@@ -1,8 +1,7 @@
 //! The formats of Slang ops.
 
-use crate::call::Call;
-use crate::error::Result;
-use crate::terms::Plain;
+use crate::session::{Call, Plain};
+use crate::terms::Result;
 use rustler::{NifMap, NifUnitEnum};
 use zirium_mlir::{Context, refuse};
 use zirium_syntax::format::{
@@ -10,7 +9,7 @@ use zirium_syntax::format::{
 };
 use zirium_syntax::registry::Config;
 
-natives!(job: [format_check, format_attach, format_export]);
+natives!(job: [format_check / 1, format_attach / 2, format_export / 1]);
 
 #[derive(Clone, Copy, NifUnitEnum)]
 enum Count {

@@ -1,8 +1,7 @@
 //! A registry is a snapshot in Elixir, and is compiled here when it is used.
 
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::terms::{Bytes, FromTerm, IntoTerm, Plain};
+use crate::session::{Bytes, Call, FromTerm, IntoTerm, Plain};
+use crate::terms::{Error, Result};
 use parking_lot::Mutex;
 use rustler::{NifException, NifMap, NifTaggedEnum, NifUnitEnum, Term};
 use std::path::Path;
@@ -14,15 +13,15 @@ use zirium_syntax::registry::{
 };
 
 natives!(job: [
-    registry_named,
-    registry_from_configs,
-    registry_load,
-    registry_merge,
-    registry_native,
-    registry_names,
-    registry_entry,
-    registry_presets,
-    registry_json_schema,
+    registry_named / 1,
+    registry_from_configs / 1,
+    registry_load / 3,
+    registry_merge / 2,
+    registry_native / 1,
+    registry_names / 1,
+    registry_entry / 2,
+    registry_presets / 0,
+    registry_json_schema / 0,
 ]);
 
 const CACHE_SIZE: usize = 32;

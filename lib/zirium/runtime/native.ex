@@ -1,0 +1,267 @@
+defmodule Zirium.Runtime.Native do
+  @moduledoc false
+  # Every native function, under the name and with the arguments that it has in Rust.
+  #
+  # A call's context is that of its first argument that is a handle, or a list that starts with
+  # one. A bad handle or argument raises.
+
+  use Zirium.Runtime.Stubs
+
+  alias Beaver.MLIR
+
+  @type ctx :: MLIR.Context.t()
+  @type op :: MLIR.Operation.t() | MLIR.Module.t()
+  @type operation :: MLIR.Operation.t()
+  @type mod :: MLIR.Module.t()
+  @type block :: MLIR.Block.t()
+  @type region :: MLIR.Region.t()
+  @type value :: MLIR.Value.t()
+  @type operand :: MLIR.OpOperand.t()
+  @type type :: MLIR.Type.t()
+  @type attribute :: MLIR.Attribute.t()
+  @type location :: MLIR.Location.t()
+  @type rewriter :: MLIR.RewriterBase.rewriter()
+  @type engine :: MLIR.ExecutionEngine.t()
+  @type ir :: op() | block() | region() | value()
+  @type interned :: ctx() | type() | attribute() | location()
+  @type name :: String.t() | atom()
+  @type index :: non_neg_integer()
+  @type part :: :operands | :results | :regions | :successors
+  @type diagnostics :: [MLIR.Diagnostic.t()]
+  @type checked(result) :: {:ok, result} | {:error, diagnostics()}
+  @type outcome(result) :: {:ok, result} | {:error, Exception.t()}
+  @type callback :: Zirium.Runtime.Host.callback()
+
+  @typedoc "A tagged tuple of the parts of a builtin type, attribute or location."
+  @type form :: tuple()
+  @typedoc "Text or bytecode with its file's name, or IR."
+  @type irdl :: {binary(), String.t()} | op()
+  @typedoc "A parsed file."
+  @type file :: reference()
+  @typedoc "A registry's snapshot."
+  @type registry :: binary()
+  @type findings :: [Zirium.Diagnostic.t()]
+
+  # The runtime
+  native cell_create(term()) :: reference()
+  native cell_read(reference()) :: {index(), term()}
+  native cell_swap(reference(), index(), term()) :: boolean()
+  native host_create(pos_integer(), pid(), pid() | nil, boolean()) :: reference()
+  native host_is_overdue(reference()) :: boolean()
+  native pool_census() :: {threads :: index(), tasks :: index()}
+  native relay_census() :: index()
+  native handle_identity(term()) :: index()
+
+  # Contexts
+  native context_create(boolean(), boolean(), boolean()) :: ctx()
+  native context_destroy(ctx()) :: :ok
+  native context_of(term()) :: ctx()
+  native context_allow_unregistered(ctx(), boolean()) :: :ok
+  native context_load_dialect(ctx(), String.t()) :: :ok
+  native context_dialects(ctx()) :: [String.t()]
+  native context_ops(ctx(), String.t()) :: [String.t()]
+  native context_op_traits(ctx(), String.t()) :: {boolean(), boolean()}
+  native context_census(ctx()) :: {handles :: index(), arenas :: index()}
+
+  # Modules
+  native module_empty(location()) :: mod()
+  native module_parse(ctx(), binary(), binary(), boolean()) :: checked(mod())
+  native module_parse_with_warnings(ctx(), binary(), binary()) :: checked({mod(), diagnostics()})
+  native module_body(op()) :: block()
+  native module_from_operation(op()) :: mod()
+  native module_destroy(op()) :: :ok
+  native ir_verify(op()) :: checked(diagnostics())
+  native ir_write_bytecode(op(), index() | nil, boolean()) :: binary() | nil
+  native node_print(ir(), map()) :: String.t()
+
+  # Ops
+  native op_create(
+           location(),
+           String.t(),
+           [value()],
+           [type()] | nil,
+           [{name(), attribute()}],
+           [block()],
+           [region()]
+         ) :: operation()
+
+  native op_name(op()) :: String.t()
+  native op_location(op()) :: location()
+  native op_result(op(), index()) :: value()
+  native op_operand(op(), index()) :: value()
+  native op_use(op(), index()) :: operand()
+  native op_region(op(), index()) :: region()
+  native op_successor(op(), index()) :: block()
+  native op_count(op(), part()) :: index()
+  native op_list(op(), part()) :: [value() | region() | block()]
+  native op_attribute(op(), name()) :: attribute() | nil
+  native op_attributes(op()) :: [{String.t(), attribute()}]
+  native op_block(op()) :: block() | nil
+  native op_parent(op()) :: operation() | nil
+  native op_next(op()) :: operation() | nil
+  native op_previous(op()) :: operation() | nil
+  native op_is_terminator(op()) :: boolean()
+  native op_set_attribute(op(), {name(), attribute()}) :: :ok
+  native op_remove_attribute(op(), name()) :: :ok
+  native op_set_location(op(), location()) :: :ok
+  native op_set_operand(op(), index(), value()) :: :ok
+  native op_set_operands(op(), [value()]) :: :ok
+  native op_set_successor(op(), index(), block()) :: :ok
+  native op_move(op(), op(), after? :: boolean()) :: :ok
+  native op_detach(op()) :: :ok
+  native op_erase(op()) :: :ok
+  native op_clone(op(), {list(), list()}, boolean(), boolean()) :: {operation(), [ir()], [ir()]}
+  native op_descendants(op(), name() | nil) :: [operation()]
+  native symbol_lookup(op(), [name()]) :: operation() | nil
+
+  # Blocks and regions
+  native block_create_late() :: block()
+  native block_create(ctx(), [{type(), location()}]) :: block()
+  native block_erase(block()) :: :ok
+  native block_argument(block(), index()) :: value()
+  native block_arguments(block()) :: [value()]
+  native block_add_arguments(block(), ctx(), [{type(), location()}]) :: [value()]
+  native block_erase_argument(block(), index()) :: :ok
+  native block_ops(block()) :: [operation()]
+  native block_ends(block()) :: {operation() | nil, operation() | nil}
+  native block_region(block()) :: region() | nil
+  native block_parent(block()) :: operation() | nil
+  native block_terminator(block()) :: operation() | nil
+  native block_users(block()) :: [operation()]
+  native block_insert(block(), index() | nil, op()) :: :ok
+  native block_split(op()) :: block()
+  native region_create(ctx()) :: region()
+  native region_blocks(region()) :: [block()]
+  native region_parent(region()) :: operation() | nil
+  native region_insert(region(), index() | nil, block()) :: :ok
+  native region_move_blocks(region() | block(), region() | block(), copy? :: boolean()) :: :ok
+
+  # Values
+  native value_type(value()) :: type()
+  native value_location(value()) :: location()
+  native value_definition(value()) :: {operation() | block(), index()}
+  native value_uses(value()) :: [operand()]
+  native value_is_used(value()) :: boolean()
+  native value_set_type(value(), type()) :: :ok
+  native value_replace_uses(value(), value()) :: :ok
+  native value_replace_some_uses(value(), value(), except :: [op()], block() | nil) :: :ok
+  native use_parts(operand()) :: {operation(), value() | nil}
+
+  # Types, attributes and locations
+  native type_parse(ctx(), binary()) :: checked(type())
+  native type_build(interned(), form()) :: type()
+  native type_form(type()) :: form()
+  native type_print(type()) :: String.t()
+  native attribute_parse(ctx(), binary()) :: checked(attribute())
+  native attribute_build(interned(), form()) :: attribute()
+  native attribute_form(attribute()) :: form()
+  native attribute_print(attribute()) :: String.t()
+  native attribute_integer(type(), integer()) :: attribute()
+  native attribute_float(type(), number() | atom()) :: attribute()
+  native attribute_of_type(type()) :: attribute()
+  native attribute_get_type(attribute()) :: type() | nil
+  native dense_from_bytes(type(), binary()) :: attribute()
+  native dense_from_attributes(type(), [attribute()]) :: attribute()
+  native dense_bytes(attribute()) :: binary()
+  native dense_attributes(attribute()) :: [attribute()]
+  native location_unknown(ctx()) :: location()
+  native location_build(interned(), form()) :: location()
+  native location_form(location()) :: form()
+  native location_print(location()) :: String.t()
+  native location_to_attribute(location()) :: attribute()
+  native location_from_attribute(attribute()) :: location()
+  native location_emit(location(), MLIR.Diagnostic.severity(), String.t()) :: :ok
+
+  # Dialects
+  native irdl_write(ctx(), [tuple()]) :: mod()
+  native irdl_load(ctx(), irdl()) :: checked([String.t()])
+  native irdl_to_cpp(ctx(), irdl(), skeleton? :: boolean()) :: checked({binary(), diagnostics()})
+  native irdl_describe(ctx(), binary(), binary()) :: checked([{String.t(), [map()]}])
+
+  native element_create(ctx(), :type | :attribute, String.t(), String.t(), [type() | attribute()]) ::
+           type() | attribute()
+
+  native declared_field(operation() | type() | attribute(), String.t(), String.t() | nil) ::
+           term()
+
+  native declared_operands(ctx(), String.t()) :: {[{String.t(), atom()}], boolean()} | nil
+  native format_check(map()) :: {index(), column :: index(), rule :: String.t()} | nil
+  native format_attach(ctx(), map()) :: :ok
+  native format_export([map()]) :: String.t()
+
+  # Interfaces
+  native dialect_is_equipped(ctx(), String.t()) :: boolean()
+  native dialect_equip(ctx(), String.t(), [tuple()]) :: boolean()
+  native interface_attach(ctx(), String.t(), tuple()) :: :ok
+  native interface_implemented(ctx(), String.t(), atom()) :: boolean()
+  native op_speculatability(op(), index() | nil) :: {atom(), diagnostics()}
+  native transform_payload_ops(struct(), value()) :: [operation()]
+  native transform_payload_values(struct(), value()) :: [value()]
+  native transform_params(struct(), value()) :: [attribute()]
+
+  # Rewriters
+  native rewriter_create(ctx()) :: MLIR.RewriterBase.t()
+  native rewriter_check(rewriter(), ir()) :: :ok
+  native rewriter_set_point(rewriter(), {:before | :after | :start | :end, ir()} | nil) :: :ok
+  native rewriter_point(rewriter()) :: {block(), operation() | nil} | nil
+  native rewriter_insert(rewriter(), op()) :: :ok
+  native rewriter_erase_op(rewriter(), op()) :: :ok
+  native rewriter_replace_op(rewriter(), op(), [value()] | value() | op()) :: :ok
+  native rewriter_modification(rewriter(), op(), :start | :finalize | :cancel) :: :ok
+  native rewriter_inline_block(rewriter(), block(), op() | block(), [value()]) :: :ok
+  native conversion_replace_op(rewriter(), op(), [[value()]]) :: :ok
+  native conversion_convert_type(rewriter(), type()) :: [type()] | nil
+  native conversion_convert_region_types(rewriter(), region()) :: :ok
+
+  # Drivers, passes and plugins
+  native conversion_run(op(), map(), [tuple()], [[tuple()]], [tuple()]) ::
+           {atom(), diagnostics(), failure :: term(), fates :: [tuple()], stats :: [tuple()]}
+
+  native rewrite_greedily(op(), [tuple() | mod()], map()) :: {boolean(), diagnostics()}
+  native pipeline_text(ctx(), String.t(), [tuple() | atom()]) :: {:ok | :error, String.t()}
+
+  native pipeline_run(op(), [tuple() | atom()], callback() | nil, boolean(), boolean(), term()) ::
+           {:ok, {boolean(), diagnostics(), binary(), boolean()}} | {:error, String.t()}
+
+  native pass_is_registered(String.t()) :: boolean()
+  native plugin_load_dialect(ctx(), binary()) :: {:ok | :error, tuple()}
+  native plugin_load_pass(binary()) :: {:ok | :error, tuple()}
+
+  # Execution
+  native engine_create(op(), index(), [String.t()], [{String.t(), type()}]) :: reference()
+  native engine_signature(engine(), String.t()) :: {inputs :: list(), results :: list()}
+  native engine_call(engine(), String.t(), list()) :: {results :: list(), read_back :: [binary()]}
+  native engine_destroy(engine()) :: :ok
+  native module_export(op(), object? :: boolean(), index()) :: binary()
+
+  # Registries
+  native registry_named(String.t()) :: outcome(registry())
+  native registry_from_configs([binary()]) :: outcome(registry())
+  native registry_load(String.t() | nil, [String.t()], map()) :: outcome(registry())
+  native registry_merge(registry(), registry()) :: outcome(registry())
+  native registry_native([String.t()]) :: outcome(registry())
+  native registry_names(registry()) :: [String.t()]
+
+  native registry_entry(registry(), binary()) ::
+           {[{:shape | :format, String.t()}], call_target :: String.t() | nil}
+
+  native registry_presets() :: [String.t()]
+  native registry_json_schema() :: String.t()
+
+  # Files and documents
+  native file_parse(binary(), String.t(), registry(), index(), index() | nil) :: outcome(file())
+  native file_operations(file()) :: [tuple()]
+  native file_diagnostics(file()) :: findings()
+  native file_format(file(), pos_integer()) :: binary()
+  native file_edit(file(), [{index(), index(), binary()}]) :: outcome({file(), binary()})
+  native document_lower(ctx(), file(), strict? :: boolean()) :: {mod() | nil, findings()}
+  native document_verify(mod()) :: findings()
+  native document_canonical(mod(), locations? :: boolean()) :: binary()
+  native document_custom(mod(), file(), locations? :: boolean()) :: binary()
+  native document_preserving(mod(), file(), strict? :: boolean()) :: binary()
+  native document_lookup_symbol(op(), String.t()) :: operation() | nil
+  native document_unresolved_calls(mod(), file()) :: findings()
+  native document_dominates(mod(), op() | value(), op()) :: boolean()
+  native document_query(mod(), file(), binary(), as_text? :: boolean()) :: outcome(term())
+  native query_check(binary()) :: outcome(:ok)
+end

@@ -1,0 +1,95 @@
+//! How a native becomes a NIF, and where it then runs.
+
+use crate::session::handles::BORROWED;
+use crate::session::{Call, Home, IntoTerm, Job, Run, crash, pool};
+use crate::terms::{Error, HandleFault, Parts, atoms, kind_of, unsettled};
+use rustler::{Env, Term};
+
+/// Makes NIFs of functions of the form `fn(&mut Call, A, B, ..) -> Result<R>`, each listed as
+/// `name / arity`. Each needs its line in `Zirium.Runtime.Native`, or the library does not load.
+///
+/// A `quick` one runs on the caller's scheduler when its context is free, so its work must be
+/// small and shallow; it can ask for a worker with [`Call::needs_worker_if`]. A `job` always runs
+/// on a worker, and only there can callbacks run.
+macro_rules! natives {
+    ($($speed:ident: [$($function:ident / $arity:tt),* $(,)?]),+ $(,)?) => {
+        $($(natives!(@with $arity, $speed $function);)*)+
+    };
+    (@with 0, $($native:ident)+) => { natives!(@define $($native)+); };
+    (@with 1, $($native:ident)+) => { natives!(@define $($native)+ a); };
+    (@with 2, $($native:ident)+) => { natives!(@define $($native)+ a b); };
+    (@with 3, $($native:ident)+) => { natives!(@define $($native)+ a b c); };
+    (@with 4, $($native:ident)+) => { natives!(@define $($native)+ a b c d); };
+    (@with 5, $($native:ident)+) => { natives!(@define $($native)+ a b c d e); };
+    (@with 6, $($native:ident)+) => { natives!(@define $($native)+ a b c d e f); };
+    (@with 7, $($native:ident)+) => { natives!(@define $($native)+ a b c d e f g); };
+    (@define $speed:ident $function:ident $($argument:ident)*) => {
+        #[allow(clippy::too_many_arguments)]
+        const _: () = {
+            use rustler::{Env, Term};
+            use $crate::session::{Call, IntoTerm};
+
+            fn run<'a>(call: &mut Call<'a>, terms: &[Term<'a>]) -> $crate::terms::Result<Term<'a>> {
+                let &[$($argument),*] = terms else { unreachable!("the VM checks the arity") };
+                $(let $argument = call.decode($argument)?;)*
+                Ok(self::$function(call $(, $argument)*)?.into_term(call))
+            }
+
+            #[rustler::nif]
+            fn $function<'a>(env: Env<'a> $(, $argument: Term<'a>)*) -> Term<'a> {
+                $crate::natives::entry::$speed(env, run, &[$($argument),*])
+            }
+        };
+    };
+}
+
+/// Runs the native here and now if it can, and as a job otherwise.
+pub fn quick<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
+    let mut call = Call::new(env);
+    if let Some(home) = Home::find(env, args) {
+        match home.shared.admit(env) {
+            Some(session) => call.hold(home, session),
+            None => return job(env, native, args),
+        }
+    }
+    let ran = crash::on_scheduler(env, call.shared(), || {
+        match call.contain(|call| native(call, args)) {
+            Err(error) if error.is_call_for_worker() => None,
+            outcome => Some(outcome.unwrap_or_else(|error| error.into_term(&mut call))),
+        }
+    });
+    drop(call);
+    ran.unwrap_or_else(Some)
+        .unwrap_or_else(|| job(env, native, args))
+}
+
+/// Queues the native for a worker. The answer arrives as `{ticket, result}`.
+pub fn job<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
+    let home = Home::find(env, args);
+    if let Some(refusal) = home.and_then(|home| refuse_stranger(env, home)) {
+        return refusal;
+    }
+    let job = Job::new(env, native, args, home);
+    let ticket = job.ticket();
+    match home {
+        Some(home) => {
+            if let Err(cause) = home.shared.submit(job) {
+                return crash::error(env, cause);
+            }
+        }
+        None => pool::spawn(move || job.run()),
+    }
+    unsettled(env, atoms::job(), ticket)
+}
+
+/// A borrowed handle would be stale by the time another process got its turn, and the callback
+/// may be waiting for that very process.
+fn refuse_stranger<'a>(env: Env<'a>, home: Home<'a>) -> Option<Term<'a>> {
+    let Parts { kind, id, .. } = Parts::read(home.handle, &[kind_of(home.handle)?]).ok()?;
+    let is_lost = home.shared.crash().is_some();
+    (id & BORROWED != 0 && home.shared.scope_open_to(env).is_none() && !is_lost).then(|| {
+        let mut call = Call::new(env);
+        call.last_decoded = home.handle;
+        Error::handle(HandleFault::Revoked, kind).into_term(&mut call)
+    })
+}

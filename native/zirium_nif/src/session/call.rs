@@ -1,0 +1,206 @@
+//! One call from Elixir, on a scheduler or on a worker.
+
+use super::handles::{Anchor, AnchorRef, Origins};
+use super::{FromTerm, Session, Shared, Ticket};
+use crate::terms::{Error, HandleFault, Parts, Result, anchor_of, atoms};
+use parking_lot::MutexGuard;
+use rustler::{Encoder, Env, ResourceArc, Term};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use zirium_mlir::Context;
+use zirium_mlir::ffi::{panic_message, take_panic};
+
+pub struct Call<'a> {
+    pub env: Env<'a>,
+    /// Shown to the user when decoding fails.
+    pub last_decoded: Term<'a>,
+    pub origins: Origins<'a>,
+    /// Set while a callback's result is decoded.
+    pub is_answer: bool,
+    /// Present on a worker.
+    pub ticket: Option<ResourceArc<Ticket>>,
+    held: Option<Held<'a>>,
+}
+
+/// The context that a call's arguments belong to.
+#[derive(Clone, Copy)]
+pub struct Home<'a> {
+    pub shared: &'a Arc<Shared>,
+    pub anchor: &'a Anchor,
+    /// The anchor as a term.
+    pub term: Term<'a>,
+    /// The handle that the context was found in.
+    pub handle: Term<'a>,
+}
+
+struct Held<'a> {
+    home: Home<'a>,
+    session: MutexGuard<'a, Session>,
+    context_anchor: Option<Term<'a>>,
+    /// One of this context's anchors. Most handles in a call share one.
+    last_anchor: (Term<'a>, &'a Anchor),
+}
+
+impl<'a> Home<'a> {
+    pub fn of(term: Term<'a>, handle: Term<'a>) -> Option<Self> {
+        let anchor: &Anchor = term.try_get_resource()?;
+        Some(Self {
+            shared: anchor.shared()?,
+            anchor,
+            term,
+            handle,
+        })
+    }
+
+    /// Looks at each argument, or at its head if it is a list, until one is a bound handle.
+    pub fn find(env: Env<'a>, args: &[Term<'a>]) -> Option<Self> {
+        let read = |handle| Some((handle, anchor_of(handle)?));
+        let handles = args
+            .iter()
+            .filter_map(|&it| read(it).or_else(|| read(it.list_get_cell().ok()?.0)));
+        let mut late_block = None;
+        for (handle, term) in handles {
+            match Self::of(term, handle) {
+                Some(home) => return Some(home),
+                None if term.try_get_resource::<Anchor>().is_some() => late_block = Some(handle),
+                None => {}
+            }
+        }
+        late_block.and_then(|handle| Self::of(Shared::scratch().encode(env), handle))
+    }
+}
+
+impl<'a> Call<'a> {
+    pub fn new(env: Env<'a>) -> Self {
+        Self {
+            env,
+            last_decoded: atoms::nil().to_term(env),
+            origins: Origins::default(),
+            is_answer: false,
+            ticket: None,
+            held: None,
+        }
+    }
+
+    /// Gives a call that has no context one.
+    pub fn hold(&mut self, home: Home<'a>, session: MutexGuard<'a, Session>) {
+        self.held = Some(Held {
+            home,
+            session,
+            context_anchor: matches!(home.anchor, Anchor::Context(_)).then_some(home.term),
+            last_anchor: (home.term, home.anchor),
+        });
+    }
+
+    pub fn let_go(&mut self) {
+        self.held = None;
+    }
+
+    /// Makes a panic in `work`, or in a closure that MLIR called meanwhile, an error.
+    pub fn contain<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+        let result = catch_unwind(AssertUnwindSafe(|| work(self)));
+        let result = result.unwrap_or_else(|panic| Err(panicked(panic_message(&*panic))));
+        take_panic().map_or(result, |text| Err(panicked(text)))
+    }
+
+    #[inline]
+    pub fn decode<T: FromTerm<'a>>(&mut self, term: Term<'a>) -> Result<T> {
+        self.last_decoded = term;
+        T::from_term(self, term)
+    }
+
+    /// Moves a quick call to a worker. Use it before changing anything.
+    #[inline]
+    pub fn needs_worker_if(&self, condition: bool) -> Result<()> {
+        // An answer cannot start again, and its callback took longer to build it than we to read.
+        if condition && self.ticket.is_none() && !self.is_answer {
+            return Err(Error::needs_worker());
+        }
+        Ok(())
+    }
+
+    /// Collects a list that may be too long to collect on a scheduler.
+    pub fn collect<T>(&self, items: impl Iterator<Item = T>) -> Result<Vec<T>> {
+        const QUICK_LENGTH: usize = 512;
+        let limit = self
+            .ticket
+            .as_ref()
+            .map_or(QUICK_LENGTH + 1, |_| usize::MAX);
+        let items: Vec<_> = items.take(limit).collect();
+        self.needs_worker_if(items.len() > QUICK_LENGTH)?;
+        Ok(items)
+    }
+
+    pub fn has_context(&self) -> bool {
+        self.held.as_ref().is_some_and(|it| it.session.is_alive())
+    }
+
+    pub fn shared(&self) -> Option<&'a Arc<Shared>> {
+        self.held.as_ref().map(|held| held.home.shared)
+    }
+
+    #[inline]
+    fn held(&mut self) -> &mut Held<'a> {
+        self.held.as_mut().expect("the call has no handle")
+    }
+
+    /// This and `context` are for calls that have decoded a handle.
+    #[inline]
+    pub fn session(&mut self) -> &mut Session {
+        &mut self.held().session
+    }
+
+    pub fn context(&mut self) -> Context {
+        self.session().mlir().get()
+    }
+
+    /// The term of the context's own anchor.
+    #[inline]
+    pub fn context_term(&mut self) -> Term<'a> {
+        let held = self.held();
+        let find = || held.home.anchor.context_term(held.home.term);
+        *held.context_anchor.get_or_insert_with(find)
+    }
+
+    pub fn context_ref(&mut self) -> AnchorRef {
+        let anchor = self.context_term().decode();
+        anchor.expect("a context's anchor is a resource")
+    }
+
+    /// Checks that a handle belongs to this call's context, and that the context is alive.
+    #[inline]
+    pub fn check_anchor(&mut self, parts: Parts<'a>) -> Result<&'a Anchor> {
+        match &self.held {
+            Some(held) if held.last_anchor.0 == parts.anchor && held.session.is_alive() => {
+                Ok(held.last_anchor.1)
+            }
+            _ => self.check_other_anchor(parts),
+        }
+    }
+
+    fn check_other_anchor(&mut self, parts: Parts<'a>) -> Result<&'a Anchor> {
+        let fault = |fault| Err(Error::handle(fault, parts.kind));
+        let Some(anchor) = parts.anchor.try_get_resource::<Anchor>() else {
+            return fault(HandleFault::WrongKind);
+        };
+        let is_own = |it| self.shared().is_some_and(|own| Arc::ptr_eq(it, own));
+        match anchor.shared() {
+            Some(shared) if !is_own(shared) => return fault(HandleFault::Foreign),
+            _ if !self.has_context() => return fault(HandleFault::Destroyed),
+            Some(_) => self.held().last_anchor = (parts.anchor, anchor),
+            // Another process may bind the block to another context at any time.
+            None => {}
+        }
+        Ok(anchor)
+    }
+
+    /// Lets go of the session while `work` runs. The call keeps its turn.
+    pub fn unlocked<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        MutexGuard::unlocked(&mut self.held().session, work)
+    }
+}
+
+#[cold]
+fn panicked(text: String) -> Error {
+    Error::internal(format!("native panic: {text}"))
+}

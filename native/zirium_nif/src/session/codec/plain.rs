@@ -1,0 +1,242 @@
+//! Terms that are not handles.
+
+use super::{FromTerm, IntoTerm};
+use crate::session::Call;
+use crate::terms::{Error, OwnedTerm, Result, atoms};
+use rustler::{Atom, Binary, Decoder, Encoder, LocalPid, NewBinary, Resource, ResourceArc, Term};
+use smallvec::SmallVec;
+
+/// Past these sizes, reading the arguments is itself too long for a scheduler.
+const QUICK_LIST_LENGTH: usize = 1024;
+const QUICK_BINARY_SIZE: usize = 1 << 17;
+
+/// Anything that Rustler can read or write, such as a `NifMap`.
+pub struct Plain<T>(pub T);
+
+/// Becomes a binary.
+pub struct Bytes<T>(pub T);
+
+impl<'a, T: Decoder<'a>> FromTerm<'a> for Plain<T> {
+    fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let expected = |_| Error::expected(std::any::type_name::<T>());
+        term.decode().map(Plain).map_err(expected)
+    }
+}
+
+impl<'a, T: Encoder> IntoTerm<'a> for Plain<T> {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        self.0.encode(call.env)
+    }
+}
+
+impl<'a, T: AsRef<[u8]>> IntoTerm<'a> for Bytes<T> {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        let bytes = self.0.as_ref();
+        let mut binary = NewBinary::new(call.env, bytes.len());
+        binary.copy_from_slice(bytes);
+        binary.into()
+    }
+}
+
+macro_rules! scalars {
+    ($($ty:ty => $expected:literal,)+) => {$(
+        impl<'a> FromTerm<'a> for $ty {
+            fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+                term.decode().map_err(|_| Error::expected($expected))
+            }
+        }
+
+        impl<'a> IntoTerm<'a> for $ty {
+            fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+                self.encode(call.env)
+            }
+        }
+    )+};
+}
+
+scalars! {
+    bool => "a boolean",
+    u32 => "an integer from 0 to 4294967295",
+    u64 => "a non-negative 64-bit integer",
+    usize => "a non-negative integer",
+    i32 => "a 32-bit integer",
+    i64 => "a 64-bit integer",
+    f64 => "a number",
+    Atom => "an atom",
+    LocalPid => "the pid of a local process",
+    Term<'a> => "a term",
+}
+
+impl<'a> FromTerm<'a> for &'a [u8] {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let binary = Binary::from_term(term).map_err(|_| Error::expected("a binary"))?;
+        call.needs_worker_if(binary.len() > QUICK_BINARY_SIZE)?;
+        Ok(binary.as_slice())
+    }
+}
+
+impl<'a> FromTerm<'a> for &'a str {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        str::from_utf8(call.decode(term)?).map_err(|_| Error::expected("a UTF-8 string"))
+    }
+}
+
+impl<'a> FromTerm<'a> for String {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        call.decode::<&str>(term).map(str::to_owned)
+    }
+}
+
+impl<'a> IntoTerm<'a> for &str {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        Bytes(self).into_term(call)
+    }
+}
+
+impl<'a> IntoTerm<'a> for String {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        Bytes(self).into_term(call)
+    }
+}
+
+impl<'a, T: Resource> FromTerm<'a> for ResourceArc<T> {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        call.decode(term).map(|Plain(resource)| resource)
+    }
+}
+
+impl<'a, T: Resource> IntoTerm<'a> for ResourceArc<T> {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        self.encode(call.env)
+    }
+}
+
+impl<'a> FromTerm<'a> for OwnedTerm {
+    fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        Ok(Self::new(term))
+    }
+}
+
+/// Any term.
+impl<'a> FromTerm<'a> for () {
+    fn from_term(_: &mut Call<'a>, _: Term<'a>) -> Result<Self> {
+        Ok(())
+    }
+}
+
+/// `:ok`.
+impl<'a> IntoTerm<'a> for () {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        atoms::ok().encode(call.env)
+    }
+}
+
+impl<'a, T: FromTerm<'a>> FromTerm<'a> for Option<T> {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        if atoms::nil() == term {
+            return Ok(None);
+        }
+        T::from_term(call, term).map(Some)
+    }
+}
+
+impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Option<T> {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        match self {
+            Some(value) => value.into_term(call),
+            None => atoms::nil().encode(call.env),
+        }
+    }
+}
+
+/// `{:ok, value}` or `{:error, reason}`.
+impl<'a, T: IntoTerm<'a>, E: IntoTerm<'a>> IntoTerm<'a> for std::result::Result<T, E> {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        match self {
+            Ok(value) => (atoms::ok(), value).into_term(call),
+            Err(reason) => (atoms::error(), reason).into_term(call),
+        }
+    }
+}
+
+impl<'a> Call<'a> {
+    fn decode_each<T: FromTerm<'a>>(
+        &mut self,
+        list: Term<'a>,
+        mut take: impl FnMut(T),
+    ) -> Result<()> {
+        let (mut rest, mut length) = (list, 0);
+        while let Ok((head, tail)) = rest.list_get_cell() {
+            length += 1;
+            self.needs_worker_if(length > QUICK_LIST_LENGTH)?;
+            take(self.decode(head)?);
+            rest = tail;
+        }
+        self.last_decoded = list;
+        match rest.is_empty_list() {
+            true => Ok(()),
+            false => Err(Error::expected("a list")),
+        }
+    }
+}
+
+fn encode_list<'a>(call: &mut Call<'a>, items: impl IntoIterator<Item: IntoTerm<'a>>) -> Term<'a> {
+    let terms: SmallVec<[_; 4]> = items.into_iter().map(|it| it.into_term(call)).collect();
+    terms.encode(call.env)
+}
+
+impl<'a, T: FromTerm<'a>> FromTerm<'a> for Vec<T> {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let mut items = Self::new();
+        call.decode_each(term, |item| items.push(item))?;
+        Ok(items)
+    }
+}
+
+impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Vec<T> {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        encode_list(call, self)
+    }
+}
+
+impl<'a, A: smallvec::Array<Item: FromTerm<'a>>> FromTerm<'a> for SmallVec<A> {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let mut items = Self::new();
+        call.decode_each(term, |item| items.push(item))?;
+        Ok(items)
+    }
+}
+
+impl<'a, A: smallvec::Array<Item: IntoTerm<'a>>> IntoTerm<'a> for SmallVec<A> {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        encode_list(call, self)
+    }
+}
+
+macro_rules! tuples {
+    ($(($length:literal $($item:ident $Item:ident),+))+) => {$(
+        impl<'a, $($Item: FromTerm<'a>),+> FromTerm<'a> for ($($Item,)+) {
+            fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+                let wrong_length = |_| Error::expected(concat!("a tuple of ", $length));
+                let ($($item,)+) = term.decode().map_err(wrong_length)?;
+                Ok(($(call.decode($item)?,)+))
+            }
+        }
+
+        impl<'a, $($Item: IntoTerm<'a>),+> IntoTerm<'a> for ($($Item,)+) {
+            fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+                let ($($item,)+) = self;
+                ($($item.into_term(call),)+).encode(call.env)
+            }
+        }
+    )+};
+}
+
+tuples! {
+    (1 a A)
+    (2 a A, b B)
+    (3 a A, b B, c C)
+    (4 a A, b B, c C, d D)
+    (5 a A, b B, c C, d D, e E)
+    (6 a A, b B, c C, d D, e E, f F)
+}

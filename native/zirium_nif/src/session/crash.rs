@@ -1,0 +1,111 @@
+//! What becomes of a context, and of those who wait for it, when MLIR crashes in it.
+
+use super::{Shared, Ticket, Turn, pool};
+use crate::terms::{atoms, kinds, unsettled};
+use parking_lot::Mutex;
+use rustler::{Encoder, Env, LocalPid, OwnedEnv, ResourceArc, Term};
+use std::sync::Arc;
+use zirium_mlir::ffi::survive;
+use zirium_mlir::watch::Watcher;
+
+rustler::atoms! { crashed }
+
+/// A process that waits for a job.
+#[derive(Clone)]
+pub struct Caller {
+    pub pid: LocalPid,
+    pub ticket: ResourceArc<Ticket>,
+}
+
+/// The callers of a context's running job, and of those that wait for it in callbacks.
+#[derive(Default)]
+pub struct Running(Mutex<Vec<Caller>>);
+
+pub struct JobWatcher {
+    shared: Arc<Shared>,
+    ticket: ResourceArc<Ticket>,
+}
+
+/// Counts a job as running until dropped.
+pub struct Watched {
+    shared: Arc<Shared>,
+    _watching: zirium_mlir::watch::Watching,
+}
+
+/// The answer to every call on a lost context.
+pub fn error<'a>(env: Env<'a>, cause: &str) -> Term<'a> {
+    unsettled(env, atoms::error(), (crashed(), kinds::context(), cause))
+}
+
+impl Caller {
+    pub fn watch(&self, shared: &Arc<Shared>) -> Watched {
+        shared.running.0.lock().push(self.clone());
+        let watcher = JobWatcher {
+            shared: Arc::clone(shared),
+            ticket: self.ticket.clone(),
+        };
+        Watched {
+            shared: Arc::clone(shared),
+            _watching: zirium_mlir::watch::start(Some(Arc::new(watcher))),
+        }
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        self.shared.running.0.lock().pop();
+    }
+}
+
+impl Watcher for JobWatcher {
+    fn is_cancelled(&self) -> bool {
+        self.ticket.is_cancelled()
+    }
+
+    fn crashed(&self, cause: &str) {
+        // Several of MLIR's threads may meet the same fault.
+        if let Some(callers) = self.shared.lose(cause) {
+            answer_all(&self.shared, callers, cause);
+        }
+    }
+}
+
+/// Not for a scheduler, which cannot send these messages.
+fn answer_all(shared: &Shared, mut callers: Vec<Caller>, cause: &str) {
+    let running = std::mem::take(&mut *shared.running.0.lock());
+    if !running.is_empty() {
+        pool::write_off_worker();
+    }
+    callers.extend(running.into_iter().rev());
+    for Caller { pid, ticket } in callers {
+        _ = OwnedEnv::new().send_and_clear(&pid, |env| (ticket, error(env, cause)).encode(env));
+    }
+    if let Some(mut session) = shared.lock_briefly() {
+        session.release_hosts();
+    }
+}
+
+/// Runs MLIR on a scheduler. If it crashes the context is lost, and its worker never goes on.
+/// The error is then the call's answer.
+#[inline(always)]
+pub fn on_scheduler<'a, R>(
+    env: Env<'a>,
+    shared: Option<&Arc<Shared>>,
+    work: impl FnOnce() -> R,
+) -> Result<R, Term<'a>> {
+    survive(work).map_err(|cause| landed(env, shared, cause))
+}
+
+#[cold]
+fn landed<'a>(env: Env<'a>, shared: Option<&Arc<Shared>>, cause: String) -> Term<'a> {
+    // A driver that was being carried has left its turn behind.
+    std::mem::forget(Turn::replace(None));
+    let answer = error(env, &cause);
+    if let Some(shared) = shared.cloned()
+        && let Some(callers) = shared.lose(&cause)
+    {
+        // The pool may have no worker but this context's.
+        std::thread::spawn(move || answer_all(&shared, callers, &cause));
+    }
+    answer
+}

@@ -1,0 +1,256 @@
+//! The one place where handles are checked, and where they are made.
+
+use super::{Anchor, AnchorRef, Arena, BORROWED, Owner};
+use crate::session::Call;
+use crate::terms::{Error, HandleFault, Parts, Result};
+use rustler::{Encoder, Term};
+use smallvec::SmallVec;
+use std::sync::OnceLock;
+use zirium_mlir::{Block, Node, ensure};
+
+/// Past this many handles, merging an arena is too long for a scheduler.
+const QUICK_MERGE_SIZE: usize = 4096;
+
+/// Where the IR among a call's arguments lives. What the call returns lives there too.
+#[derive(Default)]
+pub struct Origins<'a> {
+    arenas: SmallVec<[Arena; 2]>,
+    /// An anchor's term and key, to be reused in the handles that the call returns.
+    anchor: Option<(Term<'a>, usize)>,
+    borrowed: bool,
+}
+
+impl Origins<'_> {
+    #[inline(always)]
+    fn add(&mut self, arena: Arena, borrowed: bool) {
+        if !self.arenas.contains(&arena) {
+            self.arenas.push(arena);
+        }
+        self.borrowed |= borrowed;
+    }
+
+    #[inline(always)]
+    fn set(&mut self, arena: Arena) {
+        self.arenas.clear();
+        self.arenas.push(arena);
+    }
+}
+
+impl<'a> Call<'a> {
+    #[inline(always)]
+    pub fn resolve(&mut self, parts: Parts<'a>) -> Result<Node> {
+        // Most calls are from callbacks, with what they have borrowed.
+        if let Anchor::Context(_) = self.check_anchor(parts)?
+            && !self.is_answer
+            && let Some((node, slot)) = self.session().table.get(parts.id)
+            && slot.owner.is_some()
+        {
+            let arena = slot.arena;
+            self.origins.add(arena, true);
+            return Ok(node);
+        }
+        self.resolve_any(parts)
+    }
+
+    #[inline(never)]
+    fn resolve_any(&mut self, mut parts: Parts<'a>) -> Result<Node> {
+        let mut anchor = self.check_anchor(parts)?;
+        if let Anchor::LateBlock(binding) = anchor {
+            let (bound, id) = self.bind(binding, parts)?;
+            (parts.anchor, parts.id) = (bound.encode(self.env), id);
+            anchor = self.check_anchor(parts)?;
+        }
+        let Some((node, slot)) = self.session().table.get(parts.id) else {
+            let borrowed = parts.id & BORROWED != 0 && !self.session().has_open_scope();
+            let fault = [HandleFault::Stale, HandleFault::Revoked][usize::from(borrowed)];
+            return Err(Error::handle(fault, parts.kind));
+        };
+        let (arena, borrowed) = (slot.arena, slot.owner.is_some());
+
+        // A handle whose anchor does not hold its node could outlive it in mid-call.
+        let key = match anchor {
+            Anchor::Arena { key, .. } => Some(*key),
+            _ => None,
+        };
+        let held = key.and_then(|key| self.session().table.anchored(key)) == Some(arena);
+        if !held && !borrowed {
+            return Err(Error::handle(HandleFault::Revoked, parts.kind));
+        }
+        if self.is_answer {
+            let top = self.session().guarded_top();
+            ensure!(
+                top == Some(node.top()),
+                "the callback returned {node} that is not in the IR: insert it first"
+            );
+        }
+
+        self.origins.add(arena, borrowed);
+        if let Some(key) = key {
+            self.origins.anchor.get_or_insert((parts.anchor, key));
+        }
+        Ok(node)
+    }
+
+    #[cold]
+    fn bind(
+        &mut self,
+        binding: &OnceLock<Option<(AnchorRef, u64)>>,
+        parts: Parts<'a>,
+    ) -> Result<(AnchorRef, u64)> {
+        let is_scratch = self.session().is_scratch;
+        let mut make = || {
+            let block = Node::Block(Block::create(&[]));
+            let owner = self.session().current_owner();
+            let (anchor, id) = self.adopt_alone(block, owner);
+            anchor.decode().ok().map(|anchor| (anchor, id))
+        };
+        // Without a real context the call can only look at the block, and an empty one will do.
+        let bound = match binding.get() {
+            None if is_scratch => make(),
+            _ => binding.get_or_init(make).clone(),
+        };
+        bound.ok_or_else(|| Error::handle(HandleFault::Stale, parts.kind))
+    }
+
+    /// The anchor and id for a node that is reachable from the call's arguments.
+    #[inline]
+    pub fn issue(&mut self, node: Node) -> (Term<'a>, u64) {
+        let (id, arena) = self.slot_for(node);
+        (self.anchor_for(id, arena), id)
+    }
+
+    /// Like `issue`, for an id that native code keeps.
+    pub fn issue_id(&mut self, node: Node) -> u64 {
+        self.slot_for(node).0
+    }
+
+    #[inline(always)]
+    fn slot_for(&mut self, node: Node) -> (u64, Arena) {
+        match self.session().table.find(node) {
+            Some((id, slot)) => (id, slot.arena),
+            None => self.add_slot(node),
+        }
+    }
+
+    fn add_slot(&mut self, node: Node) -> (u64, Arena) {
+        let (arena, borrowed) = self.place_of(node);
+        let session = self.session();
+        let borrowed = borrowed || session.is_guarded(arena);
+        let owner = session.current_owner().filter(|_| borrowed);
+        (session.table.insert(node, arena, owner), arena)
+    }
+
+    #[inline(always)]
+    fn place_of(&mut self, node: Node) -> (Arena, bool) {
+        if let [arena] = self.origins.arenas[..] {
+            return (arena, self.origins.borrowed);
+        }
+        let session = self.session();
+        match session.table.find(node.top()) {
+            Some((_, slot)) => (slot.arena, slot.owner.is_some()),
+            // A driver's own scratch IR, shown to a callback.
+            None => (
+                session
+                    .guarded_arena()
+                    .unwrap_or_else(|| session.table.new_arena()),
+                true,
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn anchor_for(&mut self, id: u64, arena: Arena) -> Term<'a> {
+        if id & BORROWED != 0 {
+            return self.context_term();
+        }
+        let known = self.origins.anchor;
+        match known {
+            Some((term, key)) if self.session().table.anchored(key) == Some(arena) => term,
+            _ => self.add_anchor(arena),
+        }
+    }
+
+    #[inline(never)]
+    fn add_anchor(&mut self, arena: Arena) -> Term<'a> {
+        let (context, key) = (self.context_ref(), self.session().table.add_anchor(arena));
+        let term = AnchorRef::new(Anchor::Arena { context, key }).encode(self.env);
+        self.origins.anchor = Some((term, key));
+        term
+    }
+
+    /// Joins the arenas of the call's arguments. Do it before linking them in any way.
+    #[inline(always)]
+    pub fn unite(&mut self) -> Result<()> {
+        match self.origins.arenas.len() {
+            0 | 1 => Ok(()),
+            _ => self.merge_origins(),
+        }
+    }
+
+    fn merge_origins(&mut self) -> Result<()> {
+        let mut large = 0;
+        for index in 0..self.origins.arenas.len() {
+            let arena = self.origins.arenas[index];
+            large += usize::from(self.session().table.size(arena) > QUICK_MERGE_SIZE);
+        }
+        self.needs_worker_if(large > 1)?;
+
+        while let [first, .., last] = self.origins.arenas[..] {
+            self.origins.arenas.pop();
+            self.origins.arenas[0] = self.session().table.merge(first, last);
+        }
+        Ok(())
+    }
+
+    /// A callback may merge the arenas of the call's arguments into others. Anchors follow that.
+    pub fn pin_origins(&mut self) -> SmallVec<[usize; 2]> {
+        let arenas = self.origins.arenas.clone().into_iter();
+        let table = &mut self.session().table;
+        arenas.filter_map(|arena| table.pin(arena)).collect()
+    }
+
+    pub fn unpin_origins(&mut self, pins: SmallVec<[usize; 2]>) {
+        self.origins.arenas.clear();
+        for pin in pins {
+            let arena = self.session().table.unpin(pin);
+            self.origins.add(arena, false);
+        }
+    }
+
+    /// The node of an id that native code kept. It counts as one of the call's arguments.
+    #[inline(always)]
+    pub fn include(&mut self, id: u64) -> Option<Node> {
+        let (node, slot) = self.session().table.get(id)?;
+        let (arena, borrowed) = (slot.arena, slot.owner.is_some());
+        self.origins.add(arena, borrowed);
+        Some(node)
+    }
+
+    /// Takes over a new detached tree that uses nothing outside itself, such as a parsed module.
+    /// It is freed when its last handle is collected.
+    pub fn adopt(&mut self, root: impl Into<Node>) {
+        let (_, id) = self.adopt_alone(root.into(), None);
+        self.origins.arenas.clear();
+        self.origins.borrowed = false;
+        self.include(id);
+    }
+
+    fn adopt_alone(&mut self, root: Node, owner: Owner) -> (Term<'a>, u64) {
+        let table = &mut self.session().table;
+        let arena = table.new_arena();
+        let id = table.insert_root(root, arena, owner);
+        (self.anchor_for(id, arena), id)
+    }
+
+    /// Takes over a new detached tree that was built from the call's arguments, which must have
+    /// been united. In a callback it belongs to the scope, and goes with it unless inserted.
+    pub fn adopt_built(&mut self, root: impl Into<Node>) {
+        let (root, origin) = (root.into(), self.origins.arenas.first().copied());
+        let session = self.session();
+        let arena = origin.unwrap_or_else(|| session.table.new_arena());
+        let owner = session.current_owner();
+        session.table.insert_root(root, arena, owner);
+        self.origins.set(arena);
+        self.origins.borrowed |= owner.is_some();
+    }
+}
