@@ -13,7 +13,8 @@ defmodule Zirium do
   `Zirium.Document` is the IR that it lowers to. The API for IR itself is `Beaver.MLIR`.
   """
 
-  alias Zirium.{DialectRegistry, LimitError, Options, ParsedFile}
+  alias Beaver.Options
+  alias Zirium.{DialectRegistry, LimitError, ParsedFile}
   alias Zirium.Runtime.{Native, Settings}
 
   @type option ::

@@ -65,7 +65,7 @@ defmodule Mix.Tasks.Compile.ZiriumNative do
 
   defp output_dir(root), do: Path.join(root, "priv/native")
 
-  # Zirium.Toolchain compiles this in, so an unchanged file must keep its time.
+  # Zirium.Runtime.Toolchain compiles this in, so an unchanged file must keep its time.
   defp record_toolchain(found, path) do
     text =
       for key <- [:version, :bin_dir, :lib_dir, :include_dir, :cxx], into: "" do

@@ -11,9 +11,9 @@ defmodule Zirium.MlirTest do
   # These files need no dialect of ours, so the real tools can follow their RUN lines too.
   for path <- Path.wildcard("test/mlir/upstream/*.mlir") do
     test "mlir-opt agrees with #{path}" do
-      for {line, _commands} <- Zirium.Case.RunLine.read(File.read!(unquote(path))) do
+      for line <- Zirium.Case.Directives.read(File.read!(unquote(path))).runs do
         command = ["-o", "pipefail", "-c", String.replace(line, "%s", unquote(path))]
-        env = [{"PATH", "#{Zirium.Toolchain.bin_dir()}:#{System.get_env("PATH")}"}]
+        env = [{"PATH", "#{Zirium.Runtime.Toolchain.bin_dir()}:#{System.get_env("PATH")}"}]
         assert {_output, 0} = System.cmd("bash", command, env: env, stderr_to_stdout: true)
       end
     end

@@ -7,7 +7,7 @@ defmodule Zirium.ReleasedTest do
 
   alias Beaver.MLIR
   alias Zirium.{DialectRegistry, Document, ParsedFile}
-  alias Zirium.Opt.Manifest
+  alias Mix.Zirium.OutDir.Manifest
 
   for release <- Path.wildcard("test/fixtures/released/*"),
       path <- Path.wildcard("#{release}/**", match_dot: true),

@@ -1,7 +1,7 @@
 defmodule Bench.Baselines do
   @moduledoc "Builds and runs the programs that Zirium is compared with."
 
-  alias Zirium.Toolchain
+  alias Zirium.Runtime.Toolchain
 
   @bench Path.expand("..", __DIR__)
   @packages ["xdsl==0.75.0", "zirium==0.7.0"]

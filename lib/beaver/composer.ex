@@ -11,9 +11,8 @@ defmodule Beaver.Composer do
   `Beaver.MLIR.PassManager.create/2` the options.
   """
 
-  alias Beaver.MLIR
+  alias Beaver.{MLIR, Options}
   alias Beaver.MLIR.{Diagnostic, Operation, PassManager}
-  alias Zirium.Options
 
   defstruct [:op, :ctx, passes: []]
 
@@ -71,11 +70,11 @@ defmodule Beaver.Composer do
     end
   end
 
-  @doc "Like `run/2`, but gives the IR, or raises `ArgumentError` with the diagnostics."
+  @doc "Like `run/2`, but gives the IR and logs the diagnostics, or raises `ArgumentError` with them."
   @spec run!(target(), keyword()) :: MLIR.ir()
   def run!(target, opts \\ []) do
     case run(target, opts) do
-      {:ok, ir, _diagnostics} -> ir
+      {:ok, ir, found} -> Diagnostic.Sink.pass(ir, found)
       {:error, found} -> raise ArgumentError, Diagnostic.format(found, "the pass pipeline failed")
     end
   end

@@ -6,10 +6,9 @@ defmodule Beaver.MLIR do
   import Kernel, except: [to_string: 1]
 
   alias __MODULE__.{Attribute, Block, Bytecode, Context, Diagnostic, HandleError, Identifier}
-  alias __MODULE__.{Location, LogicalResult, Module, Operation, Region, Rewrite}
-  alias __MODULE__.{StringRef, Type, Value}
-  alias Beaver.Deferred
-  alias Zirium.Options
+  alias __MODULE__.{Location, LogicalResult, Module, Operation, Region, Rewrite, StringRef, Type}
+  alias __MODULE__.Value
+  alias Beaver.{Deferred, Options}
   alias Zirium.Runtime.Native
 
   @typedoc "The root of some IR."
@@ -116,17 +115,17 @@ defmodule Beaver.MLIR do
     raise ArgumentError, "expected IR, a type, an attribute or a location, got: #{inspect(other)}"
   end
 
-  @doc "Runs MLIR's verifier on `ir` and all beneath it."
+  @doc "Runs MLIR's verifier on `ir` and all beneath it. The warnings about valid IR are logged."
   @spec verify(ir | nil) :: {:ok, ir} | {:error, [Diagnostic.t()]} | :null when ir: ir()
   def verify(nil), do: :null
 
   def verify(ir) do
-    with {:ok, _remarks} <- Native.ir_verify(ir), do: {:ok, ir}
+    with {:ok, warnings} <- Native.ir_verify(ir), do: Diagnostic.Sink.pass({:ok, ir}, warnings)
   end
 
   @doc "Whether `ir` verifies."
   @spec verify?(ir() | nil) :: boolean()
-  def verify?(ir), do: match?({:ok, _}, verify(ir))
+  def verify?(ir), do: ir != nil and match?({:ok, _warnings}, Native.ir_verify(ir))
 
   @doc "Gives `ir` if it verifies, and raises `RuntimeError` with the diagnostics if not."
   @spec verify!(ir) :: ir when ir: ir()
@@ -147,7 +146,7 @@ defmodule Beaver.MLIR do
     {result, diagnostics} = Rewrite.apply_patterns(ir, patterns, config)
 
     if LogicalResult.success?(result) do
-      {:ok, ir}
+      Diagnostic.Sink.pass({:ok, ir}, diagnostics)
     else
       {:error, Diagnostic.format(diagnostics, "pattern application failed to converge")}
     end

@@ -7,7 +7,7 @@ defmodule Beaver.Native do
   `Beaver.MLIR.Attribute.dense_array/3`.
   """
 
-  alias Zirium.Scalar
+  alias Beaver.MLIR.Scalar
 
   @type box :: %{__struct__: module(), ref: :atomics.atomics_ref()}
 

@@ -6,9 +6,10 @@ defmodule Zirium.Assertions do
   compared with, or the one that `Zirium.Case` gave the test, or else a new one.
   """
 
-  alias Beaver.MLIR
-  alias Zirium.{Diagnostic, ExpectedDiagnostics, Options, SourceReport, Steps}
-  alias Zirium.Case.{Comparison, FileCheck, Run}
+  alias Beaver.{MLIR, Options}
+  alias Zirium.{Diagnostic, Pipeline}
+  alias Zirium.Case.{Comparison, FileCheck}
+  alias Zirium.Pipeline.{ExpectedDiagnostics, Run, SourceReport, Steps}
 
   @typedoc "Text that the message contains, or a pattern that it matches."
   @type message :: String.t() | Regex.t()
@@ -128,8 +129,12 @@ defmodule Zirium.Assertions do
   defp diagnose(source, opts, owner) do
     opts = Options.validate!(opts, [ctx: nil, steps: []], owner)
     ctx = opts[:ctx] || Zirium.Case.__context__()
-    {_module, found} = Run.source(source, @file_name, ctx, Steps.new(opts[:steps]))
-    found
+    pipeline = %Pipeline{steps: Steps.new(opts[:steps]), expect_errors?: true}
+
+    case Pipeline.run(pipeline, source, @file_name, ctx: ctx) do
+      %Run{raised: {kind, reason, stacktrace}} -> :erlang.raise(kind, reason, stacktrace)
+      run -> Run.told(run)
+    end
   end
 
   defp expectation!({severity, message}), do: expectation!({severity, nil, message})

@@ -11,9 +11,8 @@ defmodule Zirium.Batch do
   `docs/batches.md` is the manual.
   """
 
-  alias Beaver.MLIR
+  alias Beaver.{MLIR, Options}
   alias Zirium.Batch.{Error, Job, Modules, Nodes, Pool, Result}
-  alias Zirium.Options
 
   @typedoc "Text or bytecode, the same with a name, or a file that the calling node reads."
   @type source :: binary() | {name :: String.t(), binary()} | {:file, Path.t()}

@@ -25,8 +25,8 @@ defmodule Zirium.Case do
     * those of `ExUnit.Case`; `:async` is `true` unless given
   """
 
-  alias Beaver.MLIR
-  alias Zirium.{Options, Setup}
+  alias Beaver.{MLIR, Options}
+  alias Zirium.Pipeline.Setup
 
   @ex_unit_options [async: true, register: true, group: nil, parameterize: nil]
 
@@ -59,7 +59,7 @@ defmodule Zirium.Case do
   defmacro mlir_tests(folder, opts \\ []) do
     quote bind_quoted: [folder: folder, opts: Macro.escape(opts)] do
       for path <- Zirium.Case.MlirFile.list!(folder) do
-        @tag mlir: path
+        @tag Zirium.Case.MlirFile.tags(path)
         test Zirium.Case.MlirFile.name(path), %{mlir: path} do
           Zirium.Case.MlirFile.run(path, __zirium_setup__(), unquote(opts))
         end
@@ -72,7 +72,7 @@ defmodule Zirium.Case do
   def __start__(setup) do
     ctx = Setup.context!(setup)
     Process.put(__MODULE__, ctx)
-    ExUnit.Callbacks.on_exit(fn -> MLIR.stale?(ctx) or MLIR.Context.destroy(ctx) end)
+    ExUnit.Callbacks.on_exit(fn -> Setup.release(ctx) end)
     [ctx: ctx]
   end
 

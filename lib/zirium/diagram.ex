@@ -7,9 +7,8 @@ defmodule Zirium.Diagram do
   are escaped, so they never act as markup.
   """
 
-  alias Beaver.MLIR
+  alias Beaver.{MLIR, Options}
   alias Zirium.Diagram.{Dialect, Dot, Flow, Graph, Mermaid}
-  alias Zirium.Options
 
   @typedoc "IR, a document, a Slang module, or the IRDL of some dialects as text or as IR."
   @type subject :: MLIR.ir() | Zirium.Document.t() | module() | {:irdl, MLIR.IRDL.source()}

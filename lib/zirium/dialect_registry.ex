@@ -14,9 +14,9 @@ defmodule Zirium.DialectRegistry do
   ending in `!` that raises it.
   """
 
+  alias Beaver.Options
   alias Beaver.Slang.Syntax
   alias Zirium.DialectRegistry.{Error, JSON}
-  alias Zirium.Options
   alias Zirium.Runtime.Native
 
   @enforce_keys [:snapshot]

@@ -6,8 +6,9 @@ defmodule Zirium.Document do
   place, and every function here sees it as it is now. Its locations are those of the `:source`.
   """
 
-  alias Beaver.MLIR
-  alias Zirium.{AtomicFile, Diagnostic, Options, ParsedFile, QueryError}
+  alias Beaver.{MLIR, Options}
+  alias Zirium.{Diagnostic, ParsedFile, QueryError}
+  alias Zirium.Document.AtomicFile
   alias Zirium.Runtime.Native
 
   @derive {Inspect, only: [:source, :complete?]}
@@ -46,8 +47,8 @@ defmodule Zirium.Document do
 
   def verify_semantics(%__MODULE__{module: module}) do
     case Native.document_verify(module) do
-      [] -> :ok
-      found -> {:error, found}
+      {true, warnings} -> MLIR.Diagnostic.Sink.pass(:ok, warnings)
+      {false, found} -> {:error, found}
     end
   end
 

@@ -4,10 +4,10 @@ defmodule Zirium.ParsedFile do
   changes. Its tree is native, so it stays on the node that parsed it.
   """
 
-  alias Beaver.MLIR
-  alias Zirium.{Diagnostic, DialectRegistry, Document, Options}
-  alias Zirium.Runtime.Native
+  alias Beaver.{MLIR, Options}
+  alias Zirium.{Diagnostic, DialectRegistry, Document}
   alias Zirium.ParsedFile.Operation
+  alias Zirium.Runtime.Native
 
   @derive {Inspect, only: [:file]}
   @enforce_keys [:original_bytes, :file, :registry, :ref]

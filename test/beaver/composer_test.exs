@@ -29,7 +29,10 @@ defmodule Beaver.ComposerTest do
 
   defp mlir_opt(dir, arguments) do
     File.write!("#{dir}/in.mlir", @source)
-    {text, 0} = System.cmd(Zirium.Toolchain.tool!("mlir-opt"), ["#{dir}/in.mlir" | arguments])
+
+    {text, 0} =
+      System.cmd(Zirium.Runtime.Toolchain.tool!("mlir-opt"), ["#{dir}/in.mlir" | arguments])
+
     String.trim(text)
   end
 

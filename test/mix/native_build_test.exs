@@ -2,7 +2,8 @@ defmodule Zirium.NativeBuildTest do
   use ExUnit.Case
 
   alias Mix.Tasks.Compile.ZiriumNative
-  alias Zirium.{Prerequisites, Toolchain}
+  alias Zirium.Prerequisites
+  alias Zirium.Runtime.Toolchain
 
   @moduletag :tmp_dir
 

@@ -46,7 +46,7 @@ defmodule Zirium.Dialects do
         tap(Path.join(dir, name), &File.write!(&1, text))
       end
 
-    command = [Zirium.Toolchain.tool!("mlir-opt"), "--irdl-file=#{schema}", input | flags]
+    command = [Zirium.Runtime.Toolchain.tool!("mlir-opt"), "--irdl-file=#{schema}", input | flags]
     {output, status} = System.cmd("sh", ["-c", ~s("$@" 2>"$0"), errors | command])
     {output, File.read!(errors), status}
   end

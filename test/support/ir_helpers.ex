@@ -33,7 +33,9 @@ defmodule Zirium.IRHelpers do
     File.write!(path, text)
 
     try do
-      case System.cmd(Zirium.Toolchain.tool!("mlir-opt"), [path | flags], stderr_to_stdout: true) do
+      case System.cmd(Zirium.Runtime.Toolchain.tool!("mlir-opt"), [path | flags],
+             stderr_to_stdout: true
+           ) do
         {output, 0} -> String.trim_trailing(output) <> "\n"
         {output, _status} -> raise "mlir-opt refused the IR:\n#{output}"
       end

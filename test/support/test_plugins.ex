@@ -2,10 +2,13 @@ defmodule Zirium.TestPlugins do
   @moduledoc false
   # Builds real plugins with the flags that users are given. Each is kept until its source changes.
 
-  alias Zirium.Toolchain
+  alias Zirium.Runtime.Toolchain
 
   @doc "The example, with the op `gauge.probe` and the pass `gauge-strip`."
   def gauge, do: build("gauge", "examples/plugin/gauge.cpp")
+
+  @doc "Ops such as `faulty.verified`, and the pass `faulty-pass`, that crash MLIR."
+  def faulty, do: build("faulty", "test/fixtures/plugins/faulty.cpp")
 
   @doc "A variant of the plugin that needs no headers."
   def bare(name, flags \\ []), do: build(name, "test/fixtures/plugins/bare.cpp", flags)

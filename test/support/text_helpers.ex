@@ -38,7 +38,9 @@ defmodule Zirium.TextHelpers do
     flags = ["--allow-unregistered-dialect", "--mlir-print-op-generic" | flags]
 
     {printed, status} =
-      System.cmd(Zirium.Toolchain.tool!("mlir-opt"), [path | flags], stderr_to_stdout: true)
+      System.cmd(Zirium.Runtime.Toolchain.tool!("mlir-opt"), [path | flags],
+        stderr_to_stdout: true
+      )
 
     File.rm!(path)
     {String.trim_trailing(printed) <> "\n", status}

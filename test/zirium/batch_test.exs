@@ -37,6 +37,17 @@ defmodule Zirium.BatchTest do
     end
 
     def greet(_module), do: IO.puts("größe")
+
+    def crash_unseen(module) do
+      if module["test.n"] do
+        ctx = MLIR.Context.create()
+        MLIR.Plugin.load_dialect!(ctx, "_build/plugins/libfaulty.so")
+        MLIR.Module.create(~s|"faulty.verified"() : () -> ()|, ctx: ctx)
+      end
+    rescue
+      MLIR.HandleError -> :ok
+    end
+
     def os_pid(_module), do: System.pid()
     def setting(_module), do: Application.get_env(:zirium, __MODULE__)
   end
@@ -272,6 +283,21 @@ defmodule Zirium.BatchTest do
 
       assert [ok: _, error: error, ok: _] = outcomes
       assert error.detail == "its isolated VM was killed by SIGKILL"
+    end
+
+    test "a VM is replaced after a crash that it contained, even one that a step hid" do
+      sources = ["", "nope", "", ~s|"faulty.verified"() : () -> ()|, "", numbered(1), ""]
+
+      opts = [
+        dialect_plugins: [Zirium.TestPlugins.faulty()],
+        steps: &Lowering.crash_unseen/1,
+        output: &Lowering.os_pid/1
+      ]
+
+      outcomes = Batch.run(sources, opts ++ [isolated: true, max_concurrency: 1])
+      assert [first, :parse, first, :parse, second, second, third] = summary(outcomes)
+      assert first != second and second != third
+      assert Exception.message(elem(Enum.at(outcomes, 3), 1)) =~ "MLIR crashed"
     end
 
     test "a program that never ends is stopped" do

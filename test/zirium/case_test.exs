@@ -139,7 +139,7 @@ defmodule Zirium.CaseTest do
 
       Zirium.Case.MlirFile.run(
         Path.join(dir, "it.mlir"),
-        Zirium.Setup.new(dialects: [Dice]),
+        Zirium.Pipeline.Setup.new(dialects: [Dice]),
         opts
       )
     end
@@ -181,9 +181,18 @@ defmodule Zirium.CaseTest do
         end
       end
 
-      assert_raise RuntimeError, ~r/no-such-pass/, fn ->
-        run_file(context, "// RUN: mlir-opt --no-such-pass")
-      end
+      assert failure(fn -> run_file(context, "// RUN: mlir-opt --no-such-pass") end) =~
+               "--no-such-pass is neither an option nor a pass"
+    end
+
+    test "may name files beside it, and give passes in any form", context do
+      File.write!(Path.join(context.tmp_dir, "d.irdl"), "irdl.dialect @d { irdl.operation @op }")
+      flags = "--irdl-file=%S/d.irdl --pass-pipeline=cse --canonicalize -o -"
+
+      text =
+        ~s|// RUN: mlir-opt %s #{flags} \| FileCheck %s\n// CHECK: "d.op"\n"d.op"() : () -> ()|
+
+      assert run_file(context, text) == :ok
     end
 
     test "must exist", %{tmp_dir: dir} do

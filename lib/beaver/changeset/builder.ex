@@ -2,9 +2,8 @@ defmodule Beaver.Changeset.Builder do
   @moduledoc false
   # Resolves what a changeset left deferred or named, and makes the op.
 
-  alias Beaver.{Changeset, Deferred, MLIR}
+  alias Beaver.{Changeset, Deferred, MLIR, Options}
   alias Beaver.MLIR.{Attribute, Location, ODS, Type}
-  alias Zirium.Options
   alias Zirium.Runtime.Native
 
   @segment_sizes "operandSegmentSizes"

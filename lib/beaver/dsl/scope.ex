@@ -6,9 +6,8 @@ defmodule Beaver.DSL.Scope do
   # variable would be lost. So the regions of an op and the named blocks of a region are kept in
   # the process dictionary, for as long as their `do` block runs.
 
-  alias Beaver.{Deferred, MLIR, SSA}
-  alias Beaver.MLIR.{Block, Location, Operation, Region, RewriterBase}
-  alias Zirium.{Builtin, Options}
+  alias Beaver.{Deferred, MLIR, Options, SSA}
+  alias Beaver.MLIR.{Block, Builtin, Location, Operation, Region, RewriterBase}
 
   defstruct [:ctx, :ip, :loc, :region, :blocks_key, :regions_key, :evaluator]
 

@@ -12,9 +12,8 @@ defmodule Beaver.MLIR.Attribute do
   use Zirium.Runtime.Handle
 
   alias __MODULE__.{Affine, Dense}
-  alias Beaver.{Deferred, MLIR}
-  alias Beaver.MLIR.{Buffer, Type}
-  alias Zirium.{Builtin, Options, Scalar}
+  alias Beaver.{Deferred, MLIR, Options}
+  alias Beaver.MLIR.{Buffer, Builtin, Scalar, Type}
   alias Zirium.Runtime.Native
 
   @typedoc "An attribute, a type, a deferred one of either, or text to parse."

@@ -5,9 +5,8 @@ defmodule Beaver.MLIR.Block do
 
   use Zirium.Runtime.Handle
 
-  alias Beaver.{Deferred, MLIR}
+  alias Beaver.{Deferred, MLIR, Options}
   alias Beaver.MLIR.{Location, Operation, Region, Type, Value}
-  alias Zirium.Options
   alias Zirium.Runtime.Native
 
   @typedoc "An argument's type, with or without its location."

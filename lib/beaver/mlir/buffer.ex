@@ -11,7 +11,7 @@ defmodule Beaver.MLIR.Buffer do
       [[1, 2], [3, 4]]
   """
 
-  alias Zirium.Scalar
+  alias Beaver.MLIR.Scalar
 
   @enforce_keys [:data, :shape, :type]
   defstruct [:data, :shape, :type]

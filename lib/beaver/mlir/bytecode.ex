@@ -3,8 +3,7 @@ defmodule Beaver.MLIR.Bytecode do
   MLIR's binary format. It does not carry dialects: load them before reading.
   """
 
-  alias Beaver.{Deferred, MLIR}
-  alias Zirium.Options
+  alias Beaver.{Deferred, MLIR, Options}
   alias Zirium.Runtime.Native
 
   @doc """

@@ -10,9 +10,8 @@ defmodule Beaver.MLIR.ConditionallySpeculatable do
 
   require Logger
 
-  alias Beaver.MLIR
+  alias Beaver.{MLIR, Options}
   alias Beaver.MLIR.ExternalInterface
-  alias Zirium.Options
   alias Zirium.Runtime.{Hook, Native}
 
   @typedoc "`:recursively_speculatable` leaves the decision to the ops inside."

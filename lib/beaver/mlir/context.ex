@@ -8,7 +8,7 @@ defmodule Beaver.MLIR.Context do
 
   use Zirium.Runtime.Handle, printable: false
 
-  alias Zirium.Options
+  alias Beaver.Options
   alias Zirium.Runtime.Native
 
   @doc """

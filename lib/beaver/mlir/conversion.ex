@@ -8,13 +8,10 @@ defmodule Beaver.MLIR.Conversion do
 
   use Zirium.Upstream.PassFunctions, under: ["Conversion"]
 
-  alias Beaver.MLIR
-  alias Beaver.MLIR.{ConversionTarget, HandleError}
-  alias Beaver.MLIR.Conversion.Error
-  alias Beaver.MLIR.Ledger
-  alias Zirium.Options
-  alias Zirium.Conversion.{Runner, Settings}
-  alias Zirium.Rewrite.Set
+  alias Beaver.{MLIR, Options}
+  alias Beaver.MLIR.{ConversionTarget, HandleError, Ledger}
+  alias Beaver.MLIR.Conversion.{Error, Runner, Settings}
+  alias Beaver.MLIR.Rewrite.Set
 
   @type mode :: :full | :partial
   @type set :: MLIR.RewritePatternSet.t() | MLIR.FrozenRewritePatternSet.t()
@@ -45,11 +42,11 @@ defmodule Beaver.MLIR.Conversion do
     end)
   end
 
-  @doc "Like `apply/5`, but gives `ir` or raises `Beaver.MLIR.Conversion.Error`."
+  @doc "Like `apply/5`, but gives `ir` and logs the diagnostics, or raises the error."
   @spec apply!(mode(), ir, ConversionTarget.t(), set(), keyword()) :: ir when ir: MLIR.ir()
   def apply!(mode, ir, target, set, opts \\ []) do
     case apply(mode, ir, target, set, opts) do
-      {:ok, ir, _diagnostics} -> ir
+      {:ok, ir, diagnostics} -> MLIR.Diagnostic.Sink.pass(ir, diagnostics)
       {:error, error} -> raise error
     end
   end

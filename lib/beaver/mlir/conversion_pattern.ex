@@ -3,12 +3,10 @@ defmodule Beaver.MLIR.ConversionPattern do
   A pattern that gets its op's operands with their types already converted.
   """
 
-  alias Beaver.MLIR
-  alias Beaver.MLIR.{RewritePatternSet, TypeConverter}
-  alias Beaver.MLIR.Ledger
-  alias Zirium.Options
-  alias Zirium.Conversion.{Callbacks, Settings}
-  alias Zirium.Rewrite.Set
+  alias Beaver.{MLIR, Options}
+  alias Beaver.MLIR.{Ledger, RewritePatternSet, TypeConverter}
+  alias Beaver.MLIR.Conversion.{Callbacks, Settings}
+  alias Beaver.MLIR.Rewrite.Set
 
   @type outcome :: :ok | {:ok, term()} | :no_match | boolean() | {:error, term()}
 

@@ -4,7 +4,7 @@ defmodule Beaver.MLIR.ConversionPatternRewriter do
   """
 
   use Zirium.Runtime.Handle, printable: false
-  use Zirium.RewriterFunctions
+  use Beaver.MLIR.RewriterBase.Delegates
 
   alias Beaver.MLIR.{Operation, Region, Type, Value}
   alias Zirium.Runtime.Native

@@ -7,10 +7,9 @@ defmodule Beaver.MLIR.ConversionTarget do
   runs. `Beaver.MLIR.Conversion.Plan` has the same functions, and needs no clean-up.
   """
 
-  alias Beaver.MLIR
+  alias Beaver.{MLIR, Options}
   alias Beaver.MLIR.Ledger
-  alias Zirium.Options
-  alias Zirium.Conversion.Callbacks
+  alias Beaver.MLIR.Conversion.Callbacks
 
   @derive {Inspect, only: []}
   defstruct [:ctx, :ledger, :timeout]

@@ -1,6 +1,10 @@
 defmodule Beaver.MLIR.Diagnostic do
   @moduledoc """
   What MLIR reports about IR. Diagnostics go to the call that caused them, and to no other.
+
+  A call whose result has no place for them logs them, each at the level of its severity. Those are
+  the warnings of parsing and verifying, and whatever a run that ends in `!` reported on its way to
+  success.
   """
 
   alias Beaver.MLIR
@@ -9,8 +13,11 @@ defmodule Beaver.MLIR.Diagnostic do
   @type severity :: :error | :warning | :note | :remark
   @type t :: {severity(), MLIR.Location.t(), message :: String.t(), notes :: [t()]}
 
+  @typedoc "MLIR's form, or the plain one of the text layer."
+  @type any_form :: t() | Zirium.Diagnostic.t()
+
   @doc "Appends a line `at LOCATION: MESSAGE` to `prefix` for each diagnostic, notes indented."
-  @spec format([t() | Zirium.Diagnostic.t()], String.t()) :: String.t()
+  @spec format([any_form()], String.t()) :: String.t()
   def format(diagnostics, prefix \\ ""), do: Failure.format(diagnostics, prefix)
 
   @doc """

@@ -11,10 +11,9 @@ defmodule Beaver.MLIR.ExecutionEngine do
   """
 
   alias __MODULE__.Arguments
-  alias Beaver.{Composer, MLIR, Walker}
-  alias Beaver.MLIR.{Attribute, Buffer, Operation, Type}
-  alias Zirium.{Builtin, Options, Scalar, Toolchain}
-  alias Zirium.Runtime.Native
+  alias Beaver.{Composer, MLIR, Options, Walker}
+  alias Beaver.MLIR.{Attribute, Buffer, Builtin, Operation, Scalar, Type}
+  alias Zirium.Runtime.{Native, Toolchain}
 
   @enforce_keys [:ref]
   defstruct @enforce_keys
@@ -42,7 +41,12 @@ defmodule Beaver.MLIR.ExecutionEngine do
       pointers where memrefs were, so a function with memrefs needs this or `:lower`
   """
   @spec create!(MLIR.Module.t(), keyword()) :: t()
-  def create!(module, opts \\ []) do
+  def create!(module, opts \\ []), do: module |> compile(opts) |> unwrap!()
+
+  @doc false
+  @spec compile(MLIR.Module.t(), keyword()) ::
+          {:ok, t()} | {:error, summary :: String.t(), [MLIR.Diagnostic.t()]}
+  def compile(module, opts) do
     defaults = [opt_level: 2, shared_lib_paths: [], lower: false, signatures: %{}]
     opts = Options.validate!(opts, defaults, "ExecutionEngine")
     libraries = Builtin.map!(opts[:shared_lib_paths], &Path.expand/1) ++ float_support()
@@ -56,7 +60,11 @@ defmodule Beaver.MLIR.ExecutionEngine do
 
     with_lowered(module, opts, fn lowered ->
       signatures = Map.to_list(Map.merge(own, given))
-      %__MODULE__{ref: Native.engine_create(lowered, opts[:opt_level], libraries, signatures)}
+
+      case Native.engine_create(lowered, opts[:opt_level], libraries, signatures) do
+        {:ok, ref} -> {:ok, %__MODULE__{ref: ref}}
+        {:error, {summary, diagnostics}} -> {:error, summary, diagnostics}
+      end
     end)
   end
 
@@ -151,15 +159,24 @@ defmodule Beaver.MLIR.ExecutionEngine do
 
   defp export(module, object?, opts, opt_level) do
     opts = Options.validate!(opts, [opt_level: opt_level, lower: false], "export")
-    with_lowered(module, opts, &Native.module_export(&1, object?, opts[:opt_level]))
+    export = &{:ok, Native.module_export(&1, object?, opts[:opt_level])}
+    module |> with_lowered(opts, export) |> unwrap!()
   end
+
+  defp unwrap!({:ok, result}), do: result
+
+  defp unwrap!({:error, summary, diagnostics}),
+    do: raise(ArgumentError, MLIR.Diagnostic.format(diagnostics, summary))
 
   defp with_lowered(module, opts, fun) do
     if Options.boolean!(opts, :lower) do
       copy = module |> Operation.clone() |> MLIR.Module.from_operation()
 
       try do
-        copy |> Composer.append(@lowering) |> Composer.run!() |> fun.()
+        case copy |> Composer.append(@lowering) |> Composer.run() do
+          {:ok, lowered, found} -> lowered |> MLIR.Diagnostic.Sink.pass(found) |> fun.()
+          {:error, found} -> {:error, "the pass pipeline failed", found}
+        end
       after
         MLIR.Module.destroy(copy)
       end

@@ -13,8 +13,7 @@ defmodule Beaver.MLIR.ExternalInterface do
   then gives its conservative answer. So it does once the process has died.
   """
 
-  alias Beaver.MLIR
-  alias Zirium.Options
+  alias Beaver.{MLIR, Options}
   alias Zirium.Runtime.{Hook, Host, Native}
 
   defmodule Attachment do

@@ -6,7 +6,7 @@ defmodule Beaver.MLIR.FrozenRewritePatternSet do
   """
 
   alias Beaver.MLIR.Ledger
-  alias Zirium.Rewrite.Set
+  alias Beaver.MLIR.Rewrite.Set
 
   @derive {Inspect, only: []}
   defstruct [:ctx, :ledger, :host, :live]

@@ -11,7 +11,7 @@ defmodule Beaver.MLIR.GreedyRewriteDriverConfig do
   | `:enable_constant_cse` | `true` | Merge equal constants |
   """
 
-  alias Zirium.Options
+  alias Beaver.Options
 
   @derive {Inspect, only: []}
   defstruct [:values]

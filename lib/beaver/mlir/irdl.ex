@@ -8,9 +8,8 @@ defmodule Beaver.MLIR.IRDL do
 
   require Logger
 
-  alias Beaver.MLIR
-  alias Zirium.{Options, Toolchain}
-  alias Zirium.Runtime.Native
+  alias Beaver.{MLIR, Options}
+  alias Zirium.Runtime.{Native, Toolchain}
 
   @typedoc "IRDL as text or bytecode, as a module, or as one `irdl.dialect` op."
   @type source :: binary() | MLIR.Module.t() | MLIR.Operation.t()

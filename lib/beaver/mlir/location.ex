@@ -7,9 +7,8 @@ defmodule Beaver.MLIR.Location do
 
   use Zirium.Runtime.Handle
 
-  alias Beaver.Deferred
-  alias Beaver.MLIR.Attribute
-  alias Zirium.{Builtin, Options}
+  alias Beaver.{Deferred, Options}
+  alias Beaver.MLIR.{Attribute, Builtin}
   alias Zirium.Runtime.Native
 
   @type position :: {line :: non_neg_integer(), column :: non_neg_integer()}

@@ -10,9 +10,8 @@ defmodule Beaver.MLIR.MemoryEffects do
   An op that is always pure needs no callback: give it Slang's `:pure` trait.
   """
 
-  alias Beaver.{Deferred, MLIR}
+  alias Beaver.{Deferred, MLIR, Options}
   alias Beaver.MLIR.{Attribute, ExternalInterface, OpOperand, Operation, Value}
-  alias Zirium.Options
   alias Zirium.Runtime.Hook
 
   @enforce_keys [:ref]

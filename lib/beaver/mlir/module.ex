@@ -9,13 +9,13 @@ defmodule Beaver.MLIR.Module do
 
   @behaviour Access
 
-  alias Beaver.{Deferred, MLIR}
+  alias Beaver.{Deferred, MLIR, Options}
   alias Beaver.MLIR.{Block, Diagnostic, Location, Operation}
-  alias Zirium.Options
   alias Zirium.Runtime.Native
 
   @doc """
   Parses and verifies text or bytecode. Ops that are not in a module are wrapped in one.
+  The warnings about a source that is accepted are logged.
 
   ## Options
 
@@ -27,7 +27,11 @@ defmodule Beaver.MLIR.Module do
   def create(source, opts \\ []) do
     opts = Options.validate!(opts, [ctx: nil, file: "-", verify: true], "Module.create")
     verify = Options.boolean!(opts, :verify)
-    Deferred.from_opts(opts, &Native.module_parse(&1, source, opts[:file], verify))
+
+    Deferred.from_opts(opts, fn ctx ->
+      with {:ok, {module, warnings}} <- Native.module_parse(ctx, source, opts[:file], verify),
+           do: Diagnostic.Sink.pass({:ok, module}, warnings)
+    end)
   end
 
   @doc "Like `create/2`, but needs `:ctx`, and raises `ArgumentError` with the diagnostics."

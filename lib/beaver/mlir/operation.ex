@@ -12,9 +12,8 @@ defmodule Beaver.MLIR.Operation do
 
   @behaviour Access
 
-  alias Beaver.{Changeset, Deferred, MLIR, Walker}
+  alias Beaver.{Changeset, Deferred, MLIR, Options, Walker}
   alias Beaver.MLIR.{Attribute, Block, IRMapping, Location, OpOperand, Region, Value}
-  alias Zirium.Options
   alias Zirium.Runtime.Native
 
   @type name :: String.t() | atom()

@@ -14,8 +14,7 @@ defmodule Beaver.MLIR.Pass do
   manager. See [Passes](passes.md).
   """
 
-  alias Beaver.MLIR
-  alias Zirium.Options
+  alias Beaver.{MLIR, Options}
 
   @enforce_keys [:flag]
   defstruct [:flag, options: ""]
@@ -81,7 +80,7 @@ defmodule Beaver.MLIR.Pass do
   """
   @spec fail!(MLIR.Location.t(), String.t()) :: no_return()
   def fail!(%{__struct__: MLIR.Location} = location, message) when is_binary(message) do
-    raise Zirium.PassFailure, location: location, message: message
+    raise Beaver.MLIR.Pass.Failure, location: location, message: message
   end
 
   defp option({name, value}) when is_atom(name) do

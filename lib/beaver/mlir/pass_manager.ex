@@ -7,9 +7,8 @@ defmodule Beaver.MLIR.PassManager do
   """
 
   alias __MODULE__.{Runner, Steps}
-  alias Beaver.MLIR
+  alias Beaver.{MLIR, Options}
   alias Beaver.MLIR.{Diagnostic, HandleError, Operation, Pass}
-  alias Zirium.Options
   alias Zirium.Runtime.{Cell, Host, Native}
 
   @enforce_keys [:ctx, :cell]

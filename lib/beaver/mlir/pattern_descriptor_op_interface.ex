@@ -10,7 +10,7 @@ defmodule Beaver.MLIR.PatternDescriptorOpInterface do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{ExternalInterface, Operation, RewritePatternSet, TransformOpInterface}
-  alias Zirium.Rewrite.Lent
+  alias Beaver.MLIR.Rewrite.Lent
 
   @doc "Adds patterns to the set, which expires when this returns."
   @callback populate_patterns(Operation.t(), RewritePatternSet.t()) :: term()

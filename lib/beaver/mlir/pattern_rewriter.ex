@@ -4,5 +4,5 @@ defmodule Beaver.MLIR.PatternRewriter do
   """
 
   use Zirium.Runtime.Handle, printable: false
-  use Zirium.RewriterFunctions
+  use Beaver.MLIR.RewriterBase.Delegates
 end

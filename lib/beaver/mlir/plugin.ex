@@ -11,9 +11,8 @@ defmodule Beaver.MLIR.Plugin do
   """
 
   alias __MODULE__.Error
-  alias Beaver.MLIR
-  alias Zirium.{Options, Toolchain}
-  alias Zirium.Runtime.Native
+  alias Beaver.{MLIR, Options}
+  alias Zirium.Runtime.{Native, Toolchain}
 
   @variable "ZIRIUM_MLIR_PLUGIN_PATH"
 

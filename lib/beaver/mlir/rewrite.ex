@@ -6,10 +6,10 @@ defmodule Beaver.MLIR.Rewrite do
   alias Beaver.MLIR
   alias Beaver.MLIR.{FrozenRewritePatternSet, LogicalResult, RewritePattern, RewritePatternSet}
   alias Beaver.MLIR.GreedyRewriteDriverConfig, as: Config
+  alias Beaver.Options
+  alias Beaver.MLIR.Rewrite.{Hosted, PDL, Set}
   alias Beaver.Pattern.Native.Descriptor
-  alias Zirium.Options
   alias Zirium.Runtime.Native
-  alias Zirium.Rewrite.{Hosted, PDL, Set}
 
   @type pattern ::
           RewritePattern.t()

@@ -9,9 +9,8 @@ defmodule Beaver.MLIR.RewritePattern do
   `c:destruct/1` that do nothing.
   """
 
-  alias Beaver.MLIR
+  alias Beaver.{MLIR, Options}
   alias Beaver.Pattern.Native.Descriptor
-  alias Zirium.Options
 
   defstruct [:name, :root, :benefit, :timeout, :init_state, :construct, :destruct] ++
               [:match_and_rewrite]

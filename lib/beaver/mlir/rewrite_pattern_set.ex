@@ -4,10 +4,9 @@ defmodule Beaver.MLIR.RewritePatternSet do
   """
 
   alias Beaver.MLIR
-  alias Beaver.MLIR.{FrozenRewritePatternSet, RewritePattern}
+  alias Beaver.MLIR.{FrozenRewritePatternSet, Ledger, RewritePattern}
+  alias Beaver.MLIR.Rewrite.{Hosted, PDL, Set}
   alias Beaver.Pattern.Native.Descriptor
-  alias Beaver.MLIR.Ledger
-  alias Zirium.Rewrite.{Hosted, PDL, Set}
 
   @derive {Inspect, only: []}
   defstruct [:ctx, :ledger, :host, :live]

@@ -10,7 +10,7 @@ defmodule Beaver.MLIR.StringRef do
 
   @doc "Wraps a string, or an atom's name."
   @spec create(String.t() | atom() | t()) :: t()
-  def create(string), do: %__MODULE__{data: Zirium.Options.name!(string)}
+  def create(string), do: %__MODULE__{data: Beaver.Options.name!(string)}
 
   defimpl String.Chars do
     def to_string(%{data: data}), do: data

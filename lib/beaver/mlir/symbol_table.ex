@@ -3,8 +3,7 @@ defmodule Beaver.MLIR.SymbolTable do
   Finding ops, such as functions, by name.
   """
 
-  alias Beaver.MLIR
-  alias Zirium.Options
+  alias Beaver.{MLIR, Options}
   alias Zirium.Runtime.Native
 
   @doc "The attribute that holds a symbol's name."

@@ -10,9 +10,8 @@ defmodule Beaver.MLIR.Type do
 
   use Zirium.Runtime.Handle
 
-  alias Beaver.{Deferred, MLIR}
-  alias Beaver.MLIR.Attribute
-  alias Zirium.{Builtin, Options}
+  alias Beaver.{Deferred, MLIR, Options}
+  alias Beaver.MLIR.{Attribute, Builtin}
   alias Zirium.Runtime.Native
 
   @typedoc "A type, a deferred one, or one from a Slang dialect."

@@ -7,10 +7,9 @@ defmodule Beaver.MLIR.TypeConverter do
   first if other types should stay; a converter with no conversions keeps every type.
   """
 
-  alias Beaver.MLIR.{Location, RewriterBase, Type, Value}
-  alias Beaver.MLIR.Ledger
-  alias Zirium.Options
-  alias Zirium.Conversion.Callbacks
+  alias Beaver.Options
+  alias Beaver.MLIR.{Ledger, Location, RewriterBase, Type, Value}
+  alias Beaver.MLIR.Conversion.Callbacks
 
   @derive {Inspect, only: []}
   defstruct [:ledger, :timeout]

@@ -3,9 +3,8 @@ defmodule Beaver.Pattern.Native do
   Rewrite patterns whose bodies are ordinary Elixir. `use` or `import` it for `defrewrite/3`.
   """
 
-  alias Beaver.{MLIR, Walker}
+  alias Beaver.{MLIR, Options, Walker}
   alias Beaver.Pattern.Native.Descriptor
-  alias Zirium.Options
 
   @builder_options [:root, :benefit, :init_state, :construct, :destruct]
   @match_options [:operands, :results, :attributes]

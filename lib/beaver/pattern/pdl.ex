@@ -2,10 +2,9 @@ defmodule Beaver.Pattern.PDL do
   @moduledoc false
   # Writes the ops of the `pdl` dialect for the forms of `Beaver.Pattern`.
 
+  alias Beaver.{MLIR, Options, SSA}
   alias Beaver.DSL.Scope
-  alias Beaver.{MLIR, SSA}
-  alias Beaver.MLIR.{Attribute, Block, Location, ODS, Operation, Region, Type, Value}
-  alias Zirium.{Builtin, Options}
+  alias Beaver.MLIR.{Attribute, Block, Builtin, Location, ODS, Operation, Region, Type, Value}
 
   @kinds %{
     "!pdl.attribute" => :attribute,

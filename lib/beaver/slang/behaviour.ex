@@ -4,10 +4,10 @@ defmodule Beaver.Slang.Behaviour do
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Attribute, ExternalInterface, Operation, RewritePatternSet, Type, Value}
+  alias Beaver.MLIR.Rewrite.Lent
   alias Beaver.Pattern.Native.Descriptor
   alias Beaver.Slang.{Definition, Element, Schema}
   alias Zirium.Runtime.{Hook, Native}
-  alias Zirium.Rewrite.Lent
 
   @typedoc "A hook, with the name of the op, type or attribute that it belongs to."
   @type named_hook :: {String.t(), Hook.t()}

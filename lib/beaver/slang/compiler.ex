@@ -20,7 +20,7 @@ defmodule Beaver.Slang.Compiler do
 
     Module.put_attribute(env.module, :slang_dialect, {name, callbacks, env})
     Module.register_attribute(env.module, :slang_declarations, accumulate: true)
-    Module.put_attribute(env.module, :after_compile, Zirium.Batch.Portable)
+    Module.put_attribute(env.module, :after_compile, Beaver.Slang.KeptCode)
     Module.put_attribute(env.module, :before_compile, {__MODULE__, :finish})
   end
 

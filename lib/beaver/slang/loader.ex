@@ -2,9 +2,8 @@ defmodule Beaver.Slang.Loader do
   @moduledoc false
   # Takes a dialect's schema into a context: first as IRDL, then registered, then with callbacks.
 
-  alias Beaver.MLIR
+  alias Beaver.{MLIR, Options}
   alias Beaver.Slang.{Behaviour, Definition, Element, Graph, Schema, Syntax}
-  alias Zirium.Options
   alias Zirium.Runtime.Native
 
   @spec irdl(MLIR.Context.t(), module()) :: MLIR.Module.t()

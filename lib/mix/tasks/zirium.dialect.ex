@@ -25,7 +25,9 @@ defmodule Mix.Tasks.Zirium.Dialect do
   use Mix.Task
 
   alias Beaver.{MLIR, Slang}
-  alias Zirium.{CLI, DialectRegistry}
+  alias Mix.Zirium.CLI
+  alias Zirium.DialectRegistry
+  alias Zirium.Pipeline.Names
   alias Zirium.Runtime.Native
 
   @task "zirium.dialect"
@@ -34,15 +36,17 @@ defmodule Mix.Tasks.Zirium.Dialect do
 
   @impl Mix.Task
   @spec run([String.t()]) :: :ok
-  def run(argv) do
+  def run(argv), do: CLI.run(fn -> execute(argv) end)
+
+  defp execute(argv) do
     {opts, names} = CLI.parse!(argv, @task, @switches, o: :output, r: :require)
     if length(names) != 1, do: CLI.usage!(@task, "expected one module")
     if opts[:to] not in @forms, do: CLI.usage!(@task, "--to is one of #{Enum.join(@forms, ", ")}")
     if opts[:skeleton] && opts[:to] != "cpp", do: CLI.usage!(@task, "--skeleton needs --to cpp")
 
     CLI.prepare_project()
-    Enum.each(Keyword.get_values(opts, :require), &CLI.require!/1)
-    text = export(CLI.module!(hd(names)), opts)
+    Enum.each(Keyword.get_values(opts, :require), &Names.require!/1)
+    text = export(Names.module!(hd(names)), opts)
     CLI.unwrap(CLI.write(opts[:output] || "-", String.trim_trailing(text) <> "\n"))
   end
 
@@ -58,8 +62,6 @@ defmodule Mix.Tasks.Zirium.Dialect do
         "registry" -> to_registry(module)
       end
     end)
-  rescue
-    error in [ArgumentError, MLIR.Plugin.Error] -> Mix.raise(error.message)
   end
 
   defp to_registry(module) do

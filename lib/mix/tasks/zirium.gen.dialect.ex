@@ -24,15 +24,17 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
   use Mix.Task
 
   alias Beaver.MLIR
-  alias Zirium.{CLI, Generator}
+  alias Mix.Zirium.{CLI, Generator}
+  alias Mix.Zirium.Generator.{FromIRDL, Starter}
   alias Zirium.Runtime.Native
-  alias Zirium.Generator.{FromIRDL, Starter}
 
   @task "zirium.gen.dialect"
 
   @impl Mix.Task
   @spec run([String.t()]) :: :ok
-  def run(argv) do
+  def run(argv), do: CLI.run(fn -> execute(argv) end)
+
+  defp execute(argv) do
     {opts, subjects} = CLI.parse!(argv, @task, module: :string, force: :boolean)
     if length(subjects) != 1, do: CLI.usage!(@task, "expected one name, module or IRDL file")
     if Mix.Project.umbrella?(), do: Mix.raise("run this in one of the umbrella's applications")

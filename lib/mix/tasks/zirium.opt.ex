@@ -56,29 +56,70 @@ defmodule Mix.Tasks.Zirium.Opt do
 
   use Mix.Task
 
-  alias Zirium.CLI
-  alias Zirium.Opt.{Arguments, Many, Processor, Setup}
+  alias Mix.Zirium.{CLI, OutDir}
+  alias Zirium.Pipeline.Opt
+  alias Zirium.Pipeline.Opt.Arguments
 
   @impl Mix.Task
   @spec run([String.t()]) :: :ok
   def run(argv) do
-    case Arguments.parse!(argv) do
-      %{help?: true} -> IO.write(@moduledoc)
-      %{color?: nil} = arguments -> execute(%{arguments | color?: CLI.color?()})
-      arguments -> execute(arguments)
-    end
+    CLI.run(fn ->
+      case checking(fn -> Arguments.parse!(argv) end) do
+        %{help?: true} -> IO.write(@moduledoc)
+        %{color?: nil} = arguments -> execute(%{arguments | color?: CLI.color?()})
+        arguments -> execute(arguments)
+      end
+    end)
   end
 
   defp execute(arguments) do
     CLI.prepare_project()
-    setup = Setup.new!(arguments)
-    ok? = if arguments.out_dir, do: Many.run(setup), else: run_one(setup)
-    if ok?, do: :ok, else: CLI.fail()
+
+    case checking(fn -> Opt.new(arguments) end) do
+      {:ok, opt} ->
+        for {:pipeline, text} <- arguments.steps, do: check_pipeline!(text, arguments)
+        ok? = if arguments.out_dir, do: OutDir.run(opt), else: run_one(opt)
+        if ok?, do: :ok, else: CLI.fail()
+
+      {:error, diagnostics} ->
+        CLI.report(diagnostics)
+        CLI.fail()
+    end
   end
 
-  defp run_one(%{arguments: arguments} = setup) do
+  defp checking(work) do
+    work.()
+  rescue
+    error in ArgumentError -> usage!(error.message)
+  end
+
+  @spec usage!(String.t()) :: no_return()
+  defp usage!(message), do: CLI.usage!("zirium.opt", message)
+
+  # `mlir-opt` refuses these, though their meaning is clear. A test's `RUN` line may have them.
+  defp check_pipeline!(text, arguments) do
+    if List.keymember?(arguments.steps, :pass, 0),
+      do: usage!("'--pass-pipeline' can't be used with individual pass options")
+
+    case Arguments.anchor(text) do
+      {anchor, _passes} when anchor in ["builtin.module", "any"] ->
+        :ok
+
+      {anchor, _passes} ->
+        Mix.raise(
+          "can't run '#{anchor}' pass manager on 'builtin.module' op; write 'builtin.module(#{text})'"
+        )
+
+      nil ->
+        Mix.raise(
+          "expected pass pipeline to be wrapped with the anchor operation type, e.g. 'builtin.module(...)'"
+        )
+    end
+  end
+
+  defp run_one(%{arguments: arguments} = opt) do
     {source, name} = read!(List.first(arguments.inputs, "-"))
-    outcome = Processor.process(setup, source, name)
+    outcome = Opt.process(opt, source, name)
     IO.write(:stderr, outcome.messages)
     output = arguments.output || "-"
     if outcome.ok? or output == "-", do: CLI.unwrap(CLI.write(output, outcome.output))
@@ -93,7 +134,7 @@ defmodule Mix.Tasks.Zirium.Opt do
         {source, path}
 
       {:error, :eisdir} ->
-        Arguments.usage!("#{path} is a folder, which needs --out-dir")
+        usage!("#{path} is a folder, which needs --out-dir")
 
       {:error, reason} ->
         Mix.raise("cannot open input file '#{path}': #{:file.format_error(reason)}")

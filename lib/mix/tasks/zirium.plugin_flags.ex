@@ -20,7 +20,8 @@ defmodule Mix.Tasks.Zirium.PluginFlags do
 
   use Mix.Task
 
-  alias Zirium.{CLI, Toolchain}
+  alias Mix.Zirium.CLI
+  alias Zirium.Runtime.Toolchain
 
   @impl Mix.Task
   @spec run([String.t()]) :: :ok

@@ -29,9 +29,10 @@ defmodule Mix.Tasks.Zirium.Query do
 
   use Mix.Task
 
-  import Zirium.CLI, only: [unwrap: 1]
+  import Mix.Zirium.CLI, only: [unwrap: 1]
 
-  alias Zirium.{CLI, Diagnostic, DialectRegistry, ParsedFile}
+  alias Mix.Zirium.CLI
+  alias Zirium.{Diagnostic, DialectRegistry, ParsedFile}
   alias Zirium.Runtime.Native
 
   @registry_limits [
@@ -47,7 +48,9 @@ defmodule Mix.Tasks.Zirium.Query do
 
   @impl Mix.Task
   @spec run([String.t()]) :: :ok
-  def run(argv) do
+  def run(argv), do: CLI.run(fn -> execute(argv) end)
+
+  defp execute(argv) do
     {opts, arguments} = CLI.parse!(argv, "zirium.query", @switches, f: :program_file)
     CLI.prepare_project()
 

@@ -2,7 +2,8 @@ defmodule Zirium.Batch.Modules do
   @moduledoc false
   # Sends another VM the modules that a job needs and that it lacks. What it has of its own stays.
 
-  alias Zirium.Batch.{Job, Portable}
+  alias Beaver.Slang.KeptCode
+  alias Zirium.Batch.Job
 
   @type call :: (module(), atom(), list() -> term())
 
@@ -12,7 +13,7 @@ defmodule Zirium.Batch.Modules do
   @doc "Raises unless the code of every module that the job names can be sent."
   @spec check!(Job.t()) :: :ok
   def check!(job) do
-    case Enum.find(named_in(job), &(:code.which(&1) != :preloaded and !Portable.code(&1))) do
+    case Enum.find(named_in(job), &(:code.which(&1) != :preloaded and !KeptCode.code(&1))) do
       nil -> :ok
       module -> raise ArgumentError, advice(module, Atom.to_string(module))
     end
@@ -37,7 +38,7 @@ defmodule Zirium.Batch.Modules do
         if standing(module, md5) == :wanted do
           {:module, ^module} = :code.load_binary(module, @origin, code)
           # This node may have to pass it on to an isolated VM.
-          Portable.keep(module, code)
+          KeptCode.keep(module, code)
         end
       end,
       [node()]
@@ -72,7 +73,7 @@ defmodule Zirium.Batch.Modules do
     mentioned =
       for {module, standing} <- call.(__MODULE__, :survey, [versions]),
           standing != :own,
-          code = Portable.code(module) do
+          code = KeptCode.code(module) do
         if standing == :wanted, do: call.(__MODULE__, :load, [module, code])
         constants(code)
       end

@@ -5,6 +5,7 @@ defmodule Zirium.Batch.Peer do
 
   alias Zirium.Batch
   alias Zirium.Batch.{Job, Modules}
+  alias Zirium.Runtime.Native
 
   @enforce_keys [:pid, :monitor]
   defstruct @enforce_keys
@@ -29,18 +30,22 @@ defmodule Zirium.Batch.Peer do
     kind, reason -> {:error, Exception.format_banner(kind, reason)}
   end
 
-  @spec run(t(), Job.item()) :: Batch.outcome()
+  @doc "Also says whether the VM is still `:sound`, or `:worn` by a crash that it contained."
+  @spec run(t(), Job.item()) :: {:sound | :worn, Batch.outcome()}
   def run(peer, item), do: :peer.call(peer.pid, __MODULE__, :run_here, [item], :infinity)
 
   @doc "Runs in the isolated VM."
-  @spec run_here(Job.item()) :: Batch.outcome()
+  @spec run_here(Job.item()) :: {:sound | :worn, Batch.outcome()}
   def run_here(item) do
     job = :persistent_term.get(__MODULE__)
     {_pid, monitor} = spawn_monitor(fn -> exit({:shutdown, {Job, Job.run(job, item)}}) end)
 
     receive do
-      {:DOWN, ^monitor, _, _, {:shutdown, {Job, outcome}}} -> outcome
-      {:DOWN, ^monitor, _, _, reason} -> exit(reason)
+      {:DOWN, ^monitor, _, _, {:shutdown, {Job, outcome}}} ->
+        {if(Native.crash_census() == 0, do: :sound, else: :worn), outcome}
+
+      {:DOWN, ^monitor, _, _, reason} ->
+        exit(reason)
     end
   end
 

@@ -3,7 +3,7 @@ defmodule Zirium.Batch.Result do
   What a batch made of one source.
 
   `:index` counts the sources from zero, `:value` is what the `:output` option asked for,
-  `:diagnostics` are the warnings and remarks of the steps, and `:node` is where it ran.
+  `:diagnostics` are the warnings and remarks about it, and `:node` is where it ran.
   """
 
   @enforce_keys [:index, :name, :value, :diagnostics, :node]

@@ -52,7 +52,7 @@ defmodule Zirium.Batch.Worker do
   end
 
   defp execute(%{isolated: false, job: job} = state, item),
-    do: supervise(state, item, fn -> Job.run(job, item) end)
+    do: supervise(state, item, fn -> {:sound, Job.run(job, item)} end)
 
   defp execute(%{peer: nil} = state, item) do
     case Peer.start(state.job) do
@@ -69,8 +69,12 @@ defmodule Zirium.Batch.Worker do
     task = spawn_link(fn -> exit({:shutdown, {__MODULE__, work.()}}) end)
 
     receive do
-      {:EXIT, ^task, {:shutdown, {__MODULE__, outcome}}} ->
+      {:EXIT, ^task, {:shutdown, {__MODULE__, {:sound, outcome}}}} ->
         {outcome, state}
+
+      # A contained crash keeps a thread and memory until its VM ends.
+      {:EXIT, ^task, {:shutdown, {__MODULE__, {:worn, outcome}}}} ->
+        {outcome, drop_peer(state)}
 
       {:EXIT, ^task, reason} ->
         detail = "its process died: #{Exception.format_exit(reason)}"

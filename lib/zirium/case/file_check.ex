@@ -3,10 +3,10 @@ defmodule Zirium.Case.FileCheck do
   # Runs LLVM's FileCheck.
 
   @doc "Matches `input` against checks, which are text or a file. An error has FileCheck's report."
-  @spec run(binary(), {:text, binary()} | {:file, Path.t()}, [String.t()]) ::
+  @spec run(binary(), {:text, binary()} | {:file, Path.t()}, [String.t()], Enumerable.t()) ::
           :ok | {:error, String.t()}
-  def run(input, checks, flags) do
-    program = Zirium.Toolchain.tool!("FileCheck")
+  def run(input, checks, flags, env \\ []) do
+    program = Zirium.Runtime.Toolchain.tool!("FileCheck")
     name = "zirium-filecheck-#{System.pid()}-#{System.unique_integer([:positive])}"
     folder = Path.join(System.tmp_dir!(), name)
     File.mkdir!(folder)
@@ -22,7 +22,7 @@ defmodule Zirium.Case.FileCheck do
 
       arguments = [checks, "--input-file=" <> write.("input", input) | flags]
 
-      case System.cmd(program, arguments, stderr_to_stdout: true) do
+      case System.cmd(program, arguments, stderr_to_stdout: true, env: env) do
         {_output, 0} -> :ok
         {report, _status} -> {:error, String.replace(report, folder <> "/", "")}
       end

@@ -2,12 +2,16 @@ defmodule Zirium.Case.MlirFile do
   @moduledoc false
   # One `.mlir` file as a test.
 
-  alias Beaver.MLIR
-  alias Zirium.{ExpectedDiagnostics, Options, Setup, SourceReport, SplitInput, Steps}
-  alias Zirium.Case.{FileCheck, Run, RunLine}
+  alias Beaver.Options
+  alias Zirium.Pipeline
+  alias Zirium.Case.{Directives, FileCheck, RunLine}
+  alias Zirium.Pipeline.{Opt, Setup, SourceReport, Steps}
 
   # ExUnit makes an atom of a test's name, together with that of its `describe`.
   @longest_name 120
+
+  # What MLIR's own test suite sets. A flag on the `RUN` line overrides it.
+  @file_check_env [{"FILECHECK_OPTS", "--enable-var-scope --allow-unused-prefixes=false"}]
 
   @doc "The `.mlir` files in a folder. Raises if there are none, since that is a wrong path."
   @spec list!(Path.t()) :: [Path.t()]
@@ -19,19 +23,37 @@ defmodule Zirium.Case.MlirFile do
   @spec name(Path.t()) :: String.t()
   def name(path), do: path |> Path.relative_to_cwd() |> String.slice(-@longest_name..-1//1)
 
+  @doc "The tags of the file's test."
+  @spec tags(Path.t()) :: keyword()
+  def tags(path) do
+    case Directives.read(File.read!(path)) do
+      %{skip: nil} -> [mlir: path]
+      %{skip: reason} -> [mlir: path, skip: reason]
+    end
+  rescue
+    # The test raises it again, and fails alone.
+    _error in [ArgumentError, File.Error, Regex.CompileError] -> [mlir: path]
+  end
+
   @doc "Follows each `RUN` line in a new context, and raises `ExUnit.AssertionError` if one fails."
   @spec run(Path.t(), Setup.t(), keyword()) :: :ok
   def run(path, setup, opts) do
-    steps = Options.validate!(opts, [steps: []], "mlir_tests")[:steps]
-    source = File.read!(path)
+    steps = Steps.new(Options.validate!(opts, [steps: []], "mlir_tests")[:steps])
+    test = %{path: path, source: File.read!(path), base: %Pipeline{setup: setup, steps: steps}}
+    directives = Directives.read(test.source)
+    lines = for line <- directives.runs, do: {line, RunLine.commands!(line, path)}
 
-    for {line, [{:opt, first} | commands]} <- RunLine.read(source) do
-      test = %{path: path, line: line, setup: setup}
-      output = opt(test, %{first | passes: [steps | first.passes]}, source, path)
-      Enum.reduce(commands, output, &pipe(test, &1, &2))
+    failure =
+      Enum.find_value(lines, fn {line, commands} ->
+        with {:error, report} <- pipe(commands, {test.source, path}, test),
+             do: "RUN: #{line}\n\n#{report}"
+      end)
+
+    case {failure, directives.must_fail?} do
+      {nil, true} -> fail(path, "XFAIL says that this test fails, but it passed")
+      {report, false} when report != nil -> fail(path, report)
+      _as_announced -> :ok
     end
-
-    :ok
   end
 
   defp beneath(path) do
@@ -45,39 +67,34 @@ defmodule Zirium.Case.MlirFile do
     end
   end
 
-  defp pipe(test, {:opt, options}, input), do: opt(test, options, input, "<stdin>")
+  defp pipe([], _input, _test), do: nil
 
-  defp pipe(test, {:filecheck, flags}, input) do
-    with {:error, report} <- FileCheck.run(input, {:file, test.path}, flags),
-         do: fail(test, report)
+  defp pipe([{:filecheck, flags}], {text, _name}, test) do
+    with :ok <- FileCheck.run(text, {:file, test.path}, flags, @file_check_env), do: nil
   end
 
-  defp opt(test, options, source, file) do
-    parts = if options.split, do: elem(SplitInput.split(source, file), 0), else: [source]
-    {outputs, problems} = parts |> Enum.map(&part(test, options, &1, file)) |> Enum.unzip()
+  defp pipe([{:opt, arguments} | rest], piped, test) do
+    {source, name} = if arguments.inputs == [test.path], do: {test.source, test.path}, else: piped
 
-    case Enum.concat(problems) do
-      [] -> Enum.join(outputs, SplitInput.marker() <> "\n")
-      problems -> fail(test, SourceReport.render(problems, sources: %{file => source}))
+    with {:ok, opt} <- resolve(arguments, test.base) do
+      case Opt.process(opt, source, name) do
+        %{ok?: true, output: output, messages: messages} ->
+          IO.write(:stderr, messages)
+          # The steps of `mlir_tests` run once.
+          pipe(rest, {output, "<stdin>"}, put_in(test.base.steps, []))
+
+        %{messages: messages} ->
+          {:error, messages}
+      end
     end
   end
 
-  defp part(test, options, source, file) do
-    ctx = Setup.context!(test.setup)
-    if options.allow_unregistered, do: MLIR.Context.allow_unregistered_dialects(ctx)
-    {module, found} = Run.source(source, file, ctx, Steps.new(options.passes))
-    printing = [generic: options.generic, debug_info: options.debug_info]
-    output = if module, do: MLIR.to_string(module, printing), else: ""
-    MLIR.Context.destroy(ctx)
-
-    cond do
-      options.verify -> {output, ExpectedDiagnostics.check(found, source, file)}
-      module -> {output, []}
-      true -> {output, found}
-    end
+  defp resolve(arguments, base) do
+    with {:error, found} <- Opt.new(arguments, base), do: {:error, SourceReport.render(found)}
+  rescue
+    error in ArgumentError -> {:error, error.message}
   end
 
-  @spec fail(map(), String.t()) :: no_return()
-  defp fail(test, report),
-    do: raise(ExUnit.AssertionError, message: "#{test.path}\nRUN: #{test.line}\n\n#{report}")
+  @spec fail(Path.t(), String.t()) :: no_return()
+  defp fail(path, report), do: raise(ExUnit.AssertionError, message: "#{path}\n#{report}")
 end

@@ -49,6 +49,7 @@ defmodule Zirium.Runtime.Native do
   native host_create(pos_integer(), pid(), pid() | nil, boolean()) :: reference()
   native host_is_overdue(reference()) :: boolean()
   native pool_census() :: {threads :: index(), tasks :: index()}
+  native crash_census() :: index()
   native relay_census() :: index()
   native handle_identity(term()) :: index()
 
@@ -65,8 +66,7 @@ defmodule Zirium.Runtime.Native do
 
   # Modules
   native module_empty(location()) :: mod()
-  native module_parse(ctx(), binary(), binary(), boolean()) :: checked(mod())
-  native module_parse_with_warnings(ctx(), binary(), binary()) :: checked({mod(), diagnostics()})
+  native module_parse(ctx(), binary(), binary(), boolean()) :: checked({mod(), diagnostics()})
   native module_body(op()) :: block()
   native module_from_operation(op()) :: mod()
   native module_destroy(op()) :: :ok
@@ -228,7 +228,9 @@ defmodule Zirium.Runtime.Native do
   native plugin_load_pass(binary()) :: {:ok | :error, tuple()}
 
   # Execution
-  native engine_create(op(), index(), [String.t()], [{String.t(), type()}]) :: reference()
+  native engine_create(op(), index(), [String.t()], [{String.t(), type()}]) ::
+           {:ok, reference()} | {:error, {summary :: String.t(), diagnostics()}}
+
   native engine_signature(engine(), String.t()) :: {inputs :: list(), results :: list()}
   native engine_call(engine(), String.t(), list()) :: {results :: list(), read_back :: [binary()]}
   native engine_destroy(engine()) :: :ok
@@ -255,7 +257,7 @@ defmodule Zirium.Runtime.Native do
   native file_format(file(), pos_integer()) :: binary()
   native file_edit(file(), [{index(), index(), binary()}]) :: outcome({file(), binary()})
   native document_lower(ctx(), file(), strict? :: boolean()) :: {mod() | nil, findings()}
-  native document_verify(mod()) :: findings()
+  native document_verify(mod()) :: {valid? :: boolean(), findings()}
   native document_canonical(mod(), locations? :: boolean()) :: binary()
   native document_custom(mod(), file(), locations? :: boolean()) :: binary()
   native document_preserving(mod(), file(), strict? :: boolean()) :: binary()

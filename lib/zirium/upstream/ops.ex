@@ -5,7 +5,7 @@ defmodule Zirium.Upstream.Ops do
   alias Zirium.Upstream.OpHeaders
 
   # One binary compiles much faster than thousands of literals.
-  @encoded Zirium.Toolchain.include_dir()
+  @encoded Zirium.Runtime.Toolchain.include_dir()
            |> OpHeaders.read()
            |> Map.new(&{&1.name, &1})
            |> :erlang.term_to_binary([:compressed])

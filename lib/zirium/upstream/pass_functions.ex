@@ -9,7 +9,8 @@ defmodule Zirium.Upstream.PassFunctions do
 
   defmacro __using__(under: folders) do
     quote bind_quoted: [folders: folders] do
-      for pass <- Zirium.Upstream.PassHeaders.read(Zirium.Toolchain.include_dir(), folders) do
+      for pass <-
+            Zirium.Upstream.PassHeaders.read(Zirium.Runtime.Toolchain.include_dir(), folders) do
         function = pass.flag |> String.replace("-", "_") |> String.to_atom()
         known = {pass.flag, pass.options}
 
@@ -50,7 +51,7 @@ defmodule Zirium.Upstream.PassFunctions do
   @spec new(known(), keyword()) :: Pass.t()
   def new({flag, names}, options) do
     spellings = for name <- names, do: {String.to_atom(String.replace(name, "-", "_")), name}
-    Zirium.Options.validate!(options, spellings, flag)
+    Beaver.Options.validate!(options, spellings, flag)
     Pass.new(flag, for({key, value} <- options, do: {spellings[key], value}))
   end
 end

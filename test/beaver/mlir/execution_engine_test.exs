@@ -3,7 +3,7 @@ defmodule Beaver.MLIR.ExecutionEngineTest do
 
   alias Beaver.{Composer, MLIR, Native}
   alias Beaver.MLIR.{Buffer, ExecutionEngine, HandleError}
-  alias Zirium.Toolchain
+  alias Zirium.Runtime.Toolchain
 
   @scalars """
   func.func @scale(%n: i32, %x: f64) -> f64 {

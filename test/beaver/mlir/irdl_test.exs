@@ -188,7 +188,7 @@ defmodule Beaver.MLIR.IRDLTest do
       File.write!(path, source)
 
       {expected, 0} =
-        System.cmd(Zirium.Toolchain.tool!("mlir-translate"), ["--irdl-to-cpp", path])
+        System.cmd(Zirium.Runtime.Toolchain.tool!("mlir-translate"), ["--irdl-to-cpp", path])
 
       assert expected =~ "class OOp"
       assert IRDL.to_cpp(source) == {:ok, expected}
@@ -236,7 +236,9 @@ defmodule Beaver.MLIR.IRDLTest do
     end
 
     test "reads an upstream dialect" do
-      path = Path.join(Zirium.Toolchain.include_dir(), "mlir/Dialect/Index/IR/IndexOps.td")
+      path =
+        Path.join(Zirium.Runtime.Toolchain.include_dir(), "mlir/Dialect/Index/IR/IndexOps.td")
+
       {:ok, text} = IRDL.from_tablegen(path, dialect: "index", predicates: :drop)
       ctx = MLIR.Context.create(all_dialects: false)
 

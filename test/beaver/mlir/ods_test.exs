@@ -47,7 +47,7 @@ defmodule Beaver.MLIR.ODSTest do
 
   test "every dialect with ops that mlir-opt ships has a module" do
     {"Available Dialects: " <> list, 0} =
-      System.cmd(Zirium.Toolchain.tool!("mlir-opt"), ["--show-dialects"])
+      System.cmd(Zirium.Runtime.Toolchain.tool!("mlir-opt"), ["--show-dialects"])
 
     modules =
       for module <- Application.spec(:zirium, :modules),

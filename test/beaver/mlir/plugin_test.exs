@@ -212,7 +212,7 @@ defmodule Beaver.MLIR.PluginTest do
     printed = &String.split(capture_io(fn -> Mix.Tasks.Zirium.PluginFlags.run(&1) end))
     assert printed.([]) == Mix.Tasks.Zirium.PluginFlags.flags()
     assert printed.(["--cflags"]) ++ printed.(["--ldflags"]) == printed.([])
-    assert printed.(["--cxx"]) == [Zirium.Toolchain.cxx()]
+    assert printed.(["--cxx"]) == [Zirium.Runtime.Toolchain.cxx()]
     assert_raise Mix.Error, ~r/--libs/, fn -> printed.(["--libs"]) end
   end
 end

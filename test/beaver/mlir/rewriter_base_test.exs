@@ -310,7 +310,7 @@ defmodule Beaver.MLIR.RewriterBaseTest do
   end
 
   test "each rewriter has every function of the C API's" do
-    header = File.read!(Path.join(Zirium.Toolchain.include_dir(), "mlir-c/Rewrite.h"))
+    header = File.read!(Path.join(Zirium.Runtime.Toolchain.include_dir(), "mlir-c/Rewrite.h"))
 
     wanted =
       for [_, name] <- Regex.scan(~r/mlirRewriterBase(?:Get)?(\w+)\(/, header),

@@ -3,7 +3,7 @@ defmodule Mix.Tasks.Zirium.DialectTest do
 
   import Zirium.TaskHelpers
 
-  alias Zirium.Toolchain
+  alias Zirium.Runtime.Toolchain
 
   @moduletag :tmp_dir
 

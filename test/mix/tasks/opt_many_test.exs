@@ -4,7 +4,7 @@ defmodule Mix.Tasks.Zirium.OptManyTest do
   import Zirium.TaskHelpers
 
   alias Beaver.MLIR.Conversion.Plan
-  alias Zirium.Opt.Manifest
+  alias Mix.Zirium.OutDir.Manifest
   alias Zirium.TestPlugins
 
   @moduletag :tmp_dir
@@ -183,6 +183,42 @@ defmodule Mix.Tasks.Zirium.OptManyTest do
     for count <- [2, 0] do
       assert {0, "", errors} = opt(["#{dir}/in", "--out-dir", "#{dir}/in/out"])
       assert errors =~ "#{count} written, #{2 - count} unchanged"
+    end
+  end
+
+  for {signal, status} <- [TERM: 143, QUIT: 131] do
+    test "SIG#{signal} fails the task, and what was written is kept", %{tmp_dir: dir} do
+      # The second file's callback sends the signal, and never returns while this variable is set.
+      script =
+        put(dir, "stop.exs", """
+        defmodule Stop do
+          alias #{inspect(Plan)}
+
+          def plan,
+            do: Plan.add_dynamically_legal_op(Plan.new(mode: :partial), "func.func", &legal/1, version: 1)
+
+          defp legal(op) do
+            if System.get_env("STOP") && to_string(op) =~ "@b" do
+              System.cmd("sh", ["-c", "kill -#{unquote(signal)} \#{System.pid()}"])
+              Process.sleep(:infinity)
+            end
+
+            :legal
+          end
+        end
+        """)
+
+      task = ~w(mix zirium.opt --plan Stop.plan -r) ++ [script]
+      many = task ++ ["#{dir}/in", "--out-dir", "#{dir}/out", "--jobs=1"]
+      assert {unquote(status), "", errors} = command(dir, ["env", "STOP=1" | many])
+      assert errors =~ "1 written, 0 unchanged, 0 failed, 1 left undone by a signal\n"
+      assert Enum.sort(File.ls!("#{dir}/out")) == [".zirium-fingerprints", "a.mlir"]
+
+      assert {0, "", errors} = command(dir, many)
+      assert errors =~ "1 written, 1 unchanged, 0 failed\n"
+
+      one = task ++ ["#{dir}/in/deep/b c.mlir"]
+      assert command(dir, ["env", "STOP=1" | one]) == {unquote(status), "", ""}
     end
   end
 

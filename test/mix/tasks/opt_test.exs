@@ -4,7 +4,8 @@ defmodule Mix.Tasks.Zirium.OptTest do
   import Zirium.TaskHelpers
 
   alias Beaver.MLIR.Conversion.Plan
-  alias Zirium.{TestPlugins, Toolchain}
+  alias Zirium.TestPlugins
+  alias Zirium.Runtime.Toolchain
 
   @moduletag :tmp_dir
   @moduletag timeout: 300_000

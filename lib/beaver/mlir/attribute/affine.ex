@@ -2,8 +2,7 @@ defmodule Beaver.MLIR.Attribute.Affine do
   @moduledoc false
   # Affine expressions as Elixir data. Maps are built from text, so MLIR's parser checks them.
 
-  alias Beaver.MLIR.Attribute
-  alias Zirium.Builtin
+  alias Beaver.MLIR.{Attribute, Builtin}
 
   @operators %{add: "+", mul: "*", mod: "mod", floor_div: "floordiv", ceil_div: "ceildiv"}
 

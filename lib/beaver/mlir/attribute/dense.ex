@@ -1,11 +1,10 @@
 defmodule Beaver.MLIR.Attribute.Dense do
   @moduledoc false
-  # Dense arrays and elements. Numbers cross as one binary where `Zirium.Scalar` knows their
+  # Dense arrays and elements. Numbers cross as one binary where `Beaver.MLIR.Scalar` knows their
   # type, and as an attribute each otherwise.
 
   alias Beaver.MLIR
-  alias Beaver.MLIR.{Attribute, Buffer, Type}
-  alias Zirium.{Builtin, Scalar}
+  alias Beaver.MLIR.{Attribute, Buffer, Builtin, Scalar, Type}
   alias Zirium.Runtime.Native
 
   # A few bytes of IR can describe a splat of any size.

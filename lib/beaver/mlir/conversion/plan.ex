@@ -20,9 +20,9 @@ defmodule Beaver.MLIR.Conversion.Plan do
     TypeConverter
   }
 
+  alias Beaver.Options
+  alias Beaver.MLIR.Conversion.{Callbacks, PlanEntries, Runner, Settings}
   alias Beaver.Pattern.Native.Descriptor
-  alias Zirium.Conversion.{Callbacks, PlanEntries, Runner, Settings}
-  alias Zirium.Options
 
   defstruct Settings.defaults() ++ [entries: []]
 
@@ -276,11 +276,11 @@ defmodule Beaver.MLIR.Conversion.Plan do
   @spec run(t(), MLIR.ir()) :: Conversion.result()
   def run(plan, ir), do: execute(plan, ir, []).result
 
-  @doc "Like `run/2`, but gives `ir` or raises `Beaver.MLIR.Conversion.Error`."
+  @doc "Like `run/2`, but gives `ir` and logs the diagnostics, or raises the error."
   @spec run!(t(), ir) :: ir when ir: MLIR.ir()
   def run!(plan, ir) do
     case run(plan, ir) do
-      {:ok, ir, _diagnostics} -> ir
+      {:ok, ir, diagnostics} -> MLIR.Diagnostic.Sink.pass(ir, diagnostics)
       {:error, error} -> raise error
     end
   end

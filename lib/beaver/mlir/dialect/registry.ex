@@ -3,8 +3,8 @@ defmodule Beaver.MLIR.Dialect.Registry do
   The ops that dialects define.
   """
 
+  alias Beaver.Options
   alias Beaver.MLIR.Context
-  alias Zirium.Options
   alias Zirium.Runtime.Native
 
   @doc """

@@ -2,8 +2,7 @@ defmodule Beaver.MLIR.ExecutionEngine.Arguments do
   @moduledoc false
   # Converts between Elixir values and the bytes that a compiled function takes and gives.
 
-  alias Beaver.MLIR.{Buffer, ExecutionEngine, Type}
-  alias Zirium.Scalar
+  alias Beaver.MLIR.{Buffer, ExecutionEngine, Scalar, Type}
 
   @typedoc "A scalar's type, or a memref's element type and shape."
   @type parameter :: String.t() | {String.t(), Type.shape()}

@@ -110,7 +110,7 @@ defmodule Beaver.MLIR.PassManager.Runner do
         :ok
     end
   catch
-    :error, %Zirium.PassFailure{location: location, message: message} ->
+    :error, %Beaver.MLIR.Pass.Failure{location: location, message: message} ->
       MLIR.Diagnostic.emit(location, message)
       Bridge.failed(nil, message)
 

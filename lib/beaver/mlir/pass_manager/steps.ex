@@ -2,10 +2,10 @@ defmodule Beaver.MLIR.PassManager.Steps do
   @moduledoc false
   # Flattens the many ways to give a pass into the steps that native code builds a manager from.
 
-  alias Beaver.MLIR
+  alias Beaver.{MLIR, Options}
   alias Beaver.MLIR.Pass
-  alias Zirium.{Options, Toolchain, Upstream}
-  alias Zirium.Runtime.Native
+  alias Zirium.Upstream
+  alias Zirium.Runtime.{Native, Toolchain}
 
   @passes Upstream.PassHeaders.read(
             Toolchain.include_dir(),

@@ -4,7 +4,7 @@ use rustler::{Encoder, Term};
 use zirium_mlir::{Attribute, Context, Location, Node, OpOperand, OwnedContext, Type, ensure};
 
 natives! {
-    quick: [context_of / 1, context_allow_unregistered / 2, context_census / 1, handle_identity / 1, pool_census / 0],
+    quick: [context_of / 1, context_allow_unregistered / 2, context_census / 1, handle_identity / 1, pool_census / 0, crash_census / 0],
     job: [
         context_create / 3,
         context_destroy / 1,
@@ -106,4 +106,8 @@ fn context_census(call: &mut Call, _: Context) -> Result<(usize, usize)> {
 
 fn pool_census(_: &mut Call) -> Result<(usize, usize)> {
     Ok(pool::census())
+}
+
+fn crash_census(_: &mut Call) -> Result<usize> {
+    Ok(crate::session::crash::count())
 }

@@ -6,8 +6,8 @@ use crate::terms::{Error, HandleFault, Result, anchor_of};
 use parking_lot::Mutex;
 use rustler::{Resource, ResourceArc, Term};
 use std::sync::{Arc, Once};
-use zirium_mlir::Type;
 use zirium_mlir::execution::{self, Buffer, Datum, Engine, EngineOptions, Format, Parameter};
+use zirium_mlir::{Diagnostic, Type};
 
 natives! {
     quick: [engine_signature / 2],
@@ -49,14 +49,17 @@ fn engine_create(
     opt_level: u32,
     libraries: Vec<String>,
     signatures: Vec<(String, Type)>,
-) -> Result<ResourceArc<Slot>> {
+) -> Result<std::result::Result<ResourceArc<Slot>, (String, Vec<Diagnostic>)>> {
     let options = EngineOptions {
         opt_level,
         libraries,
         signatures: signatures.into_iter().collect(),
     };
-    let engine = on_copy(call, module, |copy| Engine::new(copy, &options))?;
-    Ok(ResourceArc::new(Slot(Mutex::new(Some(Arc::new(engine))))))
+    let engine = match on_copy(call, module, |copy| Engine::new(copy, &options)) {
+        Ok(engine) => Arc::new(engine),
+        Err(error) => return Ok(Err(error.into_refusal()?.into_parts())),
+    };
+    Ok(Ok(ResourceArc::new(Slot(Mutex::new(Some(engine))))))
 }
 
 fn module_export(

@@ -14,7 +14,7 @@ thread_local! {
     static BROKEN: RefCell<Broken> = RefCell::default();
 }
 
-/// What `Zirium.Rewrite.Lent.collect/3` gives for one pattern.
+/// What `Beaver.MLIR.Rewrite.Lent.collect/3` gives for one pattern.
 pub enum LentPattern {
     Elixir(RewritePattern),
     Pdl(Vec<u8>),

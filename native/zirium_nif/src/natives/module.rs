@@ -5,7 +5,7 @@ use zirium_mlir::{Block, Context, Diagnostic, Location, Node, Op, refuse};
 
 natives! {
     quick: [module_empty / 1, module_body / 1, module_from_operation / 1],
-    job: [module_parse / 4, module_parse_with_warnings / 3, module_destroy / 1, ir_verify / 1, ir_write_bytecode / 3],
+    job: [module_parse / 4, module_destroy / 1, ir_verify / 1, ir_write_bytecode / 3],
 }
 
 fn module_empty(call: &mut Call, location: Location) -> Result<Module> {
@@ -14,42 +14,32 @@ fn module_empty(call: &mut Call, location: Location) -> Result<Module> {
     Ok(Module(module))
 }
 
+/// Reads text or bytecode into a module that the garbage collector owns, and gives the warnings.
 fn module_parse(
     call: &mut Call,
     context: Context,
     source: &[u8],
     name: &[u8],
     verify: bool,
-) -> Result<Checked<Module>> {
-    let parsed = parse(call, source, name, verify);
-    checked(parsed.map(Module), Location::file(context, name, 0, 0))
-}
-
-/// Leaves the module unverified.
-fn module_parse_with_warnings(
-    call: &mut Call,
-    context: Context,
-    source: &[u8],
-    name: &[u8],
 ) -> Result<Checked<(Module, Vec<Diagnostic>)>> {
-    let parsed = call.with_callbacks(|| context.parse_with_warnings(source, name))?;
-    let adopted = parsed.map_err(Into::into).map(|(module, warnings)| {
-        call.adopt(module);
-        (Module(module), warnings)
-    });
-    checked(adopted, Location::file(context, name, 0, 0))
-}
-
-/// Reads text or bytecode into a module that the garbage collector owns.
-pub fn parse(call: &mut Call, source: &[u8], name: &[u8], verify: bool) -> Result<Op> {
-    let context = call.context();
-    let module = call.with_callbacks(|| context.parse_module(source, name))??;
+    let location = Location::file(context, name, 0, 0);
+    let (module, mut found) =
+        match call.with_callbacks(|| context.parse_with_warnings(source, name))? {
+            Ok(parsed) => parsed,
+            Err(error) => return Ok(Err(error.into_diagnostics(location))),
+        };
     call.adopt(module);
-    if verify && let Err(error) = call.verify_parsed(module) {
-        call.destroy(module.into(), true)?;
-        return Err(error);
+    if verify {
+        match checked(call.verify_parsed(module), location)? {
+            Ok(warnings) => found.extend(warnings),
+            Err(errors) => {
+                call.destroy(module.into(), true)?;
+                found.extend(errors);
+                return Ok(Err(found));
+            }
+        }
     }
-    Ok(module)
+    Ok(Ok((Module(module), found)))
 }
 
 fn module_body(_: &mut Call, Module(module): Module) -> Result<Block> {

@@ -5,10 +5,18 @@ use crate::terms::{atoms, kinds, unsettled};
 use parking_lot::Mutex;
 use rustler::{Encoder, Env, LocalPid, OwnedEnv, ResourceArc, Term};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use zirium_mlir::ffi::survive;
 use zirium_mlir::watch::Watcher;
 
 rustler::atoms! { crashed }
+
+static CONTAINED: AtomicUsize = AtomicUsize::new(0);
+
+/// How many crashes this VM has lived through. Each may have cost it a thread and memory.
+pub fn count() -> usize {
+    CONTAINED.load(Ordering::SeqCst)
+}
 
 /// A process that waits for a job.
 #[derive(Clone)]
@@ -63,6 +71,7 @@ impl Watcher for JobWatcher {
     }
 
     fn crashed(&self, cause: &str) {
+        CONTAINED.fetch_add(1, Ordering::SeqCst);
         // Several of MLIR's threads may meet the same fault.
         if let Some(callers) = self.shared.lose(cause) {
             answer_all(&self.shared, callers, cause);
@@ -98,6 +107,7 @@ pub fn on_scheduler<'a, R>(
 
 #[cold]
 fn landed<'a>(env: Env<'a>, shared: Option<&Arc<Shared>>, cause: String) -> Term<'a> {
+    CONTAINED.fetch_add(1, Ordering::SeqCst);
     // A driver that was being carried has left its turn behind.
     std::mem::forget(Turn::replace(None));
     let answer = error(env, &cause);

@@ -1,4 +1,4 @@
-//! Dialect conversion, as `Zirium.Conversion.Runner` describes it.
+//! Dialect conversion, as `Beaver.MLIR.Conversion.Runner` describes it.
 
 mod describe;
 mod hooks;

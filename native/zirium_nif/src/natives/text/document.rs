@@ -50,9 +50,11 @@ fn document_lower(
     Ok((lowered.module.map(Module), diagnostics))
 }
 
-fn document_verify(call: &mut Call, Module(module): Module) -> Result<Diagnostics> {
-    let errors = checked(call.verify(module), module.location())?.err();
-    Ok(from_mlir(errors.unwrap_or_default(), Kind::Verification))
+fn document_verify(call: &mut Call, Module(module): Module) -> Result<(bool, Diagnostics)> {
+    let verdict = checked(call.verify(module), module.location())?;
+    let is_valid = verdict.is_ok();
+    let (Ok(found) | Err(found)) = verdict;
+    Ok((is_valid, from_mlir(found, Kind::Verification)))
 }
 
 fn document_canonical(call: &mut Call, Module(module): Module, with_locations: bool) -> Text {

@@ -1,0 +1,65 @@
+defmodule Beaver.Options do
+  @moduledoc false
+  # Checks of keyword options, with errors that list the valid choices.
+
+  @default_timeout 30_000
+
+  @doc "Refuses unknown keys, and fills in `defaults`. `owner` names the function in the error."
+  @spec validate!(term(), keyword(), String.t()) :: keyword()
+  def validate!([], defaults, _owner), do: defaults
+
+  def validate!(opts, defaults, owner) do
+    if not Keyword.keyword?(opts) do
+      raise ArgumentError, "#{owner} options must be a keyword list, got: #{inspect(opts)}"
+    end
+
+    case opts |> Keyword.keys() |> Enum.reject(&Keyword.has_key?(defaults, &1)) do
+      [] ->
+        Keyword.merge(defaults, opts)
+
+      unknown ->
+        raise ArgumentError,
+              "unsupported #{owner} options: #{inspect(unknown)}; " <>
+                "the valid ones are #{inspect(Keyword.keys(defaults))}"
+    end
+  end
+
+  @doc "How long a callback may take unless an option says otherwise."
+  @spec default_timeout() :: pos_integer()
+  def default_timeout, do: @default_timeout
+
+  @doc "Checks a `:timeout` option. `nil` passes, for the caller to fill in."
+  @spec timeout!(term()) :: non_neg_integer() | nil
+  def timeout!(timeout) when is_nil(timeout) or (is_integer(timeout) and timeout >= 0),
+    do: timeout
+
+  def timeout!(other) do
+    raise ArgumentError, ":timeout must be a non-negative integer, got: #{inspect(other)}"
+  end
+
+  @doc "Checks a pattern's `:benefit`."
+  @spec benefit!(term()) :: non_neg_integer()
+  def benefit!(benefit) when benefit in 0..65_534, do: benefit
+
+  def benefit!(other) do
+    raise ArgumentError,
+          ":benefit must be a non-negative integer below 65535, got: #{inspect(other)}"
+  end
+
+  @doc "Fetches an option that must be a boolean."
+  @spec boolean!(keyword(), atom()) :: boolean()
+  def boolean!(opts, key) do
+    case Keyword.fetch!(opts, key) do
+      value when is_boolean(value) -> value
+      other -> raise ArgumentError, "#{inspect(key)} must be boolean, got: #{inspect(other)}"
+    end
+  end
+
+  @doc "A name that may be given as an atom or a string."
+  @spec name!(term()) :: String.t()
+  def name!(name) when is_binary(name), do: name
+  def name!(name) when is_atom(name) and not is_nil(name), do: Atom.to_string(name)
+  def name!(%{__struct__: Beaver.MLIR.StringRef, data: name}), do: name
+  def name!(%{__struct__: Beaver.MLIR.Identifier, name: name}), do: name
+  def name!(other), do: raise(ArgumentError, "expected a name, got: #{inspect(other)}")
+end

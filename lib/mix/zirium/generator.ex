@@ -1,0 +1,30 @@
+defmodule Mix.Zirium.Generator do
+  @moduledoc false
+  # What the writers behind `mix zirium.gen.dialect` share.
+
+  @typedoc "A dialect from IRDL, with the name of the module that it gets."
+  @type dialect :: %{name: String.t(), module: String.t(), definitions: [map()]}
+
+  @type sources :: %{dialect: String.t(), plan: String.t(), test: String.t()}
+
+  @doc "The type or attribute that a constraint refers to, and its dialect."
+  @spec find([dialect()], String.t(), String.t()) :: {dialect(), map()}
+  def find(dialects, name, symbol) do
+    with %{} = dialect <- Enum.find(dialects, &(&1.name == name)),
+         %{} = element <-
+           Enum.find(dialect.definitions, &(&1.symbol == symbol and &1.kind != "operation")) do
+      {dialect, element}
+    else
+      nil -> raise ArgumentError, "@#{name}::@#{symbol} is not defined in the file"
+    end
+  end
+
+  @spec format(String.t()) :: String.t()
+  def format(code) do
+    bare = [defattr: :*, defop: :*, deftype: :*]
+    IO.iodata_to_binary([Code.format_string!(code, locals_without_parens: bare), "\n"])
+  end
+
+  @spec name?(String.t()) :: boolean()
+  defdelegate name?(text), to: Beaver.Slang.Compiler.Names, as: :valid?
+end
