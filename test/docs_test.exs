@@ -3,9 +3,10 @@ defmodule Zirium.DocsTest do
 
   @moduletag timeout: 300_000
 
-  # The page has its reader build this plugin in a shell.
+  # These pages take a plugin that has been built.
   setup context do
     if context[:page] == "plugins", do: Zirium.TestPlugins.gauge()
+    if context[:page] == "safety", do: Zirium.TestPlugins.faulty()
     :ok
   end
 

@@ -4,16 +4,14 @@ defmodule Zirium.Safety.CrashesTest do
   @moduletag timeout: 600_000
 
   test "a crash in MLIR is an error that names it, and costs one context" do
-    causes = Zirium.ChildVM.call(Zirium.Safety.Crashes, :run, [], config: [workers: 1])
-    assert causes[:pass] =~ "SIGSEGV in mlir::Inliner::doInlining"
-
-    for way <- [:verifier, :threads, :nested] do
-      assert causes[way] =~ ~r/^SIGSEGV in .*AffineDmaWaitOp::verify/
-    end
+    plugin = Zirium.TestPlugins.faulty()
+    causes = Zirium.ChildVM.call(Zirium.Safety.Crashes, :run, [plugin], config: [workers: 1])
+    assert Keyword.keys(causes) == [:verifier, :pass, :threads, :nested]
+    for {_way, cause} <- causes, do: assert(cause =~ ~r/^SIGSEGV in mlir::Block::getParent/)
   end
 
   test "so is a crash on a scheduler" do
-    plugin = Zirium.TestPlugins.build("faulty", "test/fixtures/plugins/faulty.cpp")
+    plugin = Zirium.TestPlugins.faulty()
     config = [config: [workers: 1]]
     causes = Zirium.ChildVM.call(Zirium.Safety.Crashes, :on_schedulers, [plugin], config)
 

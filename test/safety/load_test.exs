@@ -30,12 +30,14 @@ defmodule Zirium.Safety.LoadTest do
     end
   end
 
-  # The monitor measures wall time, so this is for a quiet machine.
-  if System.get_env("ZIRIUM_FULL") do
-    test "a million ops cause no long schedule" do
-      assert %{long: [], bytes: bytes} = measure(:long_schedules, [1_000_000, 10])
-      assert bytes > 40_000_000
-    end
+  test "parsing, converting and printing a large module cause no long schedule" do
+    ops = size(100_000, 1_000_000)
+    assert %{long: [], result: bytes} = measure(:large_module, [ops])
+    assert bytes > 40 * ops
+  end
+
+  test "a native call that holds its scheduler is seen as a long schedule" do
+    assert %{long: [_ | _]} = measure(:slow_call, [Zirium.TestPlugins.faulty()])
   end
 
   test "the VM halts with jobs in flight" do

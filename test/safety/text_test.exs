@@ -39,7 +39,7 @@ defmodule Zirium.Safety.TextTest do
 
     {:ok, [{name, definitions}]} = Zirium.Runtime.Native.irdl_describe(ctx, schema, "-")
     dialect = %{name: name, module: "#{inspect(__MODULE__)}.Quoted", definitions: definitions}
-    [sources] = Zirium.Generator.FromIRDL.sources([dialect])
+    [sources] = Mix.Zirium.Generator.FromIRDL.sources([dialect])
     [{module, _} | _] = Code.compile_string(sources.dialect)
 
     Beaver.Slang.load(ctx, module)

@@ -11,8 +11,10 @@ defmodule Zirium.FormatCasesTest do
     test name, do: check(unquote(Macro.escape(example)))
   end
 
-  defp check(%{expect: {:registry_error, _cause}, registry: json}) do
-    assert {:error, %DialectRegistry.Error{}} = DialectRegistry.from_config(json)
+  # The cause of an error is a part of its message.
+  defp check(%{expect: {:registry_error, cause}, registry: json}) do
+    assert {:error, %DialectRegistry.Error{} = error} = DialectRegistry.from_config(json)
+    assert Exception.message(error) =~ cause
   end
 
   defp check(%{expect: expect, registry: json, source: source}) do
@@ -39,9 +41,10 @@ defmodule Zirium.FormatCasesTest do
         assert recovered(file) == names
         assert {:error, [_ | _]} = ParsedFile.lower_strict(file)
 
-      {:lowering_error, _cause} ->
+      {:lowering_error, cause} ->
         assert ParsedFile.diagnostics(file) == []
-        assert {:error, [%{kind: :lowering}]} = ParsedFile.lower_strict(file)
+        assert {:error, [%{kind: :lowering} = error]} = ParsedFile.lower_strict(file)
+        assert error.message =~ cause
     end
   end
 end

@@ -1,6 +1,6 @@
 defmodule Zirium.Safety.Crashes do
   @moduledoc false
-  # Crashes of MLIR 22 that nothing guards against, to show that each costs only its context.
+  # Crashes MLIR with the plugin `faulty.cpp`, to show that each crash costs only its context.
 
   import ExUnit.Assertions
   import Zirium.IRHelpers
@@ -10,31 +10,19 @@ defmodule Zirium.Safety.Crashes do
   alias Beaver.MLIR.Conversion.Plan
   alias Zirium.Safety.Calls
 
-  @dma """
-  %tag = memref.alloc() : memref<1xi32>
-  "affine.dma_wait"(%tag) : (memref<1xi32>) -> ()
-  """
-
-  @opaque_region """
-  func.func private @g()
-  func.func @f() {
-    "a.b"() ({ "a.c"() : () -> () }) : () -> ()
-    return
-  }
-  """
+  @fatal ~s|"faulty.verified"() : () -> ()|
 
   @doc "Crashes in each way, and gives the causes. A bystander's context must outlive them all."
-  def run do
+  def run(plugin) do
     bystander = parse(Context.create(), "func.func private @f()")
+    MLIR.Plugin.load_pass!(plugin)
+    functions = Enum.map_join(1..64, &"func.func @f#{&1}() { #{@fatal} return }")
 
     causes = [
-      verifier: crash(&parse(&1, @dma)),
-      pass: crash(&Calls.run_pipeline(parse(&1, @opaque_region), "inline")),
-      threads:
-        crash(
-          &parse(&1, Enum.map_join(1..64, fn n -> "func.func @f#{n}() { #{@dma} return }" end))
-        ),
-      nested: crash(&in_a_pass/1)
+      verifier: crash(plugin, &parse(&1, @fatal)),
+      pass: crash(plugin, &Calls.run_pipeline(parse(&1, ""), "faulty-pass")),
+      threads: crash(plugin, &parse(&1, functions)),
+      nested: crash(plugin, &in_a_pass/1)
     ]
 
     assert names(MLIR.verify!(bystander)) == ["func.func"]
@@ -42,16 +30,8 @@ defmodule Zirium.Safety.Crashes do
     causes
   end
 
-  @doc "The same for crashes on a scheduler, in the ops of the plugin `faulty.cpp`."
+  @doc "The same for crashes on a scheduler."
   def on_schedulers(plugin) do
-    faulty = fn work ->
-      crash(fn ctx ->
-        {:ok, _} = MLIR.Plugin.load_dialect(ctx, plugin)
-        Context.load_dialect(ctx, "faulty")
-        work.(ctx)
-      end)
-    end
-
     # More than there are schedulers, so each is shown to go on.
     for _ <- 0..System.schedulers_online(),
         {way, work} <- [
@@ -59,7 +39,7 @@ defmodule Zirium.Safety.Crashes do
           in_pattern: &convert(&1, "", fn rewriter -> insert(rewriter, "faulty.made") end),
           between_patterns: &convert(&1, ~s|%0 = "faulty.folded"() : () -> i32|, fn _ -> :ok end)
         ] do
-      cause = faulty.(work)
+      cause = crash(plugin, work)
       assert names(convert(Context.create(allow_unregistered: true), "", & &1)) == []
       assert Process.info(self(), :messages) == {:messages, []}
       {way, cause}
@@ -78,11 +58,16 @@ defmodule Zirium.Safety.Crashes do
   end
 
   defp in_a_pass(ctx) do
-    Calls.run_pipeline(parse(ctx, ""), {"crash", "builtin.module", fn _ -> parse(ctx, @dma) end})
+    Calls.run_pipeline(
+      parse(ctx, ""),
+      {"crash", "builtin.module", fn _ -> parse(ctx, @fatal) end}
+    )
   end
 
-  defp crash(work) do
+  defp crash(plugin, work) do
     ctx = Context.create(allow_unregistered: true)
+    MLIR.Plugin.load_dialect!(ctx, plugin)
+    Context.load_dialect(ctx, "faulty")
     earlier = parse(ctx, "")
     assert %{reason: :crashed, cause: cause} = assert_raise(HandleError, fn -> work.(ctx) end)
     assert %{cause: ^cause} = assert_raise(HandleError, fn -> Operation.name(earlier) end)

@@ -77,11 +77,8 @@ defmodule Zirium.Safety.Load do
     %{kib: field.("VmRSS"), threads: field.("Threads"), processes: length(Process.list())}
   end
 
-  @doc """
-  Parses, converts and prints a module of that many ops. Gives the milliseconds of each schedule
-  that `:erlang.system_monitor` found to be longer than `limit`.
-  """
-  def long_schedules(ops, limit) do
+  @doc "The long schedules of parsing, converting and printing a module of that many ops."
+  def large_module(ops) do
     line = &~s|  %v#{&1} = "t.double"(%v#{&1 - 1}) : (i32) -> i32\n|
     source = fn ops -> "func.func @f(%v0: i32) {\n#{Enum.map_join(1..ops, line)}  return\n}" end
     plan = base_plan() |> Plan.add_legal_dialect("u") |> Plan.add_rename("t.double", "u.double")
@@ -93,11 +90,33 @@ defmodule Zirium.Safety.Load do
 
     run.(source.(1))
     large = source.(ops)
-    :erlang.system_monitor(self(), long_schedule: limit)
-    {pid, monitor} = spawn_monitor(fn -> exit({:printed, run.(large)}) end)
-    assert_receive {:DOWN, ^monitor, _, _, {:printed, bytes}}, 600_000
+    long_schedules(fn -> run.(large) end)
+  end
+
+  @doc "The same for making an op that keeps its thread for 30 ms."
+  def slow_call(plugin) do
+    ctx = Context.create()
+    MLIR.Plugin.load_dialect!(ctx, plugin)
+    Context.load_dialect(ctx, "faulty")
+    long_schedules(fn -> build(ctx, "faulty.slow", [], []) && :made end)
+  end
+
+  # The milliseconds of each schedule over 10 ms. The monitor measures wall time, so a busy machine
+  # can stretch any one of them. A call that holds its scheduler does so every time, so the work is
+  # repeated until a run has none.
+  defp long_schedules(work, tries \\ 10) do
+    :erlang.system_monitor(self(), long_schedule: 10)
+    test = self()
+
+    # Sleeping ends the last schedule, which the monitor would not see if the process exited in it.
+    pid = spawn_link(fn -> send(test, {:done, tap(work.(), fn _ -> Process.sleep(50) end)}) end)
+    assert_receive {:done, result}, 600_000
     {:messages, messages} = Process.info(self(), :messages)
-    %{bytes: bytes, long: for({:monitor, ^pid, :long_schedule, it} <- messages, do: it[:timeout])}
+    long = for {:monitor, ^pid, :long_schedule, it} <- messages, do: it[:timeout]
+
+    if long == [] or tries == 1,
+      do: %{long: long, result: result},
+      else: long_schedules(work, tries - 1)
   end
 
   @doc "Returns while one job spins in native code and another waits for a callback."
