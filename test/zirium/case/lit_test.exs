@@ -48,7 +48,7 @@ defmodule Zirium.Case.LitTest do
     PASS: "// RUN: mlir-opt %s --verify-diagnostics=only-expected\n" <> @invalid,
     FAIL: "// RUN: mlir-opt %s --verify-diagnostics=all\n" <> @invalid,
     FAIL: "// RUN: mlir-opt %s -verify-diagnostics=only-expected\n// expected-error {{absent}}\n",
-    PASS: "// RUN: mlir-opt %s --split-input-file='// cut'\nmodule @a {}\n// cut\nmodule @a {}\n",
+    PASS: "// RUN: mlir-opt %s --split-input-file='// c'ut\nmodule @a {}\n// cut\nmodule @a {}\n",
     PASS: "// RUN: mlir-opt %s --emit-bytecode | mlir-opt | FileCheck %s\n// CHECK: module",
     XFAIL: "// XFAIL: *\n" <> @bad,
     XFAIL: "// XFAIL: *\n// RUN: mlir-opt %s --no-such-pass\n",
