@@ -1,10 +1,13 @@
-//! Compiles the C++ shim and tells the linker where MLIR is.
+//! Compiles the C++ shim, generates its bindings, and tells the linker where MLIR is.
 
+use bindgen::callbacks::{DeriveTrait, EnumVariantValue, ImplementsTrait, ParseCallbacks};
+use std::collections::BTreeSet;
 use std::collections::hash_map::DefaultHasher;
 use std::error::Error;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::{env, fs, thread};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -18,7 +21,11 @@ const CXX_FLAGS: &[&str] = &[
     "-DNDEBUG",
     "-Wall",
     "-Werror=return-type",
+    "-Werror=switch",
+    "-Iinclude",
 ];
+
+const HEADER: &str = "include/zirium.h";
 
 struct Llvm {
     prefix: PathBuf,
@@ -29,11 +36,15 @@ struct Llvm {
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=cpp");
+    println!("cargo::rerun-if-changed=include");
     println!("cargo::rerun-if-env-changed=MLIR_SYS_220_PREFIX");
     println!("cargo::rerun-if-env-changed=ZIRIUM_CXX");
 
     let llvm = Llvm::find()?;
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
+    let bindings = generate_bindings(&llvm)?;
+    check_all_defined(&bindings)?;
+    fs::write(out_dir.join("zirium.rs"), bindings)?;
     cc::Build::new()
         .objects(compile_shim(&llvm, &out_dir)?)
         .compile("zirium_shim");
@@ -68,36 +79,139 @@ impl Llvm {
     fn compiler(&self) -> PathBuf {
         env::var_os("ZIRIUM_CXX").map_or_else(|| self.prefix.join("bin/clang++"), PathBuf::from)
     }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(self.compiler());
+        command
+            .args(CXX_FLAGS)
+            .args(["-isystem", &self.include_dir, "-c"]);
+        command
+    }
 }
 
-/// MLIR's headers make each file slow to compile, so objects are kept by content and shared
-/// between `cargo build`, `test` and `clippy`.
+/// mlir-c's types are left to mlir-sys.
+fn generate_bindings(llvm: &Llvm) -> Result<String> {
+    let bindings = bindgen::builder()
+        .header(HEADER)
+        .header(format!("{}/llvm-c/ErrorHandling.h", llvm.include_dir))
+        .clang_arg(format!("-I{}", llvm.include_dir))
+        .allowlist_item("zirium_.*|Zirium.*|LLVM.*FatalErrorHandler")
+        .allowlist_recursively(false)
+        .rustified_enum("Zirium.*")
+        .derive_default(true)
+        .layout_tests(false)
+        .parse_callbacks(Box::new(Naming))
+        .generate()?;
+    Ok(bindings.to_string())
+}
+
+#[derive(Debug)]
+struct Naming;
+
+impl ParseCallbacks for Naming {
+    /// `ZiriumTraitPure` becomes `ZiriumTrait::Pure`.
+    fn enum_variant_name(
+        &self,
+        owner: Option<&str>,
+        name: &str,
+        _: EnumVariantValue,
+    ) -> Option<String> {
+        Some(
+            name.strip_prefix(owner?.trim_start_matches("enum "))?
+                .into(),
+        )
+    }
+
+    fn blocklisted_type_implements_trait(
+        &self,
+        name: &str,
+        wanted: DeriveTrait,
+    ) -> Option<ImplementsTrait> {
+        let is_number = name.ends_with("_t");
+        (is_number || matches!(wanted, DeriveTrait::Copy | DeriveTrait::Debug))
+            .then_some(ImplementsTrait::Yes)
+    }
+}
+
+/// The linker lets a NIF leave symbols undefined, so this would otherwise show only when it loads.
+fn check_all_defined(bindings: &str) -> Result<()> {
+    let sources = sources()?.into_iter().map(fs::read_to_string);
+    let code = sources.collect::<std::io::Result<String>>()?;
+    let defined: Vec<_> = shim_functions(&code).collect();
+    match shim_functions(bindings).find(|name| !defined.contains(name)) {
+        Some(name) => Err(format!("{HEADER} declares {name}, which cpp/ does not define").into()),
+        None => Ok(()),
+    }
+}
+
+fn shim_functions(code: &str) -> impl Iterator<Item = &str> {
+    let words = code.split(|it: char| !it.is_alphanumeric() && it != '_');
+    words.filter(|word| word.starts_with("zirium_"))
+}
+
+fn sources() -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir("cpp")?.map(|entry| Ok(entry?.path()));
+    let mut paths = paths.collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|found| found == "cpp"));
+    paths.sort();
+    Ok(paths)
+}
+
+/// MLIR's headers make each file slow to compile. So they are precompiled, and objects are kept by
+/// content and shared between `cargo build`, `test` and `clippy`.
 fn compile_shim(llvm: &Llvm, out_dir: &Path) -> Result<Vec<PathBuf>> {
     let cache = out_dir.ancestors().nth(4).ok_or("no target folder")?;
     let cache = cache.join("zirium-shim");
     fs::create_dir_all(&cache)?;
 
+    let upstream = fs::read_to_string("cpp/upstream.h")?;
+    let place = |texts: &[&str], extension| {
+        let mut hasher = DefaultHasher::new();
+        (CXX_FLAGS, llvm.compiler(), &llvm.version, &upstream, texts).hash(&mut hasher);
+        cache.join(format!("{:016x}.{extension}", hasher.finish()))
+    };
+    let (header, shim) = (
+        fs::read_to_string(HEADER)?,
+        fs::read_to_string("cpp/shim.h")?,
+    );
     let mut units = Vec::new();
-    for entry in fs::read_dir("cpp")? {
-        let source = entry?.path();
-        if source.extension().is_some_and(|found| found == "cpp") {
-            let mut hasher = DefaultHasher::new();
-            (CXX_FLAGS, llvm.compiler(), &llvm.version).hash(&mut hasher);
-            hash_with_local_headers(&source, &mut hasher)?;
-            units.push((source, cache.join(format!("{:016x}.o", hasher.finish()))));
-        }
+    for source in sources()? {
+        let code = fs::read_to_string(&source)?;
+        let mut texts = vec![&*code, &shim];
+        texts.extend(declarations_used(&header, &[&code, &shim]));
+        units.push((source, place(&texts, "o")));
     }
-    units.sort();
 
     let missing: Vec<_> = units.iter().filter(|unit| !unit.1.exists()).collect();
+    // Both compilers look for this file beside one that `-include` names.
+    let (prelude, precompiled) = (place(&[], "h"), place(&[], "h.gch"));
+    if !missing.is_empty() && !precompiled.exists() {
+        fs::write(&prelude, &upstream)?;
+        let mut command = llvm.command();
+        if cc::Build::new()
+            .compiler(llvm.compiler())
+            .try_get_compiler()?
+            .is_like_clang()
+        {
+            // A restored cache has the same headers with other dates.
+            command.args([
+                "-fpch-instantiate-templates",
+                "-Xclang",
+                "-fno-pch-timestamp",
+            ]);
+        }
+        compile(command.args(["-x", "c++-header"]), &prelude, &precompiled)?;
+    }
+    let queue = Mutex::new(missing.into_iter());
+    let work = || {
+        let next = || queue.lock().ok()?.next();
+        std::iter::from_fn(next).try_for_each(|(source, object)| {
+            compile(llvm.command().arg("-include").arg(&prelude), source, object)
+        })
+    };
     let jobs: usize = env::var("NUM_JOBS")?.parse()?;
     thread::scope(|scope| {
-        let compilers: Vec<_> = (0..jobs)
-            .map(|job| {
-                let mut share = missing.iter().skip(job).step_by(jobs);
-                scope.spawn(move || share.try_for_each(|unit| compile(llvm, &unit.0, &unit.1)))
-            })
-            .collect();
+        let compilers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
         compilers
             .into_iter()
             .try_for_each(|compiler| compiler.join().map_err(|_| "the compiler thread failed")?)
@@ -105,34 +219,42 @@ fn compile_shim(llvm: &Llvm, out_dir: &Path) -> Result<Vec<PathBuf>> {
     Ok(units.into_iter().map(|unit| unit.1).collect())
 }
 
-fn hash_with_local_headers(file: &Path, hasher: &mut impl Hasher) -> Result<()> {
-    let text = fs::read_to_string(file)?;
-    text.hash(hasher);
-    text.lines()
-        .filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix('"'))
-        .map(|header| Path::new("cpp").join(header))
-        .filter(|header| header.exists())
-        .try_for_each(|header| hash_with_local_headers(&header, hasher))
+/// The header's opening, which all share, and each of its sections that declares something which
+/// `code` names, directly or through another section. A change elsewhere cannot matter to `code`.
+fn declarations_used<'a>(header: &'a str, code: &[&'a str]) -> Vec<&'a str> {
+    let names = |text: &'a str| {
+        let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        words.filter(|it| it.starts_with("zirium_") || it.starts_with("Zirium"))
+    };
+    let sections: Vec<_> = header.split("\n// --- ").collect();
+    let mut used = BTreeSet::from([0]);
+    let mut pending: Vec<_> = code.iter().flat_map(|text| names(text)).collect();
+    while let Some(name) = pending.pop() {
+        // C declares before it uses, so the first mention is the declaration.
+        match sections
+            .iter()
+            .position(|it| names(it).any(|it| it == name))
+        {
+            Some(index) if used.insert(index) => pending.extend(names(sections[index])),
+            Some(_) => {}
+            None => return vec![header],
+        }
+    }
+    used.into_iter().map(|index| sections[index]).collect()
 }
 
-fn compile(llvm: &Llvm, source: &Path, object: &Path) -> Result<()> {
-    let unfinished = object.with_extension("part");
-    let output = Command::new(llvm.compiler())
-        .args(CXX_FLAGS)
-        .args(["-isystem", &llvm.include_dir, "-c"])
-        .arg(source)
-        .arg("-o")
-        .arg(&unfinished)
-        .output()?;
-    let messages = String::from_utf8_lossy(&output.stderr);
-    if !output.status.success() {
+fn compile(command: &mut Command, source: &Path, output: &Path) -> Result<()> {
+    let unfinished = output.with_extension(format!("{}.part", std::process::id()));
+    let ended = command.arg(source).arg("-o").arg(&unfinished).output()?;
+    let messages = String::from_utf8_lossy(&ended.stderr);
+    if !ended.status.success() {
         eprintln!("{messages}");
         return Err(format!("{} does not compile", source.display()).into());
     }
     for line in messages.lines() {
         println!("cargo::warning={line}");
     }
-    Ok(fs::rename(unfinished, object)?)
+    Ok(fs::rename(unfinished, output)?)
 }
 
 /// mlir-sys links `libMLIR-C`, which Debian does not ship. A linker script of that name stands in

@@ -9,6 +9,7 @@ defmodule Zirium.Runtime.Settings do
   def native do
     %{
       relay: boolean!(:relay, true),
+      contain_crashes: boolean!(:contain_crashes, true),
       workers: positive!(:workers, :erlang.system_info(:schedulers_online)),
       stack_bytes: positive!(:worker_stack_bytes, 256 * @mebibyte),
       max_input_bytes: positive!(:max_input_bytes, 1024 * @mebibyte),

@@ -1,71 +1,29 @@
 // The dialect conversion driver, with every decision left to Rust.
 #include "shim.h"
 
-#include "mlir/Transforms/DialectConversion.h"
-
 using namespace mlir;
 using namespace zirium;
 
 namespace {
 
-enum class Verdict : uint8_t { NoOpinion, Yes, No };
-
-struct TypeRequest {
-  Type type;
-  Sink<Type> converted;
-};
-
-struct MaterializationRequest {
-  RewriterBase *rewriter;
-  ArrayRef<Type> types;
-  ArrayRef<Value> inputs;
-  Location location;
-  Type original;
-  Sink<Value> outputs;
-};
-
-struct ConversionMatch {
-  Operation *op;
-  RewriterBase *rewriter;
-  ArrayRef<Value> operands;
-  // How many of `operands` stand for each original one.
-  ArrayRef<size_t> counts;
-};
-
-struct Attempt {
-  const Pattern *pattern;
-  StringRef name;
-  // Null when the attempt ends.
-  Operation *op;
-  bool succeeded;
-};
-
-struct Driver {
-  bool full, rollback, buildMaterializations;
-  DialectConversionFoldingMode folding;
-  ArrayRef<OperationName> recursiveOps;
-  const Closure<Operation *, Verdict> &isLegal;
-  const Closure<Operation *, bool> &isRecursivelyLegal;
-  const Closure<Attempt> &observe;
-};
-
 struct Observer final : RewriterBase::Listener {
-  explicit Observer(const Closure<Attempt> &observe) : observe(observe) {}
+  explicit Observer(ZiriumObserve observe) : observe(observe) {}
 
   void notifyPatternBegin(const Pattern &pattern, Operation *op) override {
-    observe({&pattern, pattern.getDebugName(), op, false});
+    observe(&pattern, wrap(pattern.getDebugName()), wrap(op), false);
   }
   void notifyPatternEnd(const Pattern &pattern, LogicalResult status) override {
-    observe({&pattern, pattern.getDebugName(), nullptr, succeeded(status)});
+    observe(&pattern, wrap(pattern.getDebugName()), MlirOperation{},
+            succeeded(status));
   }
 
-  const Closure<Attempt> &observe;
+  Owned<ZiriumObserve> observe;
 };
 
 struct RustConversionPattern final : ConversionPattern {
   RustConversionPattern(const TypeConverter *converter, StringRef root,
                         unsigned benefit, MLIRContext *context,
-                        Closure<ConversionMatch, bool> rewrite)
+                        ZiriumConvertOp rewrite)
       : ConversionPattern(root, benefit, context), rewrite(rewrite) {
     typeConverter = converter;
   }
@@ -79,40 +37,55 @@ struct RustConversionPattern final : ConversionPattern {
       llvm::append_range(values, range);
       counts.push_back(range.size());
     }
-    return success(rewrite({op, &rewriter, values, counts}));
+    return success(
+        rewrite(wrap(op), wrap(static_cast<RewriterBase *>(&rewriter)),
+                lend<ZiriumValues>(values), lend<ZiriumSizes>(counts)));
   }
 
-  Owned<ConversionMatch, bool> rewrite;
+  Owned<ZiriumConvertOp> rewrite;
 };
 
-using Materialize = Owned<MaterializationRequest>;
+using Materialize = Owned<ZiriumMaterialize>;
 
 SmallVector<Value> materialize(const Materialize &ask, OpBuilder &builder,
                                TypeRange types, ValueRange inputs,
                                Location location, Type original) {
   IRRewriter rewriter(builder);
   SmallVector<Value> outputs;
-  ask({&rewriter, llvm::to_vector(types), llvm::to_vector(inputs), location,
-       original, Sink<Value>::into(outputs)});
+  ask(wrap(&rewriter), lend<ZiriumTypes>(llvm::to_vector(types)),
+      lend<ZiriumValues>(llvm::to_vector(inputs)), wrap(location),
+      wrap(original), into<ZiriumValueSink>(outputs));
   return outputs;
 }
 
-ConversionPatternRewriter &converting(RewriterBase *rewriter) {
-  return *static_cast<ConversionPatternRewriter *>(rewriter);
+ConversionPatternRewriter &converting(MlirRewriterBase rewriter) {
+  return *static_cast<ConversionPatternRewriter *>(unwrap(rewriter));
+}
+
+DialectConversionFoldingMode foldingMode(ZiriumFolding folding) {
+  switch (folding) {
+  case ZiriumFoldingNever:
+    return DialectConversionFoldingMode::Never;
+  case ZiriumFoldingBeforePatterns:
+    return DialectConversionFoldingMode::BeforePatterns;
+  case ZiriumFoldingAfterPatterns:
+    return DialectConversionFoldingMode::AfterPatterns;
+  }
+  llvm_unreachable("not a folding mode");
 }
 
 } // namespace
 
 extern "C" {
 
-TypeConverter *zirium_converter_create(Closure<TypeRequest, bool> convert,
-                                       Closure<MaterializationRequest> source,
-                                       Closure<MaterializationRequest> target) {
+ZiriumConverter zirium_converter_create(ZiriumConvertType convert,
+                                        ZiriumMaterialize source,
+                                        ZiriumMaterialize target) {
   auto *converter = new TypeConverter;
   converter->addConversion(
       [ask = Owned(convert)](Type type, SmallVectorImpl<Type> &converted)
           -> std::optional<LogicalResult> {
-        return success(ask({type, Sink<Type>::into(converted)}));
+        return success(ask(wrap(type), into<ZiriumTypeSink>(converted)));
       });
   converter->addSourceMaterialization(
       [ask = Owned(source)](OpBuilder &builder, Type type, ValueRange inputs,
@@ -127,79 +100,86 @@ TypeConverter *zirium_converter_create(Closure<TypeRequest, bool> convert,
                             Type original) {
         return materialize(ask, builder, types, inputs, location, original);
       });
-  return converter;
+  return wrap(converter);
 }
 
-void zirium_converter_destroy(TypeConverter *converter) { delete converter; }
+void zirium_converter_destroy(ZiriumConverter converter) {
+  delete unwrap(converter);
+}
 
-bool zirium_converter_convert(TypeConverter *converter, Type type,
-                              Sink<Type> converted) {
+bool zirium_converter_convert(ZiriumConverter converter, MlirType type,
+                              ZiriumTypeSink converted) {
   SmallVector<Type> types;
-  bool found = succeeded(converter->convertType(type, types));
-  converted.append(types);
+  bool found = succeeded(unwrap(converter)->convertType(unwrap(type), types));
+  append(converted, types);
   return found;
 }
 
-void zirium_patterns_add_conversion(RewritePatternSet *set,
-                                    TypeConverter *converter, StringRef root,
-                                    unsigned benefit, StringAttr name,
-                                    Closure<ConversionMatch, bool> rewrite) {
+void zirium_patterns_add_conversion(MlirRewritePatternSet set,
+                                    ZiriumConverter converter,
+                                    MlirStringRef root, unsigned benefit,
+                                    MlirIdentifier name,
+                                    ZiriumConvertOp rewrite) {
   auto pattern = std::make_unique<RustConversionPattern>(
-      converter, root, benefit, set->getContext(), rewrite);
-  pattern->setDebugName(name.getValue());
-  set->add(std::move(pattern));
+      unwrap(converter), unwrap(root), benefit, unwrap(set)->getContext(),
+      rewrite);
+  pattern->setDebugName(unwrap(name).getValue());
+  unwrap(set)->add(std::move(pattern));
 }
 
-bool zirium_conversion_apply(RewritePatternSet *set, ArrayRef<Operation *> ops,
-                             const Driver &driver) {
+bool zirium_conversion_apply(MlirRewritePatternSet set, ZiriumOps ops,
+                             ZiriumDriver driver) {
+  Owned legality(driver.legality);
+  Owned isRecursivelyLegal(driver.is_recursively_legal);
   auto isLegal = [&](Operation *op) -> std::optional<bool> {
-    Verdict verdict = driver.isLegal(op);
-    if (verdict == Verdict::NoOpinion)
+    ZiriumLegality answer = legality(wrap(op));
+    if (answer == ZiriumLegalityNoOpinion)
       return std::nullopt;
-    return verdict == Verdict::Yes;
+    return answer == ZiriumLegalityLegal;
   };
-  ConversionTarget target(*set->getContext());
+  ConversionTarget target(*unwrap(set)->getContext());
   target.markUnknownOpDynamicallyLegal(isLegal);
-  for (OperationName name : driver.recursiveOps) {
+  for (OperationName name : unwrap(driver.recursive_ops)) {
     target.addDynamicallyLegalOp(name, isLegal);
     target.markOpRecursivelyLegal(
-        name, [&](Operation *op) { return driver.isRecursivelyLegal(op); });
+        name, [&](Operation *op) { return isRecursivelyLegal(wrap(op)); });
   }
 
   Observer observer(driver.observe);
   ConversionConfig config;
   config.listener = &observer;
   config.allowPatternRollback = driver.rollback;
-  config.buildMaterializations = driver.buildMaterializations;
-  config.foldingMode = driver.folding;
-  FrozenRewritePatternSet frozen(std::move(*set));
-  return succeeded(driver.full
-                       ? applyFullConversion(ops, target, frozen, config)
-                       : applyPartialConversion(ops, target, frozen, config));
+  config.buildMaterializations = driver.build_materializations;
+  config.foldingMode = foldingMode(driver.folding);
+  FrozenRewritePatternSet frozen(std::move(*unwrap(set)));
+  return succeeded(
+      driver.full
+          ? applyFullConversion(unwrap(ops), target, frozen, config)
+          : applyPartialConversion(unwrap(ops), target, frozen, config));
 }
 
-bool zirium_conversion_legalize(RewriterBase *rewriter, Operation *op) {
-  return succeeded(converting(rewriter).legalize(op));
+bool zirium_conversion_legalize(MlirRewriterBase rewriter, MlirOperation op) {
+  return succeeded(converting(rewriter).legalize(unwrap(op)));
 }
 
-void zirium_conversion_remap(RewriterBase *rewriter, Value value,
-                             Sink<Value> current) {
+void zirium_conversion_remap(MlirRewriterBase rewriter, MlirValue value,
+                             ZiriumValueSink current) {
   SmallVector<Value> values;
-  (void)converting(rewriter).getRemappedValues(value, values);
-  current.append(values);
+  (void)converting(rewriter).getRemappedValues(unwrap(value), values);
+  append(current, values);
 }
 
-void zirium_conversion_replace(RewriterBase *rewriter, Operation *op,
-                               ArrayRef<ArrayRef<Value>> values) {
-  converting(rewriter).replaceOpWithMultiple(op, values);
+void zirium_conversion_replace(MlirRewriterBase rewriter, MlirOperation op,
+                               ZiriumValueLists values) {
+  converting(rewriter).replaceOpWithMultiple(unwrap(op), unwrap(values));
 }
 
-// Gives the block that replaces `block`, or null if a type does not convert.
-Block *zirium_conversion_retype_block(RewriterBase *rewriter,
-                                      TypeConverter *converter, Block *block) {
-  auto signature = converter->convertBlockSignature(block);
-  return signature ? converting(rewriter).applySignatureConversion(
-                         block, *signature, converter)
-                   : nullptr;
+MlirBlock zirium_conversion_retype_block(MlirRewriterBase rewriter,
+                                         ZiriumConverter converter,
+                                         MlirBlock block) {
+  auto signature = unwrap(converter)->convertBlockSignature(unwrap(block));
+  return wrap(signature ? converting(rewriter).applySignatureConversion(
+                              unwrap(block), *signature, unwrap(converter))
+                        : nullptr);
 }
 }

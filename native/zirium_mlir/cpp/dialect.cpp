@@ -1,47 +1,24 @@
 // A dialect whose types and attributes are defined at run time.
 #include "shim.h"
 
-#include "mlir/IR/Builders.h"
-#include "mlir/IR/DialectImplementation.h"
-#include "mlir/IR/ExtensibleDialect.h"
-#include "mlir/IR/TypeUtilities.h"
-
 using namespace mlir;
 using namespace zirium;
 
 namespace {
 
-struct Materialization {
-  Attribute value;
-  Type type;
-  Location location;
-};
-
-struct UnknownName {
-  StringRef name;
-  bool isType;
-  Sink<char> message;
-};
-
-struct ParameterCheck {
-  ArrayRef<Attribute> parameters;
-  Sink<char> message;
-};
-
 // Lets Rust find its side of a dialect.
 struct Backing : DialectInterface::Base<Backing> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Backing)
 
-  Backing(Dialect *dialect, const void *model, Owned<UnknownName> explain,
-          Owned<Materialization, Operation *> materialize,
-          Owned<RewritePatternSet *> addPatterns)
-      : Base(dialect), model(model), explain(explain), materialize(materialize),
-        addPatterns(addPatterns) {}
+  Backing(Dialect *dialect, const ZiriumDialectHooks &hooks)
+      : Base(dialect), model(hooks.model.data, hooks.model.drop),
+        explain(hooks.explain), materialize(hooks.materialize),
+        addPatterns(hooks.add_patterns) {}
 
-  const void *model;
-  Owned<UnknownName> explain;
-  Owned<Materialization, Operation *> materialize;
-  Owned<RewritePatternSet *> addPatterns;
+  std::shared_ptr<void> model;
+  Owned<ZiriumExplainName> explain;
+  Owned<ZiriumMakeConstant> materialize;
+  Owned<ZiriumAddPatterns> addPatterns;
 };
 
 class SchemaDialect : public DynamicDialect {
@@ -73,12 +50,13 @@ public:
 
   Operation *materializeConstant(OpBuilder &builder, Attribute value, Type type,
                                  Location location) override {
-    Operation *op = backing->materialize({value, type, location});
+    Operation *op =
+        unwrap(backing->materialize(wrap(value), wrap(type), wrap(location)));
     return op ? builder.insert(op) : nullptr;
   }
 
   void getCanonicalizationPatterns(RewritePatternSet &patterns) const override {
-    backing->addPatterns(&patterns);
+    backing->addPatterns(wrap(&patterns));
   }
 
   const Backing *backing = nullptr;
@@ -96,7 +74,7 @@ private:
     OptionalParseResult parsed = parse(name);
     if (!parsed.has_value()) {
       SmallVector<char> message;
-      backing->explain({name, isType, Sink<char>::into(message)});
+      backing->explain(wrap(name), isType, into<ZiriumByteSink>(message));
       return parser.emitError(start, message);
     }
     SMLoc end = parser.getCurrentLocation();
@@ -108,12 +86,13 @@ private:
 };
 
 template <typename Definition>
-void setVerifier(void *definition, Owned<ParameterCheck, bool> check) {
-  static_cast<Definition *>(definition)
+void setVerifier(ZiriumElement definition, Owned<ZiriumCheckParameters> check) {
+  static_cast<Definition *>(definition.ptr)
       ->setVerifyFn([check](function_ref<InFlightDiagnostic()> emitError,
                             ArrayRef<Attribute> parameters) -> LogicalResult {
         SmallVector<char> message;
-        if (check({parameters, Sink<char>::into(message)}))
+        if (check(lend<ZiriumAttributes>(parameters),
+                  into<ZiriumByteSink>(message)))
           return success();
         return emitError() << Twine(message);
       });
@@ -121,32 +100,34 @@ void setVerifier(void *definition, Owned<ParameterCheck, bool> check) {
 
 } // namespace
 
+DEFINE_C_API_PTR_METHODS(ZiriumDraft, SchemaDialect)
+
 extern "C" {
 
-// The context does not know a draft until it is registered.
-SchemaDialect *zirium_dialect_draft(MLIRContext *context, StringRef name) {
-  return new SchemaDialect(StringAttr::get(context, name), context);
+ZiriumDraft zirium_dialect_draft(MlirContext context, MlirStringRef name) {
+  return wrap(new SchemaDialect(StringAttr::get(unwrap(context), unwrap(name)),
+                                unwrap(context)));
 }
 
-void zirium_dialect_discard(SchemaDialect *draft) { delete draft; }
+void zirium_dialect_discard(ZiriumDraft draft) { delete unwrap(draft); }
 
-void *zirium_dialect_draft_element(SchemaDialect *draft, StringRef name,
-                                   bool isType) {
+ZiriumElement zirium_dialect_draft_element(ZiriumDraft rawDraft,
+                                           MlirStringRef name, bool isType) {
+  SchemaDialect *draft = unwrap(rawDraft);
   if (isType)
-    return draft->draftTypes
-        .emplace_back(DynamicTypeDefinition::get(name, draft, nullptr))
-        .get();
-  return draft->draftAttributes
-      .emplace_back(DynamicAttrDefinition::get(name, draft, nullptr))
-      .get();
+    return {draft->draftTypes
+                .emplace_back(
+                    DynamicTypeDefinition::get(unwrap(name), draft, nullptr))
+                .get()};
+  return {draft->draftAttributes
+              .emplace_back(
+                  DynamicAttrDefinition::get(unwrap(name), draft, nullptr))
+              .get()};
 }
 
-void zirium_dialect_register(SchemaDialect *draft, const void *model,
-                             Closure<UnknownName> explain,
-                             Closure<Materialization, Operation *> materialize,
-                             Closure<RewritePatternSet *> addPatterns) {
-  draft->backing =
-      &draft->addInterface<Backing>(model, explain, materialize, addPatterns);
+void zirium_dialect_register(ZiriumDraft rawDraft, ZiriumDialectHooks hooks) {
+  SchemaDialect *draft = unwrap(rawDraft);
+  draft->backing = &draft->addInterface<Backing>(hooks);
   draft->getContext()->getOrLoadDialect(
       draft->getNamespace(), draft->getTypeID(),
       [&] { return std::unique_ptr<Dialect>(draft); });
@@ -156,78 +137,78 @@ void zirium_dialect_register(SchemaDialect *draft, const void *model,
     draft->registerDynamicAttr(std::move(attribute));
 }
 
-const void *zirium_dialect_model(MLIRContext *context, StringRef name) {
-  Dialect *dialect = context->getLoadedDialect(name);
+const void *zirium_dialect_model(MlirContext context, MlirStringRef name) {
+  Dialect *dialect = unwrap(context)->getLoadedDialect(unwrap(name));
   auto *backing =
       dialect ? dialect->getRegisteredInterface<Backing>() : nullptr;
-  return backing ? backing->model : nullptr;
+  return backing ? backing->model.get() : nullptr;
 }
 
-TypeID zirium_element_id(void *definition, bool isType) {
-  return isType ? static_cast<DynamicTypeDefinition *>(definition)->getTypeID()
-                : static_cast<DynamicAttrDefinition *>(definition)->getTypeID();
+MlirTypeID zirium_element_id(ZiriumElement definition, bool isType) {
+  return wrap(
+      isType
+          ? static_cast<DynamicTypeDefinition *>(definition.ptr)->getTypeID()
+          : static_cast<DynamicAttrDefinition *>(definition.ptr)->getTypeID());
 }
 
-void zirium_element_set_verifier(void *definition, bool isType,
-                                 Closure<ParameterCheck, bool> check) {
+void zirium_element_set_verifier(ZiriumElement definition, bool isType,
+                                 ZiriumCheckParameters check) {
   if (isType)
     setVerifier<DynamicTypeDefinition>(definition, check);
   else
     setVerifier<DynamicAttrDefinition>(definition, check);
 }
 
-Type zirium_element_type(DynamicTypeDefinition *definition,
-                         ArrayRef<Attribute> parameters) {
-  return DynamicType::get(definition, parameters);
+MlirType zirium_element_type(ZiriumElement definition,
+                             ZiriumAttributes parameters) {
+  return wrap(
+      DynamicType::get(static_cast<DynamicTypeDefinition *>(definition.ptr),
+                       unwrap(parameters)));
 }
 
-Attribute zirium_element_attribute(DynamicAttrDefinition *definition,
-                                   ArrayRef<Attribute> parameters) {
-  return DynamicAttr::get(definition, parameters);
+MlirAttribute zirium_element_attribute(ZiriumElement definition,
+                                       ZiriumAttributes parameters) {
+  return wrap(
+      DynamicAttr::get(static_cast<DynamicAttrDefinition *>(definition.ptr),
+                       unwrap(parameters)));
 }
 
-ArrayRef<Attribute> zirium_element_type_parameters(DynamicType type) {
-  return type.getParams();
+ZiriumAttributes zirium_element_type_parameters(MlirType type) {
+  return lend<ZiriumAttributes>(cast<DynamicType>(unwrap(type)).getParams());
 }
 
-ArrayRef<Attribute> zirium_element_attribute_parameters(DynamicAttr attribute) {
-  return attribute.getParams();
+ZiriumAttributes zirium_element_attribute_parameters(MlirAttribute attribute) {
+  return lend<ZiriumAttributes>(
+      cast<DynamicAttr>(unwrap(attribute)).getParams());
 }
 
-StringRef zirium_type_dialect(Type type) {
-  return type.getDialect().getNamespace();
+MlirTypeID zirium_base_id(MlirContext context, MlirStringRef name,
+                          bool isType) {
+  auto id = [](auto found) {
+    return found ? wrap(found->get().getTypeID()) : MlirTypeID{};
+  };
+  return isType ? id(AbstractType::lookup(unwrap(name), unwrap(context)))
+                : id(AbstractAttribute::lookup(unwrap(name), unwrap(context)));
 }
 
-StringRef zirium_attribute_dialect(Attribute attribute) {
-  return attribute.getDialect().getNamespace();
-}
-
-const void *zirium_base_id(MLIRContext *context, StringRef name, bool isType) {
-  if (isType) {
-    auto found = AbstractType::lookup(name, context);
-    return found ? found->get().getTypeID().getAsOpaquePointer() : nullptr;
-  }
-  auto found = AbstractAttribute::lookup(name, context);
-  return found ? found->get().getTypeID().getAsOpaquePointer() : nullptr;
-}
-
-bool zirium_attribute_holds_opaque(Attribute attribute) {
-  return attribute
+bool zirium_attribute_holds_opaque(MlirAttribute attribute) {
+  return unwrap(attribute)
       .walk([](OpaqueType) { return WalkResult::interrupt(); },
             [](OpaqueAttr) { return WalkResult::interrupt(); })
       .wasInterrupted();
 }
 
-ArrayRef<Attribute> zirium_array_items(ArrayAttr array) {
-  return array.getValue();
+ZiriumAttributes zirium_array_items(MlirAttribute array) {
+  return lend<ZiriumAttributes>(cast<ArrayAttr>(unwrap(array)).getValue());
 }
 
-ArrayRef<int32_t> zirium_dense_i32_items(DenseI32ArrayAttr array) {
-  return array.asArrayRef();
+ZiriumInts zirium_dense_i32_items(MlirAttribute array) {
+  return lend<ZiriumInts>(cast<DenseI32ArrayAttr>(unwrap(array)).asArrayRef());
 }
 
-bool zirium_types_are_compatible(Type left, Type right) {
-  return getElementTypeOrSelf(left) == getElementTypeOrSelf(right) &&
-         succeeded(verifyCompatibleShape(left, right));
+bool zirium_types_are_compatible(MlirType left, MlirType right) {
+  return getElementTypeOrSelf(unwrap(left)) ==
+             getElementTypeOrSelf(unwrap(right)) &&
+         succeeded(verifyCompatibleShape(unwrap(left), unwrap(right)));
 }
 }

@@ -1,9 +1,8 @@
 // LLVM's code generator and JIT. The C API drops their errors, or aborts.
 #include "shim.h"
 
-#include "mlir/ExecutionEngine/ExecutionEngine.h"
+#include "mlir/CAPI/ExecutionEngine.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
-#include "mlir/IR/Operation.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -16,7 +15,7 @@ using namespace zirium;
 
 namespace {
 
-bool report(llvm::Error failure, Sink<char> error) {
+bool report(llvm::Error failure, ZiriumByteSink error) {
   if (!failure)
     return true;
   write(error, llvm::toString(std::move(failure)));
@@ -26,7 +25,7 @@ bool report(llvm::Error failure, Sink<char> error) {
 // The JIT uses every feature of this CPU. Exported code runs on any CPU of the
 // same architecture.
 std::unique_ptr<llvm::TargetMachine> target(bool thisCpu, uint32_t optLevel,
-                                            Sink<char> error) {
+                                            ZiriumByteSink error) {
   static bool initialized = !llvm::InitializeNativeTarget() &&
                             !llvm::InitializeNativeTargetAsmPrinter() &&
                             !llvm::InitializeNativeTargetAsmParser();
@@ -57,49 +56,45 @@ void registerTranslations(Operation *module) {
 
 extern "C" {
 
-bool zirium_load_library(StringRef path, Sink<char> error) {
+bool zirium_load_library(MlirStringRef path, ZiriumByteSink error) {
   std::string message;
   auto library = llvm::sys::DynamicLibrary::getPermanentLibrary(
-      path.str().c_str(), &message);
+      unwrap(path).str().c_str(), &message);
   write(error, message);
   return library.isValid();
 }
 
-ExecutionEngine *zirium_jit_create(Operation *module, uint32_t optLevel,
-                                   ArrayRef<StringRef> libraries,
-                                   Sink<char> error) {
+MlirExecutionEngine zirium_jit_create(MlirOperation module, uint32_t optLevel,
+                                      ZiriumStrings libraries,
+                                      ZiriumByteSink error) {
   auto machine = target(true, optLevel, error);
   if (!machine)
-    return nullptr;
-  registerTranslations(module);
+    return {};
+  registerTranslations(unwrap(module));
   auto optimize = makeOptimizingTransformer(optLevel, 0, machine.get());
   ExecutionEngineOptions options;
   options.transformer = optimize;
-  options.sharedLibPaths = libraries;
+  options.sharedLibPaths = unwrap(libraries);
   options.enablePerfNotificationListener = false;
-  auto engine = ExecutionEngine::create(module, options, std::move(machine));
-  return report(engine.takeError(), error) ? engine->release() : nullptr;
+  auto engine =
+      ExecutionEngine::create(unwrap(module), options, std::move(machine));
+  return wrap(report(engine.takeError(), error) ? engine->release() : nullptr);
 }
 
-void *zirium_jit_lookup(ExecutionEngine *engine, StringRef symbol,
-                        Sink<char> error) {
-  auto address = engine->lookup(symbol);
+void *zirium_jit_lookup(MlirExecutionEngine engine, MlirStringRef symbol,
+                        ZiriumByteSink error) {
+  auto address = unwrap(engine)->lookup(unwrap(symbol));
   return report(address.takeError(), error) ? *address : nullptr;
 }
 
-void zirium_jit_initialize(ExecutionEngine *engine) { engine->initialize(); }
-
-void zirium_jit_destroy(ExecutionEngine *engine) { delete engine; }
-
-// Level 0 gives the translation as it is.
-bool zirium_export(Operation *module, uint32_t optLevel, bool object,
-                   Sink<char> output, Sink<char> error) {
+bool zirium_export(MlirOperation module, uint32_t optLevel, bool object,
+                   ZiriumByteSink output, ZiriumByteSink error) {
   auto machine = target(false, optLevel, error);
   if (!machine)
     return false;
-  registerTranslations(module);
+  registerTranslations(unwrap(module));
   llvm::LLVMContext context;
-  auto translated = translateModuleToLLVMIR(module, context);
+  auto translated = translateModuleToLLVMIR(unwrap(module), context);
   if (!translated)
     return false;
   if (object || optLevel > 0) {
@@ -121,7 +116,7 @@ bool zirium_export(Operation *module, uint32_t optLevel, bool object,
   } else {
     translated->print(stream, nullptr);
   }
-  output.append(bytes);
+  append(output, bytes);
   return true;
 }
 }

@@ -1,53 +1,21 @@
 // Op interfaces whose methods are Rust closures, for any registered op.
 #include "shim.h"
 
-#include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
-#include "mlir/IR/DialectRegistry.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
-
 using namespace mlir;
 using namespace mlir::transform;
 using namespace zirium;
 
+DEFINE_C_API_PTR_METHODS(ZiriumTransformState, TransformState)
+DEFINE_C_API_PTR_METHODS(ZiriumTransformResults, TransformResults)
+
 namespace {
 
-struct Effect {
-  enum : uint8_t { Allocate, Free, Read, Write } kind;
-  enum : uint8_t { Default, AllocationScope, Mapping, Payload } resource;
-  bool onFullRegion;
-  int32_t stage;
-  OpOperand *operand;
-  Value value;
-  SymbolRefAttr symbol;
-  Attribute parameters;
-};
-
-struct EffectQuery {
-  Operation *op;
-  Sink<Effect> effects;
-};
-
-struct Application {
-  Operation *op;
-  RewriterBase *rewriter;
-  TransformResults *results;
-  TransformState *state;
-};
-
-enum class Outcome : uint8_t { Definite, Silenceable, Success };
-
-struct Population {
-  Operation *op;
-  RewritePatternSet *patterns;
-  TransformState *state;
-};
-
 struct Methods {
-  std::optional<Owned<EffectQuery, bool>> effects;
-  std::optional<Owned<Operation *, uint8_t>> speculatability;
-  std::optional<Owned<Application, Outcome>> apply;
-  std::optional<Owned<Operation *, bool>> allowsRepeated;
-  std::optional<Owned<Population>> populate;
+  std::optional<Owned<ZiriumListEffects>> effects;
+  std::optional<Owned<ZiriumSpeculate>> speculatability;
+  std::optional<Owned<ZiriumApplyTransform>> apply;
+  std::optional<Owned<ZiriumOpTest>> allowsRepeated;
+  std::optional<Owned<ZiriumPopulate>> populate;
 };
 
 // MLIR frees an interface model without destroying it, so the op's dialect
@@ -72,15 +40,10 @@ struct Attachments : DialectInterface::Base<Attachments> {
 };
 
 // The copy outlives an attachment that is replaced during its own call.
-template <typename Method, typename Args>
-auto call(std::optional<Method> method, const Args &args) {
-  return (*method)(args);
+template <typename Method, typename... Args>
+auto call(std::optional<Method> method, Args... args) {
+  return (*method)(args...);
 }
-
-template <typename Base> struct Blank : Base::Concept {
-  using Interface = Base;
-  Blank() : Base::Concept{} {}
-};
 
 template <typename Interface>
 typename Interface::Concept &implement(OperationName name) {
@@ -89,178 +52,208 @@ typename Interface::Concept &implement(OperationName name) {
   return *name.getInterface<Interface>();
 }
 
-MemoryEffects::EffectInstance instantiate(const Effect &it) {
-  MemoryEffects::Effect *kinds[] = {
-      MemoryEffects::Allocate::get(), MemoryEffects::Free::get(),
-      MemoryEffects::Read::get(), MemoryEffects::Write::get()};
-  SideEffects::Resource *resources[] = {
-      SideEffects::DefaultResource::get(),
-      SideEffects::AutomaticAllocationScopeResource::get(),
-      TransformMappingResource::get(), PayloadIRResource::get()};
+MemoryEffects::Effect *effectOf(ZiriumEffectKind kind) {
+  switch (kind) {
+  case ZiriumEffectKindAllocate:
+    return MemoryEffects::Allocate::get();
+  case ZiriumEffectKindFree:
+    return MemoryEffects::Free::get();
+  case ZiriumEffectKindRead:
+    return MemoryEffects::Read::get();
+  case ZiriumEffectKindWrite:
+    return MemoryEffects::Write::get();
+  }
+  llvm_unreachable("not an effect");
+}
+
+SideEffects::Resource *resourceOf(ZiriumResource resource) {
+  switch (resource) {
+  case ZiriumResourceDefault:
+    return SideEffects::DefaultResource::get();
+  case ZiriumResourceAutomaticAllocationScope:
+    return SideEffects::AutomaticAllocationScopeResource::get();
+  case ZiriumResourceTransformMapping:
+    return TransformMappingResource::get();
+  case ZiriumResourcePayloadIr:
+    return PayloadIRResource::get();
+  }
+  llvm_unreachable("not a resource");
+}
+
+MemoryEffects::EffectInstance instantiate(const ZiriumEffect &it) {
   auto on = [&](auto... target) {
     return MemoryEffects::EffectInstance(
-        kinds[it.kind], target..., it.parameters, it.stage, it.onFullRegion,
-        resources[it.resource]);
+        effectOf(it.kind), target..., unwrap(it.parameters), it.stage,
+        it.on_full_region, resourceOf(it.resource));
   };
-  if (it.operand)
-    return on(it.operand);
-  if (auto result = dyn_cast_if_present<OpResult>(it.value))
+  if (it.operand.ptr)
+    return on(unwrap(it.operand));
+  if (auto result = dyn_cast_if_present<OpResult>(unwrap(it.value)))
     return on(result);
-  if (it.value)
-    return on(cast<BlockArgument>(it.value));
-  return it.symbol ? on(it.symbol) : on();
+  if (it.value.ptr)
+    return on(cast<BlockArgument>(unwrap(it.value)));
+  return it.symbol.ptr ? on(cast<SymbolRefAttr>(unwrap(it.symbol))) : on();
 }
+
+static_assert(int(ZiriumSpeculatabilityNever) ==
+                  int(Speculation::NotSpeculatable) &&
+              int(ZiriumSpeculatabilityAlways) ==
+                  int(Speculation::Speculatable) &&
+              int(ZiriumSpeculatabilityRecursively) ==
+                  int(Speculation::RecursivelySpeculatable));
 
 struct OnTransformDialect : DialectExtensionBase {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OnTransformDialect)
 
-  OnTransformDialect(Owned<MLIRContext *> run)
+  OnTransformDialect(Owned<ZiriumOnContext> run)
       : DialectExtensionBase({"transform"}), run(run) {}
 
   void apply(MLIRContext *context, MutableArrayRef<Dialect *>) const override {
-    run(context);
+    run(wrap(context));
   }
 
   std::unique_ptr<DialectExtensionBase> clone() const override {
     return std::make_unique<OnTransformDialect>(*this);
   }
 
-  Owned<MLIRContext *> run;
+  Owned<ZiriumOnContext> run;
 };
 
 } // namespace
 
 extern "C" {
 
-void zirium_attach_memory_effects(OperationName name,
-                                  Closure<EffectQuery, bool> query) {
-  Attachments::edit(name).effects = query;
-  implement<MemoryEffectOpInterface>(name).getEffects =
+void zirium_attach_memory_effects(ZiriumOpName name, ZiriumListEffects query) {
+  Attachments::edit(unwrap(name)).effects = query;
+  implement<MemoryEffectOpInterface>(unwrap(name)).getEffects =
       [](auto *, Operation *op, auto &effects) {
-        SmallVector<Effect> found;
-        if (!call(Attachments::of(op).effects,
-                  EffectQuery{op, Sink<Effect>::into(found)}))
+        SmallVector<ZiriumEffect> found;
+        if (!call(Attachments::of(op).effects, wrap(op),
+                  into<ZiriumEffectSink>(found)))
           effects.emplace_back(MemoryEffects::Write::get());
-        for (const Effect &effect : found)
+        for (const ZiriumEffect &effect : found)
           effects.push_back(instantiate(effect));
       };
 }
 
-bool zirium_op_name_has_memory_effects(OperationName name) {
-  return name.hasInterface<MemoryEffectOpInterface>();
-}
-
-void zirium_attach_speculatability(OperationName name,
-                                   Closure<Operation *, uint8_t> query) {
-  Attachments::edit(name).speculatability = query;
-  implement<ConditionallySpeculatable>(name).getSpeculatability =
+void zirium_attach_speculatability(ZiriumOpName name, ZiriumSpeculate query) {
+  Attachments::edit(unwrap(name)).speculatability = query;
+  implement<ConditionallySpeculatable>(unwrap(name)).getSpeculatability =
       [](auto *, Operation *op) {
         return Speculation::Speculatability(
-            call(Attachments::of(op).speculatability, op));
+            call(Attachments::of(op).speculatability, wrap(op)));
       };
 }
 
-uint8_t zirium_op_speculatability(Operation *op) {
-  auto interface = dyn_cast<ConditionallySpeculatable>(op);
-  return uint8_t(interface ? interface.getSpeculatability()
-                           : Speculation::NotSpeculatable);
+ZiriumSpeculatability zirium_op_speculatability(MlirOperation op) {
+  auto interface = dyn_cast<ConditionallySpeculatable>(unwrap(op));
+  return ZiriumSpeculatability(interface ? interface.getSpeculatability()
+                                         : Speculation::NotSpeculatable);
 }
 
-void zirium_attach_transform_op(OperationName name,
-                                Closure<Application, Outcome> apply,
-                                Closure<Operation *, bool> allowsRepeated) {
-  Methods &methods = Attachments::edit(name);
+void zirium_attach_transform_op(ZiriumOpName name, ZiriumApplyTransform apply,
+                                ZiriumOpTest allowsRepeated) {
+  Methods &methods = Attachments::edit(unwrap(name));
   methods.apply = apply;
   methods.allowsRepeated = allowsRepeated;
-  implement<TransformOpInterface>(name) = {
+  implement<TransformOpInterface>(unwrap(name)) = {
       [](auto *, Operation *op, TransformRewriter &rewriter,
          TransformResults &results,
          TransformState &state) -> DiagnosedSilenceableFailure {
-        Outcome outcome = call(Attachments::of(op).apply,
-                               Application{op, &rewriter, &results, &state});
-        if (outcome == Outcome::Definite)
+        ZiriumOutcome outcome =
+            call(Attachments::of(op).apply, wrap(op),
+                 wrap(static_cast<RewriterBase *>(&rewriter)), wrap(&results),
+                 wrap(&state));
+        if (outcome == ZiriumOutcomeDefinite)
           return DiagnosedSilenceableFailure::definiteFailure();
         results.setRemainingToEmpty(cast<TransformOpInterface>(op));
-        if (outcome == Outcome::Silenceable)
+        if (outcome == ZiriumOutcomeSilenceable)
           return emitSilenceableFailure(op)
                  << "'" << op->getName() << "' failed to apply";
         return DiagnosedSilenceableFailure::success();
       },
       [](auto *, Operation *op) {
-        return call(Attachments::of(op).allowsRepeated, op);
+        return call(Attachments::of(op).allowsRepeated, wrap(op));
       }};
 }
 
-void zirium_attach_pattern_descriptor(OperationName name,
-                                      Closure<Population> populate) {
-  Attachments::edit(name).populate = populate;
-  implement<PatternDescriptorOpInterface>(name) = {
+void zirium_attach_pattern_descriptor(ZiriumOpName name,
+                                      ZiriumPopulate populate) {
+  Attachments::edit(unwrap(name)).populate = populate;
+  implement<PatternDescriptorOpInterface>(unwrap(name)) = {
       [](auto *, Operation *op, RewritePatternSet &patterns) {
-        call(Attachments::of(op).populate, Population{op, &patterns, nullptr});
+        call(Attachments::of(op).populate, wrap(op), wrap(&patterns),
+             ZiriumTransformState{});
       },
       [](auto *, Operation *op, RewritePatternSet &patterns,
          TransformState &state) {
-        call(Attachments::of(op).populate, Population{op, &patterns, &state});
+        call(Attachments::of(op).populate, wrap(op), wrap(&patterns),
+             wrap(&state));
       }};
 }
 
-TypeID zirium_interface_id(uint8_t which) {
-  TypeID ids[] = {MemoryEffectOpInterface::getInterfaceID(),
-                  ConditionallySpeculatable::getInterfaceID(),
-                  TransformOpInterface::getInterfaceID(),
-                  PatternDescriptorOpInterface::getInterfaceID()};
-  return ids[which];
+MlirTypeID zirium_interface_id(ZiriumInterface which) {
+  switch (which) {
+  case ZiriumInterfaceMemoryEffects:
+    return wrap(MemoryEffectOpInterface::getInterfaceID());
+  case ZiriumInterfaceConditionallySpeculatable:
+    return wrap(ConditionallySpeculatable::getInterfaceID());
+  case ZiriumInterfaceTransformOp:
+    return wrap(TransformOpInterface::getInterfaceID());
+  case ZiriumInterfacePatternDescriptor:
+    return wrap(PatternDescriptorOpInterface::getInterfaceID());
+  }
+  llvm_unreachable("not an interface");
 }
 
-void zirium_on_transform_dialect(MLIRContext *context,
-                                 Closure<MLIRContext *> run) {
+void zirium_on_transform_dialect(MlirContext context, ZiriumOnContext run) {
   DialectRegistry registry;
   registry.addExtension(TypeID::get<OnTransformDialect>(),
                         std::make_unique<OnTransformDialect>(run));
-  context->appendDialectRegistry(registry);
+  unwrap(context)->appendDialectRegistry(registry);
 }
 
-// Zero for a type that is no handle.
-uint8_t zirium_transform_handle_kind(Type type) {
-  return isa<TransformHandleTypeInterface>(type)        ? 1
-         : isa<TransformValueHandleTypeInterface>(type) ? 2
-         : isa<TransformParamTypeInterface>(type)       ? 3
-                                                        : 0;
+ZiriumHandleKind zirium_transform_handle_kind(MlirType rawType) {
+  Type type = unwrap(rawType);
+  return isa<TransformHandleTypeInterface>(type)        ? ZiriumHandleKindOps
+         : isa<TransformValueHandleTypeInterface>(type) ? ZiriumHandleKindValues
+         : isa<TransformParamTypeInterface>(type)       ? ZiriumHandleKindParams
+                                                        : ZiriumHandleKindNone;
 }
 
-Operation *zirium_transform_payload_root(TransformState *state) {
-  return state->getTopLevel();
+MlirOperation zirium_transform_payload_root(ZiriumTransformState state) {
+  return wrap(unwrap(state)->getTopLevel());
 }
 
-void zirium_transform_ops(TransformState *state, Value handle,
-                          Sink<Operation *> ops) {
-  for (Operation *op : state->getPayloadOps(handle))
-    ops.push(op);
+void zirium_transform_ops(ZiriumTransformState state, MlirValue handle,
+                          ZiriumOpSink ops) {
+  for (Operation *op : unwrap(state)->getPayloadOps(unwrap(handle)))
+    append(ops, op);
 }
 
-void zirium_transform_values(TransformState *state, Value handle,
-                             Sink<Value> values) {
-  for (Value value : state->getPayloadValues(handle))
-    values.push(value);
+void zirium_transform_values(ZiriumTransformState state, MlirValue handle,
+                             ZiriumValueSink values) {
+  for (Value value : unwrap(state)->getPayloadValues(unwrap(handle)))
+    append(values, value);
 }
 
-void zirium_transform_params(TransformState *state, Value handle,
-                             Sink<Attribute> params) {
-  params.append(state->getParams(handle));
+void zirium_transform_params(ZiriumTransformState state, MlirValue handle,
+                             ZiriumAttributeSink params) {
+  append(params, unwrap(state)->getParams(unwrap(handle)));
 }
 
-void zirium_transform_set_ops(TransformResults *results, OpResult result,
-                              ArrayRef<Operation *> ops) {
-  results->set(result, ops);
+void zirium_transform_set_ops(ZiriumTransformResults results, MlirValue result,
+                              ZiriumOps ops) {
+  unwrap(results)->set(cast<OpResult>(unwrap(result)), unwrap(ops));
 }
 
-void zirium_transform_set_values(TransformResults *results, OpResult result,
-                                 ArrayRef<Value> values) {
-  results->setValues(result, values);
+void zirium_transform_set_values(ZiriumTransformResults results,
+                                 MlirValue result, ZiriumValues values) {
+  unwrap(results)->setValues(cast<OpResult>(unwrap(result)), unwrap(values));
 }
 
-void zirium_transform_set_params(TransformResults *results, OpResult result,
-                                 ArrayRef<Attribute> params) {
-  results->setParams(result, params);
+void zirium_transform_set_params(ZiriumTransformResults results,
+                                 MlirValue result, ZiriumAttributes params) {
+  unwrap(results)->setParams(cast<OpResult>(unwrap(result)), unwrap(params));
 }
 }

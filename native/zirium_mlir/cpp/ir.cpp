@@ -1,112 +1,92 @@
 // Core IR calls that the C API lacks.
 #include "shim.h"
 
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/SymbolTable.h"
-#include "mlir/Interfaces/InferTypeOpInterface.h"
-
 using namespace mlir;
 using namespace zirium;
 
-namespace {
-
-struct OpParts {
-  OperationName name;
-  Location location;
-  ArrayRef<Value> operands;
-  ArrayRef<Type> results;
-  ArrayRef<NamedAttribute> attributes;
-  ArrayRef<Block *> successors;
-  size_t regions;
-};
-
-template <typename T> struct Pair {
-  T from, to;
-};
-
-} // namespace
-
 extern "C" {
 
-void zirium_context_dialects(MLIRContext *context, Sink<StringRef> names) {
-  names.append(context->getAvailableDialects());
-  for (Dialect *dialect : context->getLoadedDialects())
-    names.push(dialect->getNamespace());
+void zirium_context_dialects(MlirContext context, ZiriumStringSink names) {
+  append(names, unwrap(context)->getAvailableDialects());
+  for (Dialect *dialect : unwrap(context)->getLoadedDialects())
+    append(names, dialect->getNamespace());
 }
 
-bool zirium_context_has_loaded(MLIRContext *context, StringRef dialect) {
-  return context->getLoadedDialect(dialect);
+bool zirium_context_has_loaded(MlirContext context, MlirStringRef dialect) {
+  return unwrap(context)->getLoadedDialect(unwrap(dialect));
 }
 
-bool zirium_context_allows_unknown_ops(MLIRContext *context, StringRef name) {
-  Dialect *dialect = context->getLoadedDialect(name);
+bool zirium_context_allows_unknown_ops(MlirContext context,
+                                       MlirStringRef name) {
+  Dialect *dialect = unwrap(context)->getLoadedDialect(unwrap(name));
   return dialect ? dialect->allowsUnknownOperations()
-                 : context->allowsUnregisteredDialects();
+                 : unwrap(context)->allowsUnregisteredDialects();
 }
 
-void zirium_context_op_names(MLIRContext *context, Sink<OperationName> names) {
-  for (OperationName name : context->getRegisteredOperations())
-    names.push(name);
+void zirium_context_op_names(MlirContext context, ZiriumOpNameSink names) {
+  for (OperationName name : unwrap(context)->getRegisteredOperations())
+    append(names, name);
 }
 
-void *zirium_context_registered_op(MLIRContext *context, StringRef name) {
-  auto found = RegisteredOperationName::lookup(name, context);
-  return found ? found->getAsOpaquePointer() : nullptr;
+ZiriumOpName zirium_context_registered_op(MlirContext context,
+                                          MlirStringRef name) {
+  auto found = RegisteredOperationName::lookup(unwrap(name), unwrap(context));
+  return found ? wrap(*found) : ZiriumOpName{};
 }
 
-OperationName zirium_context_any_op(MLIRContext *context, StringRef name) {
-  return OperationName(name, context);
+ZiriumOpName zirium_context_any_op(MlirContext context, MlirStringRef name) {
+  return wrap(OperationName(unwrap(name), unwrap(context)));
 }
 
-StringAttr zirium_op_name_identifier(OperationName name) {
-  return name.getIdentifier();
+MlirIdentifier zirium_op_name_identifier(ZiriumOpName name) {
+  return wrap(unwrap(name).getIdentifier());
 }
 
-bool zirium_op_name_is_registered(OperationName name) {
-  return name.isRegistered();
-}
-
-bool zirium_op_name_is_terminator(OperationName name) {
-  return name.hasTrait<OpTrait::IsTerminator>();
-}
-
-bool zirium_op_name_is_isolated(OperationName name) {
-  return name.hasTrait<OpTrait::IsIsolatedFromAbove>();
-}
-
-bool zirium_op_name_is_symbol_table(OperationName name) {
-  return name.hasTrait<OpTrait::SymbolTable>();
-}
-
-bool zirium_op_name_can_gain_operands(OperationName name) {
-  return !name.hasTrait<OpTrait::ZeroOperands>();
-}
-
-bool zirium_op_name_needs_terminators(OperationName name) {
-  return name.isRegistered() && !name.hasTrait<OpTrait::NoTerminator>();
-}
-
-bool zirium_op_name_infers_types(OperationName name) {
-  return name.hasInterface<InferTypeOpInterface>();
-}
-
-OperationName zirium_op_name(Operation *op) { return op->getName(); }
-
-Operation *zirium_op_create(const OpParts &parts) {
-  // Properties take a lone attribute without a dictionary being interned.
-  if (parts.attributes.size() == 1 && parts.name.getOpPropertyByteSize()) {
-    OpParts bare = parts;
-    bare.attributes = {};
-    Operation *op = zirium_op_create(bare);
-    op->setAttr(parts.attributes[0].getName(), parts.attributes[0].getValue());
-    return op;
+bool zirium_op_name_has(ZiriumOpName rawName, ZiriumQuality quality) {
+  OperationName name = unwrap(rawName);
+  switch (quality) {
+  case ZiriumQualityRegistration:
+    return name.isRegistered();
+  case ZiriumQualityTerminator:
+    return name.hasTrait<OpTrait::IsTerminator>();
+  case ZiriumQualityNoTerminator:
+    return name.hasTrait<OpTrait::NoTerminator>();
+  case ZiriumQualityIsolation:
+    return name.hasTrait<OpTrait::IsIsolatedFromAbove>();
+  case ZiriumQualitySymbolTable:
+    return name.hasTrait<OpTrait::SymbolTable>();
+  case ZiriumQualityZeroOperands:
+    return name.hasTrait<OpTrait::ZeroOperands>();
+  case ZiriumQualityConstantLike:
+    return name.hasTrait<OpTrait::ConstantLike>();
+  case ZiriumQualityTypeInference:
+    return name.hasInterface<InferTypeOpInterface>();
+  case ZiriumQualityMemoryEffects:
+    return name.hasInterface<MemoryEffectOpInterface>();
   }
-  return Operation::create(parts.location, parts.name, parts.results,
-                           parts.operands, NamedAttrList(parts.attributes),
-                           nullptr, parts.successors, parts.regions);
+  llvm_unreachable("not a quality");
 }
 
-bool zirium_op_infer_types(Operation *op, Sink<Type> types) {
+ZiriumOpName zirium_op_name(MlirOperation op) {
+  return wrap(unwrap(op)->getName());
+}
+
+MlirOperation zirium_op_create(const ZiriumOpParts *parts) {
+  OperationName name = unwrap(parts->name);
+  ArrayRef<NamedAttribute> attributes = unwrap(parts->attributes);
+  // Properties take a lone attribute without a dictionary being interned.
+  bool isLone = attributes.size() == 1 && name.getOpPropertyByteSize();
+  Operation *op = Operation::create(
+      unwrap(parts->location), name, unwrap(parts->results),
+      unwrap(parts->operands), NamedAttrList(attributes.drop_front(isLone)),
+      nullptr, unwrap(parts->successors), parts->regions);
+  if (isLone)
+    op->setAttr(attributes[0].getName(), attributes[0].getValue());
+  return wrap(op);
+}
+
+bool zirium_op_infer_types(MlirOperation rawOp, ZiriumTypeSink types) {
+  Operation *op = unwrap(rawOp);
   SmallVector<Type> inferred;
   auto *model = op->getName().getInterface<InferTypeOpInterface>();
   if (!model || failed(model->inferReturnTypes(
@@ -114,119 +94,134 @@ bool zirium_op_infer_types(Operation *op, Sink<Type> types) {
                     op->getRawDictionaryAttrs(), op->getPropertiesStorage(),
                     op->getRegions(), inferred)))
     return false;
-  types.append(inferred);
+  append(types, inferred);
   return true;
 }
 
-bool zirium_op_verify_own_invariants(Operation *op) {
-  return succeeded(op->getName().verifyInvariants(op));
+bool zirium_op_verify_own_invariants(MlirOperation op) {
+  return succeeded(unwrap(op)->getName().verifyInvariants(unwrap(op)));
 }
 
-bool zirium_op_verify_region_invariants(Operation *op) {
-  return succeeded(op->getName().verifyRegionInvariants(op));
+bool zirium_op_verify_region_invariants(MlirOperation op) {
+  return succeeded(unwrap(op)->getName().verifyRegionInvariants(unwrap(op)));
 }
 
 // getAttrDictionary leaves out the properties of an unregistered op, though
 // getAttr finds them.
-void zirium_op_attributes(Operation *op, Sink<NamedAttribute> attributes) {
+void zirium_op_attributes(MlirOperation rawOp,
+                          ZiriumNamedAttributeSink attributes) {
+  Operation *op = unwrap(rawOp);
   NamedAttrList all(op->getAttrDictionary());
   if (!op->isRegistered() && op->getPropertiesStorageSize())
     if (auto properties =
             dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute()))
       for (NamedAttribute property : properties)
         all.set(property.getName(), property.getValue());
-  attributes.append(all.getAttrs());
+  append(attributes, all.getAttrs());
 }
 
-Attribute zirium_op_attribute(Operation *op, StringAttr name) {
-  return op->getAttr(name);
+MlirAttribute zirium_op_attribute(MlirOperation op, MlirIdentifier name) {
+  return wrap(unwrap(op)->getAttr(unwrap(name)));
 }
 
-void zirium_op_set_attribute(Operation *op, StringAttr name, Attribute value) {
-  op->setAttr(name, value);
+void zirium_op_set_attribute(MlirOperation op, MlirIdentifier name,
+                             MlirAttribute value) {
+  unwrap(op)->setAttr(unwrap(name), unwrap(value));
 }
 
 // Operation::removeAttr leaves an attribute that lives in properties alone.
-void zirium_op_remove_attribute(Operation *op, StringAttr name) {
+void zirium_op_remove_attribute(MlirOperation rawOp, MlirIdentifier rawName) {
+  Operation *op = unwrap(rawOp);
+  StringAttr name = unwrap(rawName);
   if (op->getPropertiesStorageSize() && op->getInherentAttr(name))
     op->setInherentAttr(name, {});
   else
     op->removeAttr(name);
 }
 
-OpOperand *zirium_op_use(Operation *op, size_t index) {
-  return &op->getOpOperand(index);
+MlirOpOperand zirium_op_use(MlirOperation op, size_t index) {
+  return wrap(&unwrap(op)->getOpOperand(index));
 }
 
-Operation *zirium_op_outermost(Operation *op) {
+MlirOperation zirium_op_outermost(MlirOperation rawOp) {
+  Operation *op = unwrap(rawOp);
   while (Operation *parent = op->getParentOp())
     op = parent;
-  return op;
+  return wrap(op);
 }
 
-Operation *zirium_op_previous(Operation *op) {
-  return op->getBlock() ? op->getPrevNode() : nullptr;
+MlirOperation zirium_op_previous(MlirOperation op) {
+  return wrap(unwrap(op)->getBlock() ? unwrap(op)->getPrevNode() : nullptr);
 }
 
-Operation *zirium_op_next(Operation *op) {
-  return op->getBlock() ? op->getNextNode() : nullptr;
+MlirOperation zirium_op_next(MlirOperation op) {
+  return wrap(unwrap(op)->getBlock() ? unwrap(op)->getNextNode() : nullptr);
 }
 
-bool zirium_op_is_before(Operation *op, Operation *other) {
-  return op->isBeforeInBlock(other);
+void zirium_op_drop_operand(MlirOperation op, size_t index) {
+  unwrap(op)->getOpOperand(index).drop();
 }
 
-void zirium_op_drop_operand(Operation *op, size_t index) {
-  op->getOpOperand(index).drop();
+void zirium_op_drop_successor(MlirOperation op, size_t index) {
+  unwrap(op)->getBlockOperands()[index].drop();
 }
 
-void zirium_op_drop_successor(Operation *op, size_t index) {
-  op->getBlockOperands()[index].drop();
+void zirium_op_drop_references(MlirOperation op) {
+  unwrap(op)->dropAllReferences();
 }
 
-void zirium_op_drop_references(Operation *op) { op->dropAllReferences(); }
-
-Operation *zirium_op_clone(Operation *op, ArrayRef<Pair<Value>> values,
-                           ArrayRef<Pair<Block *>> blocks, bool withRegions) {
+MlirOperation zirium_op_clone(MlirOperation op, ZiriumValues values,
+                              ZiriumBlocks blocks, bool withRegions) {
   IRMapping mapping;
-  for (auto [from, to] : values)
-    mapping.map(from, to);
-  for (auto [from, to] : blocks)
-    mapping.map(from, to);
-  return withRegions ? op->clone(mapping) : op->cloneWithoutRegions(mapping);
+  auto add = [&](auto pairs) {
+    for (size_t index = 1; index < pairs.size(); index += 2)
+      mapping.map(pairs[index - 1], pairs[index]);
+  };
+  add(unwrap(values));
+  add(unwrap(blocks));
+  return wrap(withRegions ? unwrap(op)->clone(mapping)
+                          : unwrap(op)->cloneWithoutRegions(mapping));
 }
 
-Operation *zirium_block_last_op(Block *block) {
-  return block->empty() ? nullptr : &block->back();
+MlirOperation zirium_block_last_op(MlirBlock block) {
+  return wrap(unwrap(block)->empty() ? nullptr : &unwrap(block)->back());
 }
 
-Block *zirium_block_next(Block *block) {
-  return block->getParent() ? block->getNextNode() : nullptr;
+MlirBlock zirium_block_next(MlirBlock block) {
+  return wrap(unwrap(block)->getParent() ? unwrap(block)->getNextNode()
+                                         : nullptr);
 }
 
-void zirium_block_users(Block *block, Sink<Operation *> users) {
-  for (Operation *user : block->getUsers())
-    users.push(user);
+void zirium_block_users(MlirBlock block, ZiriumOpSink users) {
+  for (Operation *user : unwrap(block)->getUsers())
+    append(users, user);
 }
 
-void zirium_block_drop_references(Block *block) { block->dropAllReferences(); }
-
-Operation *zirium_region_parent(Region *region) {
-  return region->getParentOp();
+void zirium_block_drop_references(MlirBlock block) {
+  unwrap(block)->dropAllReferences();
 }
 
-void zirium_region_drop_references(Region *region) {
-  region->dropAllReferences();
+MlirOperation zirium_region_parent(MlirRegion region) {
+  return wrap(unwrap(region)->getParentOp());
 }
 
-void zirium_region_clone_into(Region *region, Region *target) {
+void zirium_region_drop_references(MlirRegion region) {
+  unwrap(region)->dropAllReferences();
+}
+
+void zirium_region_clone_into(MlirRegion region, MlirRegion target) {
   IRMapping mapping;
-  region->cloneInto(target, mapping);
+  unwrap(region)->cloneInto(unwrap(target), mapping);
 }
 
-void zirium_emit(Location location, DiagnosticSeverity severity,
-                 StringRef message) {
-  location->getContext()->getDiagEngine().emit(location, severity)
-      << Twine(message);
+void zirium_emit(MlirLocation location, MlirDiagnosticSeverity severity,
+                 MlirStringRef message) {
+  auto native = severity == MlirDiagnosticError ? DiagnosticSeverity::Error
+                : severity == MlirDiagnosticWarning
+                    ? DiagnosticSeverity::Warning
+                : severity == MlirDiagnosticNote ? DiagnosticSeverity::Note
+                                                 : DiagnosticSeverity::Remark;
+  unwrap(location)->getContext()->getDiagEngine().emit(unwrap(location), native)
+      << Twine(unwrap(message));
 }
 }

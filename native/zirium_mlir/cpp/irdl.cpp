@@ -8,14 +8,13 @@ using namespace zirium;
 
 extern "C" {
 
-void zirium_irdl_load_dialect(MLIRContext *context) {
-  context->loadDialect<irdl::IRDLDialect>();
-}
-
-bool zirium_irdl_to_cpp(ArrayRef<irdl::DialectOp> dialects, Sink<char> code) {
+bool zirium_irdl_to_cpp(ZiriumOps dialects, ZiriumByteSink code) {
+  auto ops = llvm::map_to_vector(unwrap(dialects), [](Operation *op) {
+    return cast<irdl::DialectOp>(op);
+  });
   std::string text;
   llvm::raw_string_ostream stream(text);
-  bool translated = succeeded(translateIRDLDialectToCpp(dialects, stream));
+  bool translated = succeeded(translateIRDLDialectToCpp(ops, stream));
   write(code, text);
   return translated;
 }

@@ -2,80 +2,12 @@
 // inherent attributes, and its ops can compare equal.
 #include "shim.h"
 
-#include "mlir/Bytecode/BytecodeOpInterface.h"
-#include "mlir/IR/OpImplementation.h"
-#include "mlir/IR/RegionKindInterface.h"
-#include "mlir/IR/SymbolTable.h"
-#include "mlir/Interfaces/ControlFlowInterfaces.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
-
 using namespace mlir;
 using namespace zirium;
 
+DEFINE_C_API_PTR_METHODS(ZiriumSymbolTables, SymbolTableCollection)
+
 namespace {
-
-enum class Trait : uint8_t {
-  Terminator,
-  IsolatedFromAbove,
-  NoTerminator,
-  Pure,
-  RecursivelyPure,
-  Commutative,
-  SameOperandsAndResultType,
-  SingleBlock,
-  ConstantLike,
-  ReturnLike,
-  Symbol,
-  SymbolTable,
-  GraphRegion,
-};
-
-struct PlainTypes {
-  size_t operands, results;
-  Type all[12];
-};
-
-struct Folded {
-  Attribute attribute;
-  Value value;
-};
-
-struct Fold {
-  Operation *op;
-  ArrayRef<Attribute> constants;
-  Sink<Folded> results;
-};
-
-struct SymbolUses {
-  Operation *op;
-  SymbolTableCollection *tables;
-};
-
-struct Parse {
-  OpAsmParser *parser;
-  OperationState *state;
-};
-
-struct Print {
-  Operation *op;
-  OpAsmPrinter *printer;
-};
-
-struct Properties {
-  Attribute value;
-  Sink<char> message;
-};
-
-struct Hooks {
-  Closure<Operation *, bool> verify, verifyRegions;
-  Closure<SymbolUses, bool> verifySymbolUses;
-  Closure<Fold> fold;
-  Closure<Parse, bool> parse;
-  Closure<Print, bool> print;
-  Closure<Sink<NamedAttribute>> addDefaults;
-  Closure<bool> noPropertiesFollow;
-  Closure<Properties, bool> acceptProperties;
-};
 
 // Stand-ins that lend their op class to upstream's default interface methods.
 template <typename Self, template <typename> class... Traits>
@@ -86,11 +18,6 @@ struct StandIn : Op<Self, Traits...> {
 
 struct SymbolOp : StandIn<SymbolOp, SymbolOpInterface::Trait> {
   using StandIn::StandIn;
-};
-
-template <typename Base> struct Blank : Base::Concept {
-  using Interface = Base;
-  Blank() : Base::Concept{} {}
 };
 
 struct UnregisteredAccess : OperationName {
@@ -108,14 +35,14 @@ class OpModel final : public SelfOwningTypeID, public OperationName::Impl {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OpModel)
 
-  OpModel(StringAttr name, Dialect *dialect, const void *model,
-          const Hooks &hooks)
-      : Impl(name, dialect, SelfOwningTypeID::getTypeID(), {}), model(model),
-        verify(hooks.verify), verifyRegions(hooks.verifyRegions),
-        verifySymbolUses(hooks.verifySymbolUses), fold(hooks.fold),
-        parse(hooks.parse), print(hooks.print), addDefaults(hooks.addDefaults),
-        noPropertiesFollow(hooks.noPropertiesFollow),
-        acceptProperties(hooks.acceptProperties) {}
+  OpModel(StringAttr name, Dialect *dialect, const ZiriumOpHooks &hooks)
+      : Impl(name, dialect, SelfOwningTypeID::getTypeID(), {}),
+        model(hooks.model.data, hooks.model.drop), verify(hooks.verify),
+        verifyRegions(hooks.verify_regions),
+        verifySymbolUses(hooks.verify_symbol_uses), fold(hooks.fold),
+        parse(hooks.parse), print(hooks.print), addDefaults(hooks.add_defaults),
+        noPropertiesFollow(hooks.no_properties_follow),
+        acceptProperties(hooks.accept_properties) {}
 
   static OpModel *of(OperationName name) {
     return name.hasTrait(TypeID::get<OpModel>())
@@ -124,12 +51,13 @@ public:
                : nullptr;
   }
 
-  void add(Trait trait);
+  void add(ZiriumTrait trait);
 
   void addSymbolUser() {
     implement<SymbolUserOpInterface>().verifySymbolUses =
         [](auto *, Operation *op, SymbolTableCollection &tables) {
-          return success(of(op->getName())->verifySymbolUses({op, &tables}));
+          return success(
+              of(op->getName())->verifySymbolUses(wrap(op), wrap(&tables)));
         };
   }
 
@@ -149,19 +77,21 @@ public:
   bool hasTrait(TypeID id) override { return llvm::is_contained(traits, id); }
 
   LogicalResult verifyInvariants(Operation *op) override {
-    return success(verify(op));
+    return success(verify(wrap(op)));
   }
 
   LogicalResult verifyRegionInvariants(Operation *op) override {
-    return success(verifyRegions(op));
+    return success(verifyRegions(wrap(op)));
   }
 
   LogicalResult foldHook(Operation *op, ArrayRef<Attribute> constants,
                          SmallVectorImpl<OpFoldResult> &results) override {
-    SmallVector<Folded> folded;
-    fold({op, constants, Sink<Folded>::into(folded)});
+    SmallVector<ZiriumFolded> folded;
+    fold(wrap(op), lend<ZiriumAttributes>(constants),
+         into<ZiriumFoldedSink>(folded));
     for (auto [attribute, value] : folded)
-      results.push_back(attribute ? OpFoldResult(attribute) : value);
+      results.push_back(attribute.ptr ? OpFoldResult(unwrap(attribute))
+                                      : unwrap(value));
     if (folded.empty() && op->hasTrait<OpTrait::IsCommutative>())
       return OpTrait::impl::foldCommutative(op, constants, results);
     return success(!folded.empty());
@@ -174,12 +104,12 @@ public:
 
   OperationName::ParseAssemblyFn getParseAssemblyFn() override {
     return [this](OpAsmParser &parser, OperationState &state) -> ParseResult {
-      return success(parse({&parser, &state}));
+      return success(parse(wrap(&parser), wrap(&state)));
     };
   }
 
   void printAssembly(Operation *op, OpAsmPrinter &printer, StringRef) override {
-    if (!print({op, &printer}))
+    if (!print(wrap(op), wrap(&printer)))
       printer.printGenericOp(op);
   }
 
@@ -188,7 +118,7 @@ public:
     if (attributeNames.empty())
       return;
     SmallVector<NamedAttribute> defaults;
-    addDefaults(Sink<NamedAttribute>::into(defaults));
+    addDefaults(into<ZiriumNamedAttributeSink>(defaults));
     for (NamedAttribute attribute : defaults)
       if (!attributes.get(attribute.getName()))
         attributes.push_back(attribute);
@@ -215,7 +145,7 @@ public:
   verifyInherentAttrs(OperationName, NamedAttrList &,
                       function_ref<InFlightDiagnostic()>) override {
     if (!attributeNames.empty())
-      noPropertiesFollow(true);
+      noPropertiesFollow();
     return success();
   }
 
@@ -223,7 +153,7 @@ public:
   setPropertiesFromAttr(OperationName, OpaqueProperties, Attribute value,
                         function_ref<InFlightDiagnostic()> emitError) override {
     SmallVector<char> message;
-    if (acceptProperties({value, Sink<char>::into(message)}))
+    if (acceptProperties(wrap(value), into<ZiriumByteSink>(message)))
       return success();
     if (emitError)
       emitError() << Twine(message);
@@ -243,7 +173,7 @@ public:
     return true;
   }
 
-  const void *model;
+  std::shared_ptr<void> model;
   std::unique_ptr<Impl> predecessor;
 
 private:
@@ -257,45 +187,45 @@ private:
   }
 
   SmallVector<TypeID> traits{TypeID::get<OpModel>()};
-  Owned<Operation *, bool> verify, verifyRegions;
-  Owned<SymbolUses, bool> verifySymbolUses;
-  Owned<Fold> fold;
-  Owned<Parse, bool> parse;
-  Owned<Print, bool> print;
-  Owned<Sink<NamedAttribute>> addDefaults;
-  Owned<bool> noPropertiesFollow;
-  Owned<Properties, bool> acceptProperties;
+  Owned<ZiriumOpTest> verify, verifyRegions;
+  Owned<ZiriumVerifySymbolUses> verifySymbolUses;
+  Owned<ZiriumFold> fold;
+  Owned<ZiriumParseOp> parse;
+  Owned<ZiriumPrintOp> print;
+  Owned<ZiriumAddDefaults> addDefaults;
+  Owned<ZiriumNotice> noPropertiesFollow;
+  Owned<ZiriumAcceptProperties> acceptProperties;
 };
 
-void OpModel::add(Trait trait) {
+void OpModel::add(ZiriumTrait trait) {
   switch (trait) {
-  case Trait::Terminator:
+  case ZiriumTraitTerminator:
     return mark<OpTrait::IsTerminator>();
-  case Trait::IsolatedFromAbove:
+  case ZiriumTraitIsolatedFromAbove:
     return mark<OpTrait::IsIsolatedFromAbove>();
-  case Trait::NoTerminator:
+  case ZiriumTraitNoTerminator:
     return mark<OpTrait::NoTerminator>();
-  case Trait::Pure:
+  case ZiriumTraitPure:
     implement<MemoryEffectOpInterface>().getEffects = [](auto *, Operation *,
                                                          auto &) {};
     implement<ConditionallySpeculatable>().getSpeculatability =
         [](auto *, Operation *) { return Speculation::Speculatable; };
     return;
-  case Trait::RecursivelyPure:
+  case ZiriumTraitRecursivelyPure:
     implement<ConditionallySpeculatable>().getSpeculatability =
         [](auto *, Operation *) {
           return Speculation::RecursivelySpeculatable;
         };
     return mark<OpTrait::HasRecursiveMemoryEffects>();
-  case Trait::Commutative:
+  case ZiriumTraitCommutative:
     return mark<OpTrait::IsCommutative>();
-  case Trait::SameOperandsAndResultType:
+  case ZiriumTraitSameOperandsAndResultType:
     return mark<OpTrait::SameOperandsAndResultType>();
-  case Trait::SingleBlock:
+  case ZiriumTraitSingleBlock:
     return mark<OpTrait::SingleBlock>();
-  case Trait::ConstantLike:
+  case ZiriumTraitConstantLike:
     return mark<OpTrait::ConstantLike>();
-  case Trait::ReturnLike:
+  case ZiriumTraitReturnLike:
     implement<RegionBranchTerminatorOpInterface>() = {
         [](auto *, Operation *op, RegionSuccessor) {
           return MutableOperandRange(op);
@@ -308,11 +238,11 @@ void OpModel::add(Trait trait) {
                 cast<RegionBranchTerminatorOpInterface>(op), regions);
         }};
     return mark<OpTrait::ReturnLike>();
-  case Trait::Symbol:
+  case ZiriumTraitSymbol:
     return interfaceMap.insertModels<SymbolOpInterface::Model<SymbolOp>>();
-  case Trait::SymbolTable:
+  case ZiriumTraitSymbolTable:
     return mark<OpTrait::SymbolTable>();
-  case Trait::GraphRegion:
+  case ZiriumTraitGraphRegion:
     implement<RegionKindInterface>() = {
         [](unsigned) { return RegionKind::Graph; },
         [](unsigned) { return false; }};
@@ -324,92 +254,91 @@ void OpModel::add(Trait trait) {
 
 extern "C" {
 
-// Registering a name deletes its unregistered model, which older ops and
-// patterns may still point to. So that model is rebuilt in place, and kept.
-void zirium_op_model_register(MLIRContext *context, StringRef dialect,
-                              StringRef name, const void *model,
-                              ArrayRef<StringRef> attributes,
-                              ArrayRef<Trait> traits, bool usesSymbols,
-                              bool readsProperties, Hooks hooks) {
-  auto identifier = StringAttr::get(context, name);
+void zirium_op_model_register(MlirContext rawContext, MlirStringRef dialect,
+                              MlirStringRef name, ZiriumStrings attributes,
+                              ZiriumTraits traits, bool usesSymbols,
+                              bool readsProperties, ZiriumOpHooks hooks) {
+  MLIRContext *context = unwrap(rawContext);
+  auto identifier = StringAttr::get(context, unwrap(name));
   auto owned = std::make_unique<OpModel>(
-      identifier, context->getLoadedDialect(dialect), model, hooks);
+      identifier, context->getLoadedDialect(unwrap(dialect)), hooks);
   OpModel &op = *owned;
-  for (Trait trait : traits)
+  for (ZiriumTrait trait : unwrap(traits))
     op.add(trait);
   if (usesSymbols)
     op.addSymbolUser();
   if (readsProperties)
     op.addBytecodeReader();
 
-  void *old = OperationName(name, context).getAsOpaquePointer();
+  // Registering a name deletes its unregistered model, which older ops and
+  // patterns may still point to. So that model is rebuilt in place, and kept.
+  void *old = OperationName(unwrap(name), context).getAsOpaquePointer();
   TypeID none = TypeID::get<void>();
   static_cast<OperationName::Impl *>(old)->~Impl();
   ::new (old) Pinned(identifier, nullptr, none, {});
-  RegisteredOperationName::insert(std::move(owned), attributes);
+  RegisteredOperationName::insert(std::move(owned), unwrap(attributes));
   op.predecessor.reset(::new (old) Unregistered(identifier, nullptr, none, {}));
 }
 
-const void *zirium_op_model(OperationName name) {
-  OpModel *found = OpModel::of(name);
-  return found ? found->model : nullptr;
+const void *zirium_op_model(ZiriumOpName name) {
+  OpModel *found = OpModel::of(unwrap(name));
+  return found ? found->model.get() : nullptr;
 }
 
-bool zirium_op_plain_types(Operation *op, PlainTypes &types) {
-  types.operands = op->getNumOperands();
-  types.results = op->getNumResults();
-  if (types.operands + types.results > std::size(types.all) ||
+bool zirium_op_plain_types(MlirOperation rawOp, ZiriumPlainTypes *types) {
+  Operation *op = unwrap(rawOp);
+  types->operands = op->getNumOperands();
+  types->results = op->getNumResults();
+  if (types->operands + types->results > std::size(types->all) ||
       op->getNumRegions() || op->getNumSuccessors())
     return false;
-  Type *next = types.all;
+  MlirType *next = types->all;
   for (OpOperand &operand : op->getOpOperands())
-    *next++ = operand.get() ? operand.get().getType() : Type();
-  for (unsigned index = 0; index < types.results; ++index)
-    *next++ = op->getResult(index).getType();
+    *next++ = wrap(operand.get() ? operand.get().getType() : Type());
+  for (unsigned index = 0; index < types->results; ++index)
+    *next++ = wrap(op->getResult(index).getType());
   return true;
 }
 
-bool zirium_op_name_is_constant_like(OperationName name) {
-  return name.hasTrait<OpTrait::ConstantLike>();
+void zirium_op_emit_error(MlirOperation op, MlirStringRef message) {
+  unwrap(op)->emitOpError(unwrap(message));
 }
 
-void zirium_op_emit_error(Operation *op, StringRef message) {
-  op->emitOpError(message);
+void zirium_parser_emit_error(ZiriumParser parser, MlirStringRef message) {
+  unwrap(parser)->emitError(unwrap(parser)->getNameLoc(), unwrap(message));
 }
 
-void zirium_parser_emit_error(OpAsmParser *parser, StringRef message) {
-  parser->emitError(parser->getNameLoc(), message);
+bool zirium_op_verify_isolated(MlirOperation op) {
+  return succeeded(OpTrait::impl::verifyIsIsolatedFromAbove(unwrap(op)));
 }
 
-bool zirium_op_verify_isolated(Operation *op) {
-  return succeeded(OpTrait::impl::verifyIsIsolatedFromAbove(op));
+bool zirium_op_verify_symbol(MlirOperation op) {
+  return succeeded(detail::verifySymbol(unwrap(op)));
 }
 
-bool zirium_op_verify_symbol(Operation *op) {
-  return succeeded(detail::verifySymbol(op));
+bool zirium_op_verify_symbol_table(MlirOperation op) {
+  return succeeded(detail::verifySymbolTable(unwrap(op)));
 }
 
-bool zirium_op_verify_symbol_table(Operation *op) {
-  return succeeded(detail::verifySymbolTable(op));
+MlirOperation zirium_symbol_tables_find(ZiriumSymbolTables tables,
+                                        MlirOperation from,
+                                        MlirAttribute symbol) {
+  return wrap(unwrap(tables)->lookupNearestSymbolFrom(
+      unwrap(from), cast<SymbolRefAttr>(unwrap(symbol))));
 }
 
-Operation *zirium_symbol_tables_find(SymbolTableCollection *tables,
-                                     Operation *from, SymbolRefAttr symbol) {
-  return tables->lookupNearestSymbolFrom(from, symbol);
-}
-
-void zirium_op_branching_regions(Operation *root, Sink<Region *> found) {
-  root->walk<WalkOrder::PreOrder>([&](Region *region) {
+void zirium_op_branching_regions(MlirOperation root, ZiriumRegionSink found) {
+  unwrap(root)->walk<WalkOrder::PreOrder>([&](Region *region) {
     if (!region->empty() && !region->hasOneBlock())
-      found.push(region);
+      append(found, region);
   });
 }
 
-void zirium_op_find(Operation *root, ArrayRef<OperationName> names,
-                    Sink<Operation *> found) {
-  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (llvm::is_contained(names, op->getName()))
-      found.push(op);
+void zirium_op_find(MlirOperation root, ZiriumOpNames names,
+                    ZiriumOpSink found) {
+  unwrap(root)->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (llvm::is_contained(unwrap(names), op->getName()))
+      append(found, op);
   });
 }
 }

@@ -1,9 +1,6 @@
 // The parser and the printer that MLIR lends to an op's custom syntax.
 #include "shim.h"
 
-#include "mlir/AsmParser/AsmParser.h"
-#include "mlir/IR/OpImplementation.h"
-
 #include <cstring>
 
 using namespace mlir;
@@ -11,15 +8,10 @@ using namespace zirium;
 
 namespace {
 
-using Operand = OpAsmParser::UnresolvedOperand;
-static_assert(std::is_trivially_copyable_v<Operand> &&
-              sizeof(Operand) == 4 * sizeof(void *));
-
-struct Argument {
-  Operand name;
-  Type type;
-  LocationAttr location;
-};
+OpAsmParser::UnresolvedOperand unresolved(const ZiriumOperand &operand) {
+  return {SMLoc::getFromPointer(operand.place), unwrap(operand.name),
+          operand.number};
+}
 
 const char *name_of(OpAsmParser *parser) {
   return parser->getNameLoc().getPointer();
@@ -73,141 +65,152 @@ ParseResult parse_token(OpAsmParser *parser, StringRef token) {
 extern "C" {
 
 // MLIR's lexer needs its buffer to end in a NUL, so this stays inside it.
-StringRef zirium_parser_window(OpAsmParser *parser, size_t limit) {
-  return {name_of(parser), strnlen(name_of(parser), limit)};
+MlirStringRef zirium_parser_window(ZiriumParser parser, size_t limit) {
+  const char *start = name_of(unwrap(parser));
+  return {start, strnlen(start, limit)};
 }
 
-size_t zirium_parser_offset(OpAsmParser *parser) {
-  return parser->getCurrentLocation().getPointer() - name_of(parser);
+size_t zirium_parser_offset(ZiriumParser parser) {
+  return unwrap(parser)->getCurrentLocation().getPointer() -
+         name_of(unwrap(parser));
 }
 
-size_t zirium_parser_result_count(OpAsmParser *parser) {
-  return parser->getNumResults();
+size_t zirium_parser_result_count(ZiriumParser parser) {
+  return unwrap(parser)->getNumResults();
 }
 
-void zirium_parser_error_at(OpAsmParser *parser, size_t offset,
-                            StringRef message) {
-  parser->emitError(SMLoc::getFromPointer(name_of(parser) + offset), message);
+void zirium_parser_error_at(ZiriumParser parser, size_t offset,
+                            MlirStringRef message) {
+  unwrap(parser)->emitError(
+      SMLoc::getFromPointer(name_of(unwrap(parser)) + offset), unwrap(message));
 }
 
-bool zirium_parser_token(OpAsmParser *parser, StringRef token) {
-  return succeeded(parse_token(parser, token));
+bool zirium_parser_token(ZiriumParser parser, MlirStringRef token) {
+  return succeeded(parse_token(unwrap(parser), unwrap(token)));
 }
 
-bool zirium_parser_operand(OpAsmParser *parser, bool isUse, Sink<Operand> out) {
-  Operand operand;
-  if (parser->parseOperand(operand, isUse))
+bool zirium_parser_operand(ZiriumParser parser, bool isUse,
+                           ZiriumOperand *out) {
+  OpAsmParser::UnresolvedOperand operand;
+  if (unwrap(parser)->parseOperand(operand, isUse))
     return false;
-  out.push(operand);
+  *out = {operand.location.getPointer(), wrap(operand.name), operand.number};
   return true;
 }
 
-Type zirium_parser_type(OpAsmParser *parser) {
+MlirType zirium_parser_type(ZiriumParser parser) {
   Type type;
-  return parser->parseType(type) ? Type() : type;
+  return wrap(unwrap(parser)->parseType(type) ? Type() : type);
 }
 
-Type zirium_parser_type_apart(OpAsmParser *parser, StringRef text) {
-  return parseType(text, parser->getContext());
+MlirType zirium_parser_type_apart(ZiriumParser parser, MlirStringRef text) {
+  return wrap(parseType(unwrap(text), unwrap(parser)->getContext()));
 }
 
-Attribute zirium_parser_attribute(OpAsmParser *parser, Type type) {
+MlirAttribute zirium_parser_attribute(ZiriumParser parser, MlirType type) {
   Attribute attribute;
-  return parser->parseAttribute(attribute, type) ? Attribute() : attribute;
+  return wrap(unwrap(parser)->parseAttribute(attribute, unwrap(type))
+                  ? Attribute()
+                  : attribute);
 }
 
-Attribute zirium_parser_symbol_name(OpAsmParser *parser) {
+MlirAttribute zirium_parser_symbol_name(ZiriumParser parser) {
   StringAttr name;
-  return parser->parseSymbolName(name) ? Attribute() : name;
+  return wrap(unwrap(parser)->parseSymbolName(name) ? Attribute()
+                                                    : Attribute(name));
 }
 
-bool zirium_parser_dictionary(OpAsmParser *parser, Sink<NamedAttribute> out) {
+bool zirium_parser_dictionary(ZiriumParser parser,
+                              ZiriumNamedAttributeSink out) {
   NamedAttrList entries;
-  if (parser->parseOptionalAttrDict(entries))
+  if (unwrap(parser)->parseOptionalAttrDict(entries))
     return false;
-  out.append(entries.getAttrs());
+  append(out, entries.getAttrs());
   return true;
 }
 
-LocationAttr zirium_parser_location(OpAsmParser *parser) {
+MlirLocation zirium_parser_location(ZiriumParser parser) {
   std::optional<Location> location;
-  if (parser->parseOptionalLocationSpecifier(location) || !location)
+  if (unwrap(parser)->parseOptionalLocationSpecifier(location) || !location)
     return {};
-  return *location;
+  return wrap(*location);
 }
 
-Block *zirium_parser_successor(OpAsmParser *parser) {
+MlirBlock zirium_parser_successor(ZiriumParser parser) {
   Block *block = nullptr;
-  return parser->parseSuccessor(block) ? nullptr : block;
+  return wrap(unwrap(parser)->parseSuccessor(block) ? nullptr : block);
 }
 
-bool zirium_parser_region(OpAsmParser *parser, Region *region,
-                          ArrayRef<Argument> arguments, bool isIsolated) {
+bool zirium_parser_region(ZiriumParser parser, MlirRegion region,
+                          ZiriumArguments arguments, bool isIsolated) {
   SmallVector<OpAsmParser::Argument> all;
-  for (auto [name, type, location] : arguments) {
-    all.push_back({name, type, {}, std::nullopt});
-    if (location)
-      all.back().sourceLoc = location;
+  for (auto [name, type, location] : unwrap(arguments)) {
+    all.push_back({unresolved(name), unwrap(type), {}, std::nullopt});
+    if (location.ptr)
+      all.back().sourceLoc = unwrap(location);
   }
-  return succeeded(parser->parseRegion(*region, all, isIsolated));
+  return succeeded(
+      unwrap(parser)->parseRegion(*unwrap(region), all, isIsolated));
 }
 
-Region *zirium_parsed_op_add_region(OperationState *state) {
-  return state->addRegion();
+MlirRegion zirium_parsed_op_add_region(ZiriumParsedOp state) {
+  return wrap(unwrap(state)->addRegion());
 }
 
-bool zirium_parser_finish(OpAsmParser *parser, OperationState *state,
-                          ArrayRef<Operand> operands,
-                          ArrayRef<Type> operandTypes, ArrayRef<Type> results,
-                          ArrayRef<NamedAttribute> attributes,
-                          ArrayRef<Block *> successors) {
-  state->addTypes(results);
-  state->addAttributes(attributes);
-  state->addSuccessors(successors);
-  return succeeded(parser->resolveOperands(
-      operands, operandTypes, parser->getNameLoc(), state->operands));
+bool zirium_parser_finish(ZiriumParser parser, ZiriumParsedOp op,
+                          ZiriumOperands operands, ZiriumTypes operandTypes,
+                          ZiriumTypes results, ZiriumNamedAttributes attributes,
+                          ZiriumBlocks successors) {
+  OperationState *state = unwrap(op);
+  state->addTypes(unwrap(results));
+  state->addAttributes(unwrap(attributes));
+  state->addSuccessors(unwrap(successors));
+  return succeeded(unwrap(parser)->resolveOperands(
+      llvm::map_to_vector(unwrap(operands), unresolved), unwrap(operandTypes),
+      unwrap(parser)->getNameLoc(), state->operands));
 }
 
-void zirium_printer_text(OpAsmPrinter *printer, StringRef text) {
-  printer->getStream() << text;
+void zirium_printer_text(ZiriumPrinter printer, MlirStringRef text) {
+  unwrap(printer)->getStream() << unwrap(text);
 }
 
-void zirium_printer_operand(OpAsmPrinter *printer, Value value) {
-  printer->printOperand(value);
+void zirium_printer_operand(ZiriumPrinter printer, MlirValue value) {
+  unwrap(printer)->printOperand(unwrap(value));
 }
 
-void zirium_printer_type(OpAsmPrinter *printer, Type type) {
-  printer->printType(type);
+void zirium_printer_type(ZiriumPrinter printer, MlirType type) {
+  unwrap(printer)->printType(unwrap(type));
 }
 
-void zirium_printer_attribute(OpAsmPrinter *printer, Attribute attribute,
+void zirium_printer_attribute(ZiriumPrinter printer, MlirAttribute attribute,
                               bool withType) {
   if (withType)
-    printer->printAttribute(attribute);
+    unwrap(printer)->printAttribute(unwrap(attribute));
   else
-    printer->printAttributeWithoutType(attribute);
+    unwrap(printer)->printAttributeWithoutType(unwrap(attribute));
 }
 
-void zirium_printer_symbol_name(OpAsmPrinter *printer, StringRef name) {
-  printer->printSymbolName(name);
+void zirium_printer_symbol_name(ZiriumPrinter printer, MlirStringRef name) {
+  unwrap(printer)->printSymbolName(unwrap(name));
 }
 
-void zirium_printer_dictionary(OpAsmPrinter *printer,
-                               ArrayRef<NamedAttribute> entries) {
-  printer->printOptionalAttrDict(entries);
+void zirium_printer_dictionary(ZiriumPrinter printer,
+                               ZiriumNamedAttributes entries) {
+  unwrap(printer)->printOptionalAttrDict(unwrap(entries));
 }
 
-void zirium_printer_successor(OpAsmPrinter *printer, Block *block) {
-  printer->printSuccessor(block);
+void zirium_printer_successor(ZiriumPrinter printer, MlirBlock block) {
+  unwrap(printer)->printSuccessor(unwrap(block));
 }
 
-void zirium_printer_argument(OpAsmPrinter *printer, Value argument) {
-  printer->printRegionArgument(cast<BlockArgument>(argument));
+void zirium_printer_argument(ZiriumPrinter printer, MlirValue argument) {
+  unwrap(printer)->printRegionArgument(cast<BlockArgument>(unwrap(argument)));
 }
 
-void zirium_printer_region(OpAsmPrinter *printer, Region *region,
+void zirium_printer_region(ZiriumPrinter printer, MlirRegion region,
                            bool withArguments) {
-  printer->printRegion(*region, withArguments, /*printBlockTerminators=*/true,
-                       /*printEmptyBlock=*/withArguments);
+  unwrap(printer)->printRegion(*unwrap(region), withArguments,
+                               /*printBlockTerminators=*/true,
+                               /*printEmptyBlock=*/withArguments);
 }
 }

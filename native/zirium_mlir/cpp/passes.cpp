@@ -3,8 +3,6 @@
 #include "shim.h"
 
 #include "mlir/Pass/Pass.h"
-#include "mlir/Pass/PassManager.h"
-#include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/Timing.h"
 
 using namespace mlir;
@@ -16,7 +14,7 @@ struct CallbackPass : Pass {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CallbackPass)
 
   CallbackPass(StringRef name, std::optional<StringRef> anchor,
-               const Closure<Operation *, bool> &run)
+               ZiriumOpTest run)
       : Pass(TypeID::get<CallbackPass>(), anchor), name(name), run(run) {}
 
   StringRef getName() const override { return name; }
@@ -31,80 +29,58 @@ struct CallbackPass : Pass {
   }
 
   void runOnOperation() override {
-    if (!run(getOperation()))
+    if (!run(wrap(getOperation())))
       signalPassFailure();
   }
 
   StringRef name;
-  const Closure<Operation *, bool> &run;
-};
-
-struct RunOptions {
-  bool verify;
-  bool timing;
-  bool print;
-  bool printModuleScope;
-  bool printOnlyOnChange;
-  bool printOnlyOnFailure;
-  bool printGeneric;
-  bool printDebugInfo;
-};
-
-struct DumpQuestion {
-  StringRef pass;
-  bool after;
+  Owned<ZiriumOpTest> run;
 };
 
 } // namespace
 
 extern "C" {
 
-OpPassManager *zirium_passes_create(MLIRContext *context, StringRef anchor) {
-  return new PassManager(context, anchor);
+MlirOpPassManager zirium_passes_nest(MlirOpPassManager manager,
+                                     MlirStringRef anchor) {
+  return wrap(unwrap(anchor) == "any" ? &unwrap(manager)->nestAny()
+                                      : &unwrap(manager)->nest(unwrap(anchor)));
 }
 
-void zirium_passes_destroy(OpPassManager *root) {
-  delete static_cast<PassManager *>(root);
-}
-
-OpPassManager *zirium_passes_nest(OpPassManager *manager, StringRef anchor) {
-  return anchor == "any" ? &manager->nestAny() : &manager->nest(anchor);
-}
-
-bool zirium_passes_parse(OpPassManager *manager, StringRef text,
-                         Sink<char> error) {
+bool zirium_passes_parse(MlirOpPassManager manager, MlirStringRef text,
+                         ZiriumByteSink error) {
   std::string message;
   llvm::raw_string_ostream stream(message);
-  bool parsed = succeeded(parsePassPipeline(text, *manager, stream));
+  bool parsed =
+      succeeded(parsePassPipeline(unwrap(text), *unwrap(manager), stream));
   write(error, message);
   return parsed;
 }
 
-// Writes nothing unless the flag is that of one pass, for one kind of op.
-void zirium_pass_anchor(StringRef flag, Sink<char> anchor) {
+void zirium_pass_anchor(MlirStringRef flag, ZiriumByteSink anchor) {
   OpPassManager manager;
-  if (succeeded(parsePassPipeline(flag, manager, llvm::nulls())) &&
+  if (succeeded(parsePassPipeline(unwrap(flag), manager, llvm::nulls())) &&
       manager.size() == 1)
     write(anchor, manager.begin()->getOpName().value_or(""));
 }
 
-void zirium_passes_add_callback(OpPassManager *manager, StringRef name,
-                                StringRef anchor,
-                                const Closure<Operation *, bool> &run) {
-  auto restriction = anchor == "any" ? std::nullopt : std::optional(anchor);
-  manager->addPass(std::make_unique<CallbackPass>(name, restriction, run));
+void zirium_passes_add_callback(MlirOpPassManager manager, MlirStringRef name,
+                                MlirStringRef anchor, ZiriumOpTest run) {
+  auto restriction =
+      unwrap(anchor) == "any" ? std::nullopt : std::optional(unwrap(anchor));
+  unwrap(manager)->addPass(
+      std::make_unique<CallbackPass>(unwrap(name), restriction, run));
 }
 
-// Leaves instrumentation that refers to this frame: run a manager only once.
-bool zirium_passes_run(ArrayRef<OpPassManager *> roots, Operation *op,
-                       const RunOptions &options,
-                       const Closure<DumpQuestion, bool> &shouldDump,
-                       Sink<char> dumps, Sink<char> timing) {
+bool zirium_passes_run(ZiriumPassManagers roots, MlirOperation op,
+                       ZiriumRunOptions options, ZiriumShouldDump question,
+                       ZiriumByteSink dumps, ZiriumByteSink timing) {
+  Owned shouldDump(question);
   std::string dumpText, timingText;
   llvm::raw_string_ostream dumpStream(dumpText), timingStream(timingText);
   auto ask = [&](bool after) {
     return [&shouldDump, after](Pass *pass, Operation *) {
-      return shouldDump({pass->getArgument(), after});
+      return shouldDump(wrap(pass->getArgument()), after);
     };
   };
 
@@ -115,18 +91,19 @@ bool zirium_passes_run(ArrayRef<OpPassManager *> roots, Operation *op,
     timer.setOutput(createOutputStrategy(
         DefaultTimingManager::OutputFormat::Text, timingStream));
     TimingScope scope = timer.getRootScope();
-    passed = llvm::all_of(roots, [&](OpPassManager *root) {
-      auto &manager = *static_cast<PassManager *>(root);
+    passed = llvm::all_of(unwrap(roots), [&](PassManager *root) {
+      PassManager &manager = *root;
       manager.enableVerifier(options.verify);
       if (options.print)
         manager.enableIRPrinting(
-            ask(false), ask(true), options.printModuleScope,
-            options.printOnlyOnChange, options.printOnlyOnFailure, dumpStream,
+            ask(false), ask(true), options.print_module_scope,
+            options.print_only_on_change, options.print_only_on_failure,
+            dumpStream,
             OpPrintingFlags()
-                .printGenericOpForm(options.printGeneric)
-                .enableDebugInfo(options.printDebugInfo));
+                .printGenericOpForm(options.print_generic)
+                .enableDebugInfo(options.print_debug_info));
       manager.enableTiming(scope);
-      return succeeded(manager.run(op));
+      return succeeded(manager.run(unwrap(op)));
     });
   }
   write(dumps, dumpText);

@@ -1,40 +1,28 @@
-// Rewrite patterns that call Rust, and the greedy driver.
+// Rewrite patterns that call Rust.
 #include "shim.h"
-
-#include "mlir/IR/PatternMatch.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace zirium;
 
 namespace {
 
-struct Match {
-  Operation *op;
-  RewriterBase *rewriter;
-};
+MlirRewriterBase base(RewriterBase &rewriter) { return wrap(&rewriter); }
 
 struct RustPattern final : RewritePattern {
   template <typename Root>
   RustPattern(Root root, unsigned benefit, MLIRContext *context,
-              Closure<Match, bool> rewrite)
+              ZiriumRewrite rewrite)
       : RewritePattern(root, benefit, context), rewrite(rewrite) {}
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
-    return success(rewrite({op, &rewriter}));
+    return success(rewrite(wrap(op), base(rewriter)));
   }
 
   using RewritePattern::MatchAnyOpTypeTag;
   using RewritePattern::setHasBoundedRewriteRecursion;
 
-  Owned<Match, bool> rewrite;
-};
-
-struct Rewritten {
-  Operation *around;
-  RewriterBase *rewriter;
-  ArrayRef<Operation *> touched;
+  Owned<ZiriumRewrite> rewrite;
 };
 
 // Notes the ops that a PDL rewrite made, changed or took an operand from.
@@ -64,7 +52,7 @@ struct Recorder final : RewriterBase::ForwardingListener {
 struct Review final : PDLPatternConfigBase<Review> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Review)
 
-  explicit Review(Closure<Rewritten> review) : review(review) {}
+  explicit Review(ZiriumReview review) : review(review) {}
 
   void notifyRewriteBegin(PatternRewriter &rewriter) override {
     around = rewriter.getInsertionBlock()->getParentOp();
@@ -74,93 +62,69 @@ struct Review final : PDLPatternConfigBase<Review> {
   }
   void notifyRewriteEnd(PatternRewriter &rewriter) override {
     rewriter.setListener(driver);
-    review({around, &rewriter, llvm::to_vector<8>(recorder->touched)});
+    review(wrap(around), base(rewriter),
+           lend<ZiriumOps>(llvm::to_vector<8>(recorder->touched)));
   }
 
-  Owned<Rewritten> review;
+  Owned<ZiriumReview> review;
   Operation *around = nullptr;
   OpBuilder::Listener *driver = nullptr;
   std::unique_ptr<Recorder> recorder;
 };
 
-// An op that a constraint was given, or that defines a value which it was
-// given.
-struct Mention {
-  Operation *op;
-  bool itself;
-};
-
-struct Mentions {
-  RewriterBase *rewriter;
-  ArrayRef<Mention> all;
-};
-
-struct Replacement {
-  Operation *op;
-  size_t values;
-};
-
-using Permit = Closure<Mentions, bool>;
-
 void addPDL(RewritePatternSet *set, PDLPatternModule module, StringRef name,
-            Permit permit) {
+            ZiriumPermit permit) {
   module.registerConstraintFunction(
       name,
-      PDLConstraintFunction([permit = Owned<Mentions, bool>(permit)](
+      PDLConstraintFunction([permit = Owned(permit)](
                                 PatternRewriter &rewriter, PDLResultList &,
                                 ArrayRef<PDLValue> arguments) {
-        SmallVector<Mention> mentions;
+        SmallVector<ZiriumMention> mentions;
         for (PDLValue argument : arguments) {
           if (!argument)
             continue;
           if (argument.isa<Operation *>())
-            mentions.push_back({argument.cast<Operation *>(), true});
+            mentions.push_back({wrap(argument.cast<Operation *>()), true});
           else if (argument.isa<Value>())
-            mentions.push_back({argument.cast<Value>().getDefiningOp(), false});
+            mentions.push_back(
+                {wrap(argument.cast<Value>().getDefiningOp()), false});
           else
             for (Value value : argument.cast<ValueRange>())
-              mentions.push_back({value.getDefiningOp(), false});
+              mentions.push_back({wrap(value.getDefiningOp()), false});
         }
-        return success(permit({&rewriter, mentions}));
+        return success(permit(base(rewriter), lend<ZiriumMentions>(mentions)));
       }));
   set->add(std::move(module));
 }
-
-struct GreedyOptions {
-  int64_t maxIterations, maxRewrites;
-  bool topDown, fold, cseConstants;
-};
 
 } // namespace
 
 extern "C" {
 
-// An empty root matches any op, also while the pattern is at work on another.
-void zirium_patterns_add(RewritePatternSet *set, StringRef root,
-                         unsigned benefit, StringAttr name,
-                         Closure<Match, bool> rewrite) {
-  MLIRContext *context = set->getContext();
+void zirium_patterns_add(MlirRewritePatternSet set, MlirStringRef rawRoot,
+                         unsigned benefit, MlirIdentifier name,
+                         ZiriumRewrite rewrite) {
+  StringRef root = unwrap(rawRoot);
+  MLIRContext *context = unwrap(set)->getContext();
   auto pattern =
       root.empty()
           ? std::make_unique<RustPattern>(RustPattern::MatchAnyOpTypeTag(),
                                           benefit, context, rewrite)
           : std::make_unique<RustPattern>(root, benefit, context, rewrite);
   pattern->setHasBoundedRewriteRecursion(root.empty());
-  pattern->setDebugName(name.getValue());
-  set->add(std::move(pattern));
+  pattern->setDebugName(unwrap(name).getValue());
+  unwrap(set)->add(std::move(pattern));
 }
 
-// These take the module, and register `permit` as the constraint `name`.
-// `fits` is the rewrite of that name, which is given an op and its
-// replacements.
-void zirium_patterns_add_pdl(RewritePatternSet *set, Operation *module,
-                             StringRef name, Permit permit,
-                             Closure<Replacement, bool> fits) {
-  PDLPatternModule patterns{OwningOpRef<ModuleOp>(cast<ModuleOp>(module))};
+void zirium_patterns_add_pdl(MlirRewritePatternSet set, MlirOperation module,
+                             MlirStringRef name, ZiriumPermit permit,
+                             ZiriumFits fits) {
+  PDLPatternModule patterns{
+      OwningOpRef<ModuleOp>(cast<ModuleOp>(unwrap(module)))};
   patterns.registerRewriteFunction(
-      name, PDLRewriteFunction([fits = Owned<Replacement, bool>(fits)](
-                                   PatternRewriter &, PDLResultList &,
-                                   ArrayRef<PDLValue> arguments) {
+      unwrap(name), PDLRewriteFunction([fits = Owned(fits)](
+                                           PatternRewriter &, PDLResultList &,
+                                           ArrayRef<PDLValue> arguments) {
         size_t values = 0;
         for (PDLValue argument : arguments.drop_front())
           values += !argument ? 0
@@ -169,26 +133,17 @@ void zirium_patterns_add_pdl(RewritePatternSet *set, Operation *module,
                     : argument.isa<Value>()
                         ? 1
                         : argument.cast<ValueRange>().size();
-        return success(fits({arguments[0].cast<Operation *>(), values}));
+        return success(fits(wrap(arguments[0].cast<Operation *>()), values));
       }));
-  addPDL(set, std::move(patterns), name, permit);
+  addPDL(unwrap(set), std::move(patterns), unwrap(name), permit);
 }
 
-void zirium_patterns_add_reviewed_pdl(RewritePatternSet *set, Operation *module,
-                                      StringRef name, Permit permit,
-                                      Closure<Rewritten> review) {
-  OwningOpRef<ModuleOp> owned(cast<ModuleOp>(module));
-  addPDL(set, PDLPatternModule(std::move(owned), Review(review)), name, permit);
-}
-
-bool zirium_patterns_apply_greedily(RewritePatternSet *set, Operation *root,
-                                    const GreedyOptions &options) {
-  GreedyRewriteConfig config;
-  config.setMaxIterations(options.maxIterations)
-      .setMaxNumRewrites(options.maxRewrites)
-      .setUseTopDownTraversal(options.topDown)
-      .enableFolding(options.fold)
-      .enableConstantCSE(options.cseConstants);
-  return succeeded(applyPatternsGreedily(root, std::move(*set), config));
+void zirium_patterns_add_reviewed_pdl(MlirRewritePatternSet set,
+                                      MlirOperation module, MlirStringRef name,
+                                      ZiriumPermit permit,
+                                      ZiriumReview review) {
+  OwningOpRef<ModuleOp> owned(cast<ModuleOp>(unwrap(module)));
+  addPDL(unwrap(set), PDLPatternModule(std::move(owned), Review(review)),
+         unwrap(name), permit);
 }
 }

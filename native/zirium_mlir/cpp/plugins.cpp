@@ -1,32 +1,51 @@
-// The registries that plugins fill.
+// Plugins, and the registries that they fill.
 #include "shim.h"
 
-#include "mlir/IR/Dialect.h"
-#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "mlir/Tools/Plugins/PassPlugin.h"
 
 using namespace mlir;
 using namespace zirium;
 
 extern "C" {
 
-DialectRegistry *zirium_registry_create() { return new DialectRegistry(); }
-
-void zirium_registry_names(DialectRegistry *registry, Sink<StringRef> names) {
-  for (StringRef name : registry->getDialectNames())
-    names.push(name);
+void zirium_registry_names(MlirDialectRegistry registry,
+                           ZiriumStringSink names) {
+  for (StringRef name : unwrap(registry)->getDialectNames())
+    append(names, name);
 }
 
-void zirium_registry_append(DialectRegistry *registry, MLIRContext *context) {
-  context->appendDialectRegistry(*registry);
+MlirTypeID zirium_dialect_identity(MlirContext context, MlirStringRef name) {
+  Dialect *dialect = unwrap(context)->getOrLoadDialect(unwrap(name));
+  return dialect ? wrap(dialect->getTypeID()) : MlirTypeID{};
 }
 
-// Loads the dialect, since a registry does not show its identities.
-const void *zirium_dialect_identity(MLIRContext *context, StringRef name) {
-  Dialect *dialect = context->getOrLoadDialect(name);
-  return dialect ? dialect->getTypeID().getAsOpaquePointer() : nullptr;
+bool zirium_pass_is_registered(MlirStringRef flag) {
+  return PassInfo::lookup(unwrap(flag)) ||
+         PassPipelineInfo::lookup(unwrap(flag));
 }
 
-bool zirium_pass_is_registered(StringRef flag) {
-  return PassInfo::lookup(flag) || PassPipelineInfo::lookup(flag);
+ZiriumPluginInfo zirium_plugin_info(void *entry, bool forDialects) {
+  auto flatten = [](auto info) -> ZiriumPluginInfo {
+    auto [api, name, version, enlist] = info;
+    return {api, MLIR_PLUGIN_API_VERSION, name, version,
+            reinterpret_cast<void *>(enlist)};
+  };
+  return forDialects
+             ? flatten(reinterpret_cast<decltype(&mlirGetDialectPluginInfo)>(
+                   entry)())
+             : flatten(
+                   reinterpret_cast<decltype(&mlirGetPassPluginInfo)>(entry)());
+}
+
+void zirium_plugin_enlist(void *enlist, MlirDialectRegistry registry) {
+  using ForDialects =
+      decltype(DialectPluginLibraryInfo::registerDialectRegistryCallbacks);
+  using ForPasses =
+      decltype(PassPluginLibraryInfo::registerPassRegistryCallbacks);
+  if (registry.ptr)
+    reinterpret_cast<ForDialects>(enlist)(unwrap(registry));
+  else
+    reinterpret_cast<ForPasses>(enlist)();
 }
 }

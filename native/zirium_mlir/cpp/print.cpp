@@ -1,10 +1,9 @@
-// Printing and diagnostics, into Rust's buffers.
+// Printing into Rust's buffers. The C API calls back for every token.
 #include "shim.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
-#include "mlir/IR/Diagnostics.h"
-#include "mlir/IR/Operation.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"
 
 using namespace mlir;
@@ -14,91 +13,63 @@ namespace {
 
 class SinkStream : public llvm::raw_ostream {
 public:
-  explicit SinkStream(Sink<char> sink) : sink(sink) {}
+  explicit SinkStream(ZiriumByteSink sink) : sink(sink) {}
   ~SinkStream() override { flush(); }
 
 private:
   void write_impl(const char *data, size_t size) override {
-    sink.append({data, size});
+    append(sink, {data, size});
     written += size;
   }
   uint64_t current_pos() const override { return written; }
 
-  Sink<char> sink;
+  ZiriumByteSink sink;
   uint64_t written = 0;
 };
 
-struct PrintOptions {
-  bool generic, debugInfo, localScope, skipRegions, assumeVerified;
-
-  OpPrintingFlags flags() const {
-    OpPrintingFlags flags;
-    flags.printGenericOpForm(generic);
-    flags.enableDebugInfo(debugInfo);
-    flags.useLocalScope(localScope);
-    flags.skipRegions(skipRegions);
-    flags.assumeVerified(assumeVerified);
-    return flags;
-  }
-};
-
-struct Report {
-  Location location;
-  StringRef message;
-  DiagnosticSeverity severity;
-  bool isNote;
-};
+OpPrintingFlags flagsOf(ZiriumPrintOptions options) {
+  return OpPrintingFlags()
+      .printGenericOpForm(options.generic)
+      .enableDebugInfo(options.debug_info)
+      .useLocalScope(options.local_scope)
+      .skipRegions(options.skip_regions)
+      .assumeVerified(options.assume_verified);
+}
 
 } // namespace
 
 extern "C" {
 
-void zirium_op_print(Operation *op, const PrintOptions &options,
-                     Sink<char> text) {
+void zirium_op_print(MlirOperation op, ZiriumPrintOptions options,
+                     ZiriumByteSink text) {
   SinkStream stream(text);
-  op->print(stream, options.flags());
+  unwrap(op)->print(stream, flagsOf(options));
 }
 
-void zirium_block_print(Block *block, Operation *top,
-                        const PrintOptions &options, Sink<char> text) {
+void zirium_block_print(MlirBlock block, MlirOperation top,
+                        ZiriumPrintOptions options, ZiriumByteSink text) {
   SinkStream stream(text);
-  AsmState state(top, options.flags());
-  block->print(stream, state);
+  AsmState state(unwrap(top), flagsOf(options));
+  unwrap(block)->print(stream, state);
 }
 
-void zirium_value_print(Value value, const PrintOptions &options,
-                        Sink<char> text) {
+void zirium_value_print(MlirValue value, ZiriumPrintOptions options,
+                        ZiriumByteSink text) {
   SinkStream stream(text);
-  value.print(stream, options.flags());
+  unwrap(value).print(stream, flagsOf(options));
 }
 
-void zirium_type_print(Type type, Sink<char> text) { SinkStream(text) << type; }
-
-void zirium_attribute_print(Attribute attribute, Sink<char> text) {
-  SinkStream(text) << attribute;
+uint32_t zirium_crc32(uint32_t soFar, MlirStringRef bytes) {
+  return llvm::crc32(soFar, llvm::arrayRefFromStringRef(unwrap(bytes)));
 }
 
-uint32_t zirium_crc32(uint32_t soFar, StringRef bytes) {
-  return llvm::crc32(soFar, {bytes.bytes_begin(), bytes.size()});
-}
-
-// A negative version asks for the newest, and no producer for MLIR's own.
-bool zirium_op_write_bytecode(Operation *op, int64_t version,
-                              StringRef producer, Sink<char> out) {
+bool zirium_op_write_bytecode(MlirOperation op, int64_t version,
+                              MlirStringRef producer, ZiriumByteSink out) {
   SinkStream stream(out);
-  BytecodeWriterConfig config(producer.empty() ? "MLIR" LLVM_VERSION_STRING
-                                               : producer);
+  BytecodeWriterConfig config(
+      unwrap(producer).empty() ? "MLIR" LLVM_VERSION_STRING : unwrap(producer));
   if (version >= 0)
     config.setDesiredBytecodeVersion(version);
-  return succeeded(writeBytecodeToFile(op, stream, config));
-}
-
-uint64_t zirium_diagnostics_attach(MLIRContext *context,
-                                   const Closure<Report> &report) {
-  return context->getDiagEngine().registerHandler([&](Diagnostic &found) {
-    report({found.getLocation(), found.str(), found.getSeverity(), false});
-    for (Diagnostic &note : found.getNotes())
-      report({note.getLocation(), note.str(), note.getSeverity(), true});
-  });
+  return succeeded(writeBytecodeToFile(unwrap(op), stream, config));
 }
 }

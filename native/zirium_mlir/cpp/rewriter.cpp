@@ -1,8 +1,6 @@
 // RewriterBase calls that the C API lacks.
 #include "shim.h"
 
-#include "mlir/IR/PatternMatch.h"
-
 using namespace mlir;
 using namespace zirium;
 
@@ -21,40 +19,48 @@ Region::iterator place(Region *region, Block *before) {
 
 extern "C" {
 
-void zirium_rewriter_insert_op(RewriterBase *rewriter, Operation *op,
-                               Block *block, Operation *before) {
-  rewriter->setInsertionPoint(block, place(block, before));
-  rewriter->insert(op);
+void zirium_rewriter_insert_op(MlirRewriterBase rewriter, MlirOperation op,
+                               MlirBlock block, MlirOperation before) {
+  unwrap(rewriter)->setInsertionPoint(unwrap(block),
+                                      place(unwrap(block), unwrap(before)));
+  unwrap(rewriter)->insert(unwrap(op));
 }
 
-void zirium_rewriter_move_op(RewriterBase *rewriter, Operation *op,
-                             Block *block, Operation *before) {
-  rewriter->moveOpBefore(op, block, place(block, before));
+void zirium_rewriter_move_op(MlirRewriterBase rewriter, MlirOperation op,
+                             MlirBlock block, MlirOperation before) {
+  unwrap(rewriter)->moveOpBefore(unwrap(op), unwrap(block),
+                                 place(unwrap(block), unwrap(before)));
 }
 
-void zirium_rewriter_announce_op(RewriterBase *rewriter, Operation *op) {
-  if (auto *listener = rewriter->getListener())
-    listener->notifyOperationInserted(op, {});
+void zirium_rewriter_announce_op(MlirRewriterBase rewriter, MlirOperation op) {
+  if (auto *listener = unwrap(rewriter)->getListener())
+    listener->notifyOperationInserted(unwrap(op), {});
 }
 
-void zirium_rewriter_announce_block(RewriterBase *rewriter, Block *block) {
-  if (auto *listener = rewriter->getListener())
-    listener->notifyBlockInserted(block, nullptr, {});
+void zirium_rewriter_announce_block(MlirRewriterBase rewriter,
+                                    MlirBlock block) {
+  if (auto *listener = unwrap(rewriter)->getListener())
+    listener->notifyBlockInserted(unwrap(block), nullptr, {});
 }
 
-void zirium_region_link_block(Region *region, Block *block, Block *before) {
-  region->getBlocks().insert(place(region, before), block);
+void zirium_region_link_block(MlirRegion region, MlirBlock block,
+                              MlirBlock before) {
+  unwrap(region)->getBlocks().insert(place(unwrap(region), unwrap(before)),
+                                     unwrap(block));
 }
 
-void zirium_rewriter_move_block(RewriterBase *rewriter, Block *block,
-                                Region *region, Block *before) {
-  rewriter->moveBlockBefore(block, region, place(region, before));
+void zirium_rewriter_move_block(MlirRewriterBase rewriter, MlirBlock block,
+                                MlirRegion region, MlirBlock before) {
+  unwrap(rewriter)->moveBlockBefore(unwrap(block), unwrap(region),
+                                    place(unwrap(region), unwrap(before)));
 }
 
-void zirium_rewriter_inline_block(RewriterBase *rewriter, Block *source,
-                                  Block *block, Operation *before,
-                                  ArrayRef<Value> arguments) {
-  rewriter->clearInsertionPoint();
-  rewriter->inlineBlockBefore(source, block, place(block, before), arguments);
+void zirium_rewriter_inline_block(MlirRewriterBase rewriter, MlirBlock source,
+                                  MlirBlock block, MlirOperation before,
+                                  ZiriumValues arguments) {
+  unwrap(rewriter)->clearInsertionPoint();
+  unwrap(rewriter)->inlineBlockBefore(unwrap(source), unwrap(block),
+                                      place(unwrap(block), unwrap(before)),
+                                      unwrap(arguments));
 }
 }

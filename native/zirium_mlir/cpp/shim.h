@@ -1,67 +1,99 @@
-// The C++ twins of the types in src/ffi. MLIR's value types and LLVM's array
-// views are plain pointers and lengths, so they cross the boundary as they are.
+// Turns the C types of zirium.h into MLIR's and back. build.rs includes
+// upstream.h before it.
 #pragma once
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/SmallVector.h"
-#include "llvm/ADT/StringRef.h"
+#include "zirium.h"
 
-#include <memory>
-#include <type_traits>
+// With this, a definition compiles only if zirium.h declares it just so.
+#ifdef __clang__
+#pragma clang diagnostic error "-Wmissing-prototypes"
+#else
+#pragma GCC diagnostic error "-Wmissing-declarations"
+#endif
 
-#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+DEFINE_C_API_PTR_METHODS(ZiriumConverter, mlir::TypeConverter)
+DEFINE_C_API_PTR_METHODS(ZiriumParser, mlir::OpAsmParser)
+DEFINE_C_API_PTR_METHODS(ZiriumParsedOp, mlir::OperationState)
+DEFINE_C_API_PTR_METHODS(ZiriumPrinter, mlir::OpAsmPrinter)
+
+inline ZiriumOpName wrap(mlir::OperationName name) {
+  return {name.getAsOpaquePointer()};
+}
+
+inline mlir::OperationName unwrap(ZiriumOpName name) {
+  return mlir::OperationName::getFromOpaquePointer(name.ptr);
+}
+
+inline mlir::NamedAttribute unwrap(MlirNamedAttribute named) {
+  return {unwrap(named.name), unwrap(named.attribute)};
+}
 
 namespace zirium {
 
-using llvm::ArrayRef;
-using llvm::SmallVector;
-using llvm::StringRef;
+template <typename Item> auto native(Item item, int) -> decltype(unwrap(item));
+template <typename Item> Item native(Item, long);
+template <typename List> List listOf(void (*extend)(void *, List));
 
-static_assert(std::is_trivially_copyable_v<ArrayRef<char>> &&
-              sizeof(ArrayRef<char>) == 2 * sizeof(void *));
-static_assert(std::is_trivially_copyable_v<StringRef> &&
-              sizeof(StringRef) == 2 * sizeof(void *));
+// What a list's items are to C++: their unwrapped type, if they have one.
+// Unwrapping keeps the bits, so a list is never copied.
+template <typename List> using ItemOf = decltype(native(*List().items, 0));
+template <typename Sink> using ListOf = decltype(listOf(Sink().extend));
 
-// A list that one side owns and the other appends to.
-template <typename T> struct Sink {
-  void *list;
-  void (*extend)(void *list, ArrayRef<T> items);
+} // namespace zirium
 
-  static Sink into(llvm::SmallVectorImpl<T> &list) {
-    return {&list, [](void *list, ArrayRef<T> items) {
-              static_cast<llvm::SmallVectorImpl<T> *>(list)->append(
-                  items.begin(), items.end());
-            }};
-  }
-
-  void append(ArrayRef<T> items) const { extend(list, items); }
-  void push(const T &item) const { append(ArrayRef<T>(item)); }
-};
-
-inline void write(Sink<char> sink, StringRef text) {
-  sink.append({text.data(), text.size()});
+template <typename List, typename = decltype(List::items)>
+auto unwrap(List list) {
+  using Item = zirium::ItemOf<List>;
+  static_assert(sizeof(Item) == sizeof(*list.items));
+  return llvm::ArrayRef(reinterpret_cast<const Item *>(list.items), list.count);
 }
 
-// A Rust closure. Taken by reference it is lent for the call; taken by value
-// it is ours, and belongs in an Owned.
-template <typename Args, typename Result = void> struct Closure {
-  void *data;
-  Result (*call)(void *data, const Args *args);
-  void (*drop)(void *data);
+namespace zirium {
 
-  Result operator()(const Args &args) const { return call(data, &args); }
-};
+template <typename List> List lend(llvm::ArrayRef<ItemOf<List>> items) {
+  static_assert(sizeof(ItemOf<List>) == sizeof(*List().items));
+  return {reinterpret_cast<decltype(List::items)>(items.data()), items.size()};
+}
 
-template <typename Args, typename Result = void> class Owned {
+template <typename Sink>
+void append(Sink sink, llvm::ArrayRef<ItemOf<ListOf<Sink>>> items) {
+  sink.extend(sink.list, lend<ListOf<Sink>>(items));
+}
+
+inline void write(ZiriumByteSink sink, llvm::StringRef text) {
+  append(sink, {text.data(), text.size()});
+}
+
+// A sink that appends to `list`.
+template <typename Sink>
+Sink into(llvm::SmallVectorImpl<ItemOf<ListOf<Sink>>> &list) {
+  return {
+      &list, [](void *raw, ListOf<Sink> more) {
+        llvm::append_range(
+            *static_cast<llvm::SmallVectorImpl<ItemOf<ListOf<Sink>>> *>(raw),
+            unwrap(more));
+      }};
+}
+
+// Every callback that Rust passes belongs in one of these, which drops it.
+template <typename Callback> class Owned {
 public:
-  Owned(Closure<Args, Result> closure)
-      : data(closure.data, closure.drop), call(closure.call) {}
+  Owned(Callback callback)
+      : data(callback.data, callback.drop), call(callback.call) {}
 
-  Result operator()(const Args &args) const { return call(data.get(), &args); }
+  template <typename... Args> auto operator()(Args... args) const {
+    return call(data.get(), args...);
+  }
 
 private:
   std::shared_ptr<void> data;
-  Result (*call)(void *data, const Args *args);
+  decltype(Callback::call) call;
+};
+
+// An interface model whose methods are filled in afterwards.
+template <typename Base> struct Blank : Base::Concept {
+  using Interface = Base;
+  Blank() : Base::Concept{} {}
 };
 
 } // namespace zirium

@@ -1,9 +1,6 @@
 // What documents need of MLIR beyond parsing and printing.
 #include "shim.h"
 
-#include "mlir/IR/DialectImplementation.h"
-#include "mlir/IR/Dominance.h"
-
 using namespace mlir;
 using namespace zirium;
 
@@ -29,19 +26,18 @@ public:
 
 extern "C" {
 
-// No dialect of this name may be loaded.
-void zirium_load_opaque_dialect(MLIRContext *context, StringRef name) {
-  auto kept = StringAttr::get(context, name);
+void zirium_load_opaque_dialect(MlirContext context, MlirStringRef name) {
+  auto kept = StringAttr::get(unwrap(context), unwrap(name));
   std::unique_ptr<Dialect> dialect = std::make_unique<OpaqueDialect>(kept);
-  context->getOrLoadDialect(kept, dialect->getTypeID(),
-                            [&] { return std::move(dialect); });
+  unwrap(context)->getOrLoadDialect(kept, dialect->getTypeID(),
+                                    [&] { return std::move(dialect); });
 }
 
-bool zirium_op_dominates(Operation *first, Operation *second) {
-  return DominanceInfo().dominates(first, second);
+bool zirium_op_dominates(MlirOperation first, MlirOperation second) {
+  return DominanceInfo().dominates(unwrap(first), unwrap(second));
 }
 
-bool zirium_value_dominates(Value value, Operation *op) {
-  return DominanceInfo().properlyDominates(value, op);
+bool zirium_value_dominates(MlirValue value, MlirOperation op) {
+  return DominanceInfo().properlyDominates(unwrap(value), unwrap(op));
 }
 }

@@ -1,7 +1,6 @@
 // An LLVM thread pool that hands its tasks to Rust.
 #include "shim.h"
 
-#include "mlir/IR/MLIRContext.h"
 #include "llvm/Support/ThreadPool.h"
 
 using namespace zirium;
@@ -11,24 +10,19 @@ namespace {
 using Task = llvm::unique_function<void()>;
 using Group = llvm::ThreadPoolTaskGroup;
 
-struct Work {
-  Task *task;
-  Group *group;
-};
-
 struct Pool final : llvm::ThreadPoolInterface {
-  Pool(Closure<Work> enqueue, Closure<Group *> finish, unsigned size)
+  Pool(ZiriumEnqueue enqueue, ZiriumFinish finish, unsigned size)
       : enqueue(enqueue), finish(finish), size(size) {}
 
   void asyncEnqueue(Task task, Group *group) override {
-    enqueue({new Task(std::move(task)), group});
+    enqueue(ZiriumTask{new Task(std::move(task))}, ZiriumTaskGroup{group});
   }
-  void wait() override { finish(nullptr); }
-  void wait(Group &group) override { finish(&group); }
+  void wait() override { finish(ZiriumTaskGroup{}); }
+  void wait(Group &group) override { finish(ZiriumTaskGroup{&group}); }
   unsigned getMaxConcurrency() const override { return size; }
 
-  Owned<Work> enqueue;
-  Owned<Group *> finish;
+  Owned<ZiriumEnqueue> enqueue;
+  Owned<ZiriumFinish> finish;
   unsigned size;
 };
 
@@ -36,14 +30,12 @@ struct Pool final : llvm::ThreadPoolInterface {
 
 extern "C" {
 
-Pool *zirium_pool_create(Closure<Work> enqueue, Closure<Group *> finish,
-                         unsigned size) {
-  return new Pool(enqueue, finish, size);
+MlirLlvmThreadPool zirium_pool_create(ZiriumEnqueue enqueue,
+                                      ZiriumFinish finish, unsigned size) {
+  return wrap(new Pool(enqueue, finish, size));
 }
 
-void zirium_pool_attach(Pool *pool, mlir::MLIRContext *context) {
-  context->setThreadPool(*pool);
+void zirium_task_run(ZiriumTask task) {
+  (*std::unique_ptr<Task>(static_cast<Task *>(task.ptr)))();
 }
-
-void zirium_task_run(Task *task) { (*std::unique_ptr<Task>(task))(); }
 }

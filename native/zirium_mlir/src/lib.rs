@@ -1,10 +1,14 @@
 //! MLIR without the BEAM.
 //!
+//! From the bottom up: `sys` has the bindings, [`ffi`] their safe wrappers, [`ir`] and [`builtin`]
+//! the IR, [`edit`] changes to it, and [`dialect`] run-time dialects. The rest drive MLIR.
+//!
 //! Entities ([`Op`], [`Value`], [`Type`] and the rest) are plain copies of MLIR's pointers. Their
 //! methods check indices and other preconditions, but not that the entity is still alive or that
 //! one thread at a time uses its context: the handle table in `zirium_nif` sees to both.
 
-#[macro_use]
+mod sys;
+
 pub mod ffi;
 
 pub mod builtin;

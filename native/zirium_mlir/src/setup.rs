@@ -1,9 +1,14 @@
-use crate::{OwnedContext, Result, ensure};
+use crate::ffi::{crash, passes};
+use crate::{Error, OwnedContext, Result, ensure};
 
 /// Prepares the process for MLIR, and checks that the shim agrees with it. Call it once, first.
-pub fn initialize() -> Result<()> {
-    melior::utility::register_all_passes();
-    crate::ffi::crash::install();
+///
+/// Without `contain_crashes` no signal handler is installed, and a fault in MLIR ends the process.
+pub fn initialize(contain_crashes: bool) -> Result<()> {
+    passes::register_upstream();
+    if contain_crashes {
+        crash::install().map_err(Error::invalid)?;
+    }
 
     let context = OwnedContext::new(false);
     let module = context.get().registered_op("builtin.module");
@@ -15,10 +20,21 @@ pub fn initialize() -> Result<()> {
     Ok(())
 }
 
+impl OwnedContext {
+    /// Upstream dialects are registered, and load on first use. Threading starts off.
+    pub fn new(upstream_dialects: bool) -> Self {
+        let context = Self::bare(upstream_dialects);
+        crate::threads::attach(context.get());
+        crate::watch::allow_cancelling(context.get());
+        crate::dialect::irdl::replace_collect_matching(context.get());
+        context
+    }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn the_shim_sees_upstream_traits() {
-        super::initialize().unwrap();
+        super::initialize(true).unwrap();
     }
 }

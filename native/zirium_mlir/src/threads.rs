@@ -1,7 +1,7 @@
 //! The threads on which MLIR verifies and runs passes in parallel. LLVM's own would have small
 //! stacks, and a set of them for every context.
 
-use crate::ffi::Closure;
+use crate::ffi::pool::{Group, Pool, Task};
 use crate::watch::{self, Watcher};
 use crate::{Context, limits};
 use once_cell::sync::Lazy;
@@ -10,25 +10,9 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Once};
 use std::thread;
 
-entity!(Pool);
-entity!(Task);
-entity!(Group);
-
-#[derive(Clone, Copy)]
-#[repr(C)]
 struct Work {
     task: Task,
     group: Option<Group>,
-}
-
-shim! {
-    fn create_pool(
-        enqueue: Closure<'static, Work>,
-        finish: Closure<'static, Option<Group>>,
-        size: u32,
-    ) -> Pool = zirium_pool_create;
-    fn attach_pool(pool: Pool, context: Context) = zirium_pool_attach;
-    fn run_task(task: Task) = zirium_task_run;
 }
 
 #[derive(Default)]
@@ -45,18 +29,21 @@ static CORES: Lazy<usize> = Lazy::new(|| thread::available_parallelism().map_or(
 pub(crate) fn attach(context: Context) {
     static POOL: Lazy<Pool> = Lazy::new(|| {
         let size = u32::try_from(*CORES).unwrap_or(u32::MAX);
-        create_pool(Closure::shared(enqueue), Closure::shared(finish), size)
+        Pool::create(enqueue, finish, size)
     });
-    attach_pool(*POOL, context);
+    POOL.attach(context);
     context.enable_threading(false);
 }
 
-fn enqueue(work: &Work) {
+fn enqueue(task: Task, group: Option<Group>) {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
         (1..*CORES).for_each(|_| add_thread());
     });
-    TASKS.lock().waiting.push_back((*work, watch::current()));
+    TASKS
+        .lock()
+        .waiting
+        .push_back((Work { task, group }, watch::current()));
     ENQUEUED.notify_one();
 }
 
@@ -94,22 +81,22 @@ fn serve() {
     }
 }
 
-fn finish(group: &Option<Group>) {
+fn finish(group: Option<Group>) {
     let mut tasks = TASKS.lock();
     loop {
-        let position = tasks.waiting.iter().position(|it| it.0.group == *group);
+        let position = tasks.waiting.iter().position(|it| it.0.group == group);
         match position.and_then(|position| tasks.waiting.remove(position)) {
             Some((work, _)) => run(&mut tasks, work),
-            None if tasks.running.contains(group) => FINISHED.wait(&mut tasks),
+            None if tasks.running.contains(&group) => FINISHED.wait(&mut tasks),
             None => return,
         }
     }
 }
 
-fn run(tasks: &mut MutexGuard<'_, Tasks>, work: Work) {
-    tasks.running.push(work.group);
-    MutexGuard::unlocked(tasks, || run_task(work.task));
-    if let Some(position) = tasks.running.iter().position(|&group| group == work.group) {
+fn run(tasks: &mut MutexGuard<'_, Tasks>, Work { task, group }: Work) {
+    tasks.running.push(group);
+    MutexGuard::unlocked(tasks, || task.run());
+    if let Some(position) = tasks.running.iter().position(|&it| it == group) {
         tasks.running.swap_remove(position);
     }
     FINISHED.notify_all();

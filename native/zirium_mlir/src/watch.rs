@@ -1,14 +1,14 @@
 //! Who waits for the work on this thread: they can cancel it, and are told if MLIR crashes in it.
 
-use crate::ffi::crash::HandlerStack;
-use crate::ffi::{Closure, Slice};
+use crate::ffi::actions::{Action, handle_actions};
+use crate::ffi::crash::{self, Report};
 use crate::{Context, Op, Severity};
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 pub trait Watcher: Send + Sync {
     fn is_cancelled(&self) -> bool;
-    /// Called on a thread that will never run again. Its context must not be used or freed.
+    /// Says that the watched thread will never run again. Its context must not be used or freed.
     fn crashed(&self, cause: &str);
 }
 
@@ -21,46 +21,33 @@ thread_local! {
 }
 
 /// Puts the previous watcher back when dropped.
-pub struct Watching(Option<Arc<dyn Watcher>>);
+pub struct Watching(Option<Arc<dyn Watcher>>, Option<Report>);
 
 pub fn start(watcher: Option<Arc<dyn Watcher>>) -> Watching {
-    HandlerStack::provide();
-    Watching(WATCHER.replace(watcher))
+    let report =
+        |watcher: Arc<dyn Watcher>| Box::new(move |cause: &str| watcher.crashed(cause)) as _;
+    let outer = crash::report_to(watcher.clone().map(report));
+    Watching(WATCHER.replace(watcher), outer)
 }
 
 impl Drop for Watching {
     fn drop(&mut self) {
+        crash::report_to(self.1.take());
         WATCHER.set(self.0.take());
     }
 }
 
 pub(crate) fn current() -> Option<Arc<dyn Watcher>> {
-    let found = WATCHER.try_with(|it| it.try_borrow().ok()?.clone());
-    found.ok().flatten()
-}
-
-entity!(Step);
-
-#[repr(C)]
-struct Action {
-    tag: Slice<'static, u8>,
-    pass: Slice<'static, u8>,
-    op: Option<Op>,
-    step: Step,
-}
-
-shim! {
-    fn handle_actions(context: Context, handler: Closure<'static, Action>) = zirium_handle_actions;
-    fn run_step(step: Step) = zirium_step_run;
+    WATCHER.with_borrow(Clone::clone)
 }
 
 /// Makes passes and greedy rewrites in `context` wind down once their watcher has cancelled them.
 pub(crate) fn allow_cancelling(context: Context) {
-    handle_actions(context, Closure::shared(run_unless_cancelled));
+    handle_actions(context, run_unless_cancelled);
 }
 
-fn run_unless_cancelled(action: &Action) {
-    let tag = &*action.tag;
+fn run_unless_cancelled(action: &Action<'_>) {
+    let tag = action.tag;
     let is_sweep = tag == b"GreedyPatternRewriteIteration";
     let in_sweep = IN_SWEEP.get();
     // A sweep must run to find that nothing changes any more.
@@ -80,16 +67,16 @@ fn run_unless_cancelled(action: &Action) {
 }
 
 /// These passes run on any op, and free a function even while the pass manager stands on it.
-fn run_sparing_root(action: &Action) {
+fn run_sparing_root(action: &Action<'_>) {
     if !action.pass.is_empty() {
         let replaces =
             action.pass.starts_with(b"convert-to-") || action.pass.starts_with(b"convert-func-to-");
         let outer = SPARED.replace(action.op.filter(|op| replaces && !op.is_module()));
-        run_step(action.step);
+        action.run();
         SPARED.set(outer);
     } else if let Some(op) = SPARED.get()
         && action.op == Some(op)
-        && &*action.tag == b"apply-pattern"
+        && action.tag == b"apply-pattern"
     {
         let text = format!(
             "'{}' is not converted, because the pass runs on it",
@@ -97,6 +84,6 @@ fn run_sparing_root(action: &Action) {
         );
         op.location().emit(Severity::Warning, &text);
     } else {
-        run_step(action.step);
+        action.run();
     }
 }

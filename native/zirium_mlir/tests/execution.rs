@@ -27,7 +27,7 @@ fn memref(shape: &[usize], bytes: &'static [u8]) -> Datum<'static> {
 
 #[test]
 fn a_strided_result_comes_back_without_gaps() {
-    zirium_mlir::initialize().unwrap();
+    zirium_mlir::initialize(true).unwrap();
     let context = OwnedContext::new(true);
     let module = context.get().parse_module(SOURCE.as_bytes(), b"-").unwrap();
     let function = module.children().next().unwrap();

@@ -12,6 +12,7 @@ use zirium_mlir::limits::{self, Limits};
 struct Settings {
     reader: String,
     relay: bool,
+    contain_crashes: bool,
     workers: usize,
     stack_bytes: usize,
     max_input_bytes: usize,
@@ -31,7 +32,7 @@ fn load(_: Env, settings: Term) -> bool {
         nesting: settings.max_nesting,
         constraint_depth: settings.max_constraint_depth,
     });
-    let started = zirium_mlir::initialize()
+    let started = zirium_mlir::initialize(settings.contain_crashes)
         .map_err(|error| error.to_string())
         .and_then(|()| session::pool::start(settings.workers));
     session::exit::protect_globals();

@@ -3,26 +3,6 @@
 use super::{AttributeForm, TypeForm};
 use crate::{Attribute, Result, Type, ensure, refuse};
 
-c_api! {
-    pub(super) fn is_elements(attribute: Attribute) -> bool = mlirAttributeIsADenseElements;
-    fn is_splat(attribute: Attribute) -> bool = mlirDenseElementsAttrIsSplat;
-    fn from_buffer(ty: Type, size: usize, bytes: &[u8]) -> Option<Attribute>
-        = mlirDenseElementsAttrRawBufferGet;
-    fn from_attributes(ty: Type, count: usize, values: &[Attribute]) -> Attribute
-        = mlirDenseElementsAttrGet;
-    fn from_booleans(ty: Type, count: usize, values: &[i32]) -> Attribute
-        = mlirDenseElementsAttrBoolGet;
-}
-
-shim! {
-    fn array(element: Type, count: i64, bytes: &[u8]) -> Attribute = zirium_dense_array;
-    fn array_parts(attribute: Attribute, bytes: &mut Vec<u8>) -> Option<Type>
-        = zirium_dense_array_parts;
-    fn list_bytes(attribute: Attribute, bytes: &mut Vec<u8>) -> bool = zirium_dense_elements_bytes;
-    fn list_values(attribute: Attribute, count: usize, values: &mut Vec<Attribute>)
-        = zirium_dense_elements_values;
-}
-
 /// The bits of one scalar, and how many scalars make an element.
 fn element_layout(element: Type) -> Result<(usize, usize)> {
     match TypeForm::of(element) {
@@ -56,7 +36,7 @@ pub struct DenseArray {
 impl DenseArray {
     pub(super) fn of(attribute: Attribute) -> Option<Self> {
         let mut bytes = Vec::new();
-        let element = array_parts(attribute, &mut bytes)?;
+        let element = attribute.dense_array_parts(&mut bytes)?;
         Some(Self { element, bytes })
     }
 
@@ -74,7 +54,11 @@ impl DenseArray {
             self.bytes.len()
         );
         let count = (self.bytes.len() / size) as i64;
-        Ok(array(element, count, &without_padding(&self.bytes, width)))
+        Ok(Attribute::dense_array(
+            element,
+            count,
+            &without_padding(&self.bytes, width),
+        ))
     }
 }
 
@@ -136,9 +120,9 @@ impl DenseElements {
         let bytes = without_padding(if self.count == 0 { &[] } else { bytes }, width);
         if width == 1 && !bytes.is_empty() {
             let booleans: Vec<i32> = bytes.into_iter().map(i32::from).collect();
-            return Ok(from_booleans(self.ty, booleans.len(), &booleans));
+            return Ok(Attribute::dense_from_booleans(self.ty, &booleans));
         }
-        match from_buffer(self.ty, bytes.len(), &bytes) {
+        match Attribute::dense_from_bytes(self.ty, &bytes) {
             Some(attribute) => Ok(attribute),
             None => refuse!("MLIR does not take {} bytes for {}", bytes.len(), self.ty),
         }
@@ -152,7 +136,7 @@ impl DenseElements {
             refuse!("{value} is not an element of {}", self.ty);
         }
         let values = if self.count == 0 { &[] } else { values };
-        Ok(from_attributes(self.ty, values.len(), values))
+        Ok(Attribute::dense_from_values(self.ty, values))
     }
 
     /// Gives one element for a splat.
@@ -161,7 +145,7 @@ impl DenseElements {
         let (width, _) = element_layout(dense.element)?;
         let mut bytes = Vec::new();
         ensure!(
-            list_bytes(attribute, &mut bytes),
+            attribute.dense_bytes(&mut bytes),
             "{attribute} holds no numbers"
         );
         if width == 1 {
@@ -173,17 +157,11 @@ impl DenseElements {
 
     /// Gives one element for a splat.
     pub fn attributes(attribute: Attribute) -> Result<Vec<Attribute>> {
-        let mut values = Vec::new();
-        list_values(
-            attribute,
-            Self::of(attribute)?.stored(attribute),
-            &mut values,
-        );
-        Ok(values)
+        Ok(attribute.dense_values(Self::of(attribute)?.stored(attribute)))
     }
 
     fn stored(self, attribute: Attribute) -> usize {
-        if is_splat(attribute) {
+        if attribute.is_splat() {
             self.count.min(1)
         } else {
             self.count

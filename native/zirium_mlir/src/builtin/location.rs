@@ -1,4 +1,4 @@
-use crate::{Attribute, Context, Identifier, Location, Result, ensure, refuse};
+use crate::{Attribute, Context, Location, Result, ensure, refuse};
 
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum LocationForm {
@@ -18,50 +18,20 @@ pub enum LocationForm {
     Other,
 }
 
-c_api! {
-    fn range(context: Context, name: &[u8], line: u32, column: u32, end_line: u32, end_column: u32)
-        -> Location = mlirLocationFileLineColRangeGet;
-    fn end_line(location: Location) -> i32 = mlirLocationFileLineColRangeGetEndLine;
-    fn end_column(location: Location) -> i32 = mlirLocationFileLineColRangeGetEndColumn;
-    fn is_named(location: Location) -> bool = mlirLocationIsAName;
-    fn named(context: Context, name: &[u8], child: Location) -> Location = mlirLocationNameGet;
-    fn name(location: Location) -> Identifier = mlirLocationNameGetName;
-    fn child(location: Location) -> Location = mlirLocationNameGetChildLoc;
-    fn is_call_site(location: Location) -> bool = mlirLocationIsACallSite;
-    fn call_site(callee: Location, caller: Location) -> Location = mlirLocationCallSiteGet;
-    fn callee(location: Location) -> Location = mlirLocationCallSiteGetCallee;
-    fn caller(location: Location) -> Location = mlirLocationCallSiteGetCaller;
-    fn is_fused(location: Location) -> bool = mlirLocationIsAFused;
-    fn fused(context: Context, count: usize, parts: &[Location], metadata: Option<Attribute>)
-        -> Location = mlirLocationFusedGet;
-    fn metadata(location: Location) -> Option<Attribute> = mlirLocationFusedGetMetadata;
-    fn is_location(attribute: Attribute) -> bool = mlirAttributeIsALocation;
-    fn from_attribute(attribute: Attribute) -> Location = mlirLocationFromAttribute;
-}
-
-shim! {
-    fn list_parts(location: Location, parts: &mut Vec<Location>) = zirium_fused_location_parts;
-}
-
 impl LocationForm {
     pub fn of(it: Location) -> Self {
         if let Some((name, line, column)) = it.position() {
             Self::File {
                 name: name.bytes().to_vec(),
                 start: (line, column),
-                end: (end_line(it).cast_unsigned(), end_column(it).cast_unsigned()),
+                end: it.end().unwrap_or((line, column)),
             }
-        } else if is_named(it) {
-            Self::Named(name(it).bytes().to_vec(), child(it))
-        } else if is_call_site(it) {
-            Self::CallSite {
-                callee: callee(it),
-                caller: caller(it),
-            }
-        } else if is_fused(it) {
-            let mut parts = Vec::new();
-            list_parts(it, &mut parts);
-            Self::Fused(parts, metadata(it))
+        } else if let Some((name, child)) = it.as_named() {
+            Self::Named(name.bytes().to_vec(), child)
+        } else if let Some((callee, caller)) = it.as_call_site() {
+            Self::CallSite { callee, caller }
+        } else if let Some((parts, metadata)) = it.as_fused() {
+            Self::Fused(parts, metadata)
         } else if it == Location::unknown(it.context()) {
             Self::Unknown
         } else {
@@ -77,18 +47,20 @@ impl LocationForm {
             }
             Self::File { name, start, end } => {
                 ensure!(start < end, "a range cannot end before it starts");
-                range(context, name, start.0, start.1, end.0, end.1)
+                Location::range(context, name, *start, *end)
             }
-            Self::Named(name, child) => named(context, name, *child),
-            Self::CallSite { callee, caller } => call_site(*callee, *caller),
-            Self::Fused(parts, metadata) => fused(context, parts.len(), parts, *metadata),
+            Self::Named(name, child) => Location::named(context, name, *child),
+            Self::CallSite { callee, caller } => Location::call_site(*callee, *caller),
+            Self::Fused(parts, metadata) => Location::fused(context, parts, *metadata),
             Self::Other => refuse!("only builtin locations are built from their parts"),
         })
     }
 
     /// The location that an attribute such as `loc("a":1:2)` is.
     pub fn from_attribute(attribute: Attribute) -> Result<Location> {
-        ensure!(is_location(attribute), "{attribute} is not a location");
-        Ok(from_attribute(attribute))
+        match Location::of_attribute(attribute) {
+            Some(location) => Ok(location),
+            None => refuse!("{attribute} is not a location"),
+        }
     }
 }

@@ -2,19 +2,19 @@
 //!
 //! Each has a `Form`: `of` takes an entity apart, and `build` checks the parts and makes one.
 
-mod affine;
 mod attribute;
 mod dense;
 mod location;
 mod number;
 mod types;
 
-pub use affine::{AffineMap, AffineTerm};
+pub use crate::ffi::attribute::{AffineMap, AffineTerm};
+pub use crate::ffi::types::Signedness;
 pub use attribute::AttributeForm;
 pub use dense::{DenseArray, DenseElements};
 pub use location::LocationForm;
 pub use number::{float_attribute, integer_attribute, small_integer_attribute};
-pub use types::{Extent, Signedness, TypeForm};
+pub use types::{Extent, TypeForm};
 
 use crate::{Context, Location, Result, refuse};
 

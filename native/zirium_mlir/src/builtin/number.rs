@@ -1,21 +1,9 @@
 //! Integer and float attributes, which MLIR would truncate without a word.
 
 use super::{Signedness, TypeForm};
-use crate::{Attribute, Context, Result, Type, ensure, refuse};
+use crate::{Attribute, Result, Type, ensure, refuse};
 use num_bigint::{BigInt, Sign};
 use smallvec::SmallVec;
-
-c_api! {
-    fn is_integer(ty: Type) -> bool = mlirTypeIsAInteger;
-    fn integer_width(ty: Type) -> u32 = mlirIntegerTypeGetWidth;
-    fn float(context: Context, ty: Type, value: f64) -> Attribute = mlirFloatAttrDoubleGet;
-    pub(super) fn float_value(attribute: Attribute) -> f64 = mlirFloatAttrGetValueDouble;
-}
-
-shim! {
-    fn integer(ty: Type, width: u32, words: &[u64]) -> Attribute = zirium_integer_attr;
-    fn list_words(attribute: Attribute, words: &mut Vec<u64>) = zirium_integer_attr_words;
-}
 
 fn integer_layout(ty: Type) -> Result<(u32, Signedness)> {
     match TypeForm::of(ty) {
@@ -43,21 +31,20 @@ pub fn integer_attribute(ty: Type, value: &BigInt) -> Result<Attribute> {
     if negative {
         words.iter_mut().for_each(|word| *word = !*word);
     }
-    Ok(integer(ty, width, &words))
+    Ok(Attribute::integer(ty, width, &words))
 }
 
 /// Like `integer_attribute`, but only for a value that fits whatever the type's sign.
 pub fn small_integer_attribute(ty: Type, value: u64) -> Option<Attribute> {
-    let width = is_integer(ty).then(|| integer_width(ty))?;
+    let (width, _) = ty.as_integer()?;
     let fits = (1..=64).contains(&width) && value >> (width - 1) == 0;
-    fits.then(|| integer(ty, width, &[value]))
+    fits.then(|| Attribute::integer(ty, width, &[value]))
 }
 
 /// Signless integers read as signed, as MLIR prints them.
-pub(super) fn integer_value(attribute: Attribute, ty: Type) -> Result<BigInt> {
+pub(super) fn integer_value(words: &[u64], ty: Type) -> Result<BigInt> {
     let (width, signedness) = integer_layout(ty)?;
-    let mut words = Vec::new();
-    list_words(attribute, &mut words);
+
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let bits = BigInt::from_bytes_le(Sign::Plus, &bytes);
     if signedness != Signedness::Unsigned && width > 0 && bits.bit(u64::from(width) - 1) {
@@ -81,9 +68,9 @@ pub fn float_attribute(ty: Type, value: f64) -> Result<Attribute> {
         };
         ensure!(holds, "{value:?} does not fit in {name}");
     }
-    let attribute = float(ty.context(), ty, value);
+    let attribute = Attribute::float(ty, value);
     ensure!(
-        float_value(attribute).is_finite() == value.is_finite(),
+        attribute.as_float().is_some_and(f64::is_finite) == value.is_finite(),
         "{value:?} does not fit in {ty}"
     );
     Ok(attribute)

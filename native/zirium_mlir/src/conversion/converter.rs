@@ -1,16 +1,11 @@
 //! Type conversions, and the ops that bridge old types and new.
 
-use super::Answer;
 use super::progress::Progress;
-use crate::edit::Rewriter;
-use crate::ffi::{Closure, Sink, Slice};
-use crate::{Diagnostic, Location, Type, Value};
-use std::rc::Rc;
+use super::{Answer, Converter, Materialization};
+use crate::ffi::conversion::OwnedConverter;
 
-entity!(
-    /// `TypeConverter` in C++.
-    pub Converter
-);
+use crate::{Diagnostic, Type, Value};
+use std::rc::Rc;
 
 /// Gives the types that replace one, or declines.
 pub type Convert = Box<dyn Fn(Type) -> Answer<Option<Vec<Type>>>>;
@@ -25,102 +20,66 @@ pub struct ConverterRules {
     pub targets: Vec<Materialize>,
 }
 
-#[repr(C)]
-pub struct Materialization<'a> {
-    pub rewriter: Rewriter,
-    pub types: Slice<'a, Type>,
-    pub inputs: Slice<'a, Value>,
-    pub location: Location,
-    pub original: Option<Type>,
-    outputs: Sink<'a, Value>,
-}
-
-#[repr(C)]
-struct TypeRequest<'a> {
-    ty: Type,
-    converted: Sink<'a, Type>,
-}
-
-pub(super) struct OwnedConverter(pub Converter);
-
 impl Converter {
-    shim! {
-        fn create(
-            convert: Closure<'static, TypeRequest<'static>, bool>,
-            source: Closure<'static, Materialization<'static>>,
-            target: Closure<'static, Materialization<'static>>,
-        ) -> Converter = zirium_converter_create;
-        fn destroy(self) = zirium_converter_destroy;
-        fn convert_into(self, ty: Type, converted: &mut Vec<Type>) -> bool = zirium_converter_convert;
-    }
-
-    /// `None` if every conversion declines. Only the first use of a type asks the conversions.
-    pub fn convert(self, ty: Type) -> Option<Vec<Type>> {
-        let mut converted = Vec::new();
-        self.convert_into(ty, &mut converted).then_some(converted)
-    }
-
     pub fn is_legal(self, ty: Type) -> bool {
         self.convert(ty).is_some_and(|converted| converted == [ty])
     }
 }
 
 impl OwnedConverter {
-    pub fn new(rules: ConverterRules, progress: &Rc<Progress>) -> Self {
+    pub(super) fn new(rules: ConverterRules, progress: &Rc<Progress>) -> Self {
         let materializer = |rules: Vec<Materialize>| {
             let progress = Rc::clone(progress);
-            Closure::new(move |request| materialize(&rules, request, &progress))
+            move |request: &Materialization<'_>| {
+                materialize(&rules, request, &progress).unwrap_or_default()
+            }
         };
         let (conversions, progress) = (rules.conversions, Rc::clone(progress));
-        Self(Converter::create(
-            Closure::new(move |request| convert(&conversions, request, &progress)),
+        let convert = move |ty| convert(&conversions, ty, &progress);
+        Self::create(
+            convert,
             materializer(rules.sources),
             materializer(rules.targets),
-        ))
+        )
     }
 }
 
-impl Drop for OwnedConverter {
-    fn drop(&mut self) {
-        self.0.destroy();
-    }
-}
-
-fn convert(conversions: &[Convert], request: &TypeRequest<'_>, progress: &Progress) -> bool {
+fn convert(conversions: &[Convert], ty: Type, progress: &Progress) -> Option<Vec<Type>> {
     if conversions.is_empty() {
-        request.converted.append(&[request.ty]);
-        return true;
+        return Some(vec![ty]);
     }
     let mut answers = conversions.iter().rev();
-    let converted = answers.find_map(|convert| progress.ask(|| convert(request.ty)).flatten());
-    match &converted {
-        Some(types) => request.converted.append(types),
-        None => progress.note_declined(request.ty),
+    let converted = answers.find_map(|convert| progress.ask(|| convert(ty)).flatten());
+    if converted.is_none() {
+        progress.note_declined(ty);
     }
-    converted.is_some()
+    converted
 }
 
-fn materialize(rules: &[Materialize], request: &Materialization<'_>, progress: &Progress) {
+fn materialize(
+    rules: &[Materialize],
+    request: &Materialization<'_>,
+    progress: &Progress,
+) -> Option<Vec<Value>> {
     if progress.is_doomed() {
-        return;
+        return None;
     }
     // The driver's own cast, which the outputs replace.
     let cast = request.rewriter.point().and_then(|point| point.before);
     let mut answers = rules.iter().rev();
-    let Some(outputs) = answers.find_map(|rule| progress.ask(|| rule(request)).flatten()) else {
-        return;
-    };
+    let outputs = answers.find_map(|rule| progress.ask(|| rule(request)).flatten())?;
     let types: Vec<_> = outputs.iter().map(|value| value.ty()).collect();
-    let problem = if types != *request.types {
-        let (found, wanted) = (list(&types), list(&request.types));
+    let problem = if types != request.types {
+        let (found, wanted) = (list(&types), list(request.types));
         format!("a materialization gave ({found}), but ({wanted}) was asked for")
     } else if cast.is_some() && outputs.iter().any(|value| value.defining_op() == cast) {
         "a materialization gave the very cast that it is to replace".into()
     } else {
-        progress.props.hold(&request.inputs, request.location);
-        return request.outputs.append(&outputs);
+        progress.props.hold(request.inputs, request.location);
+        return Some(outputs);
     };
     progress.stop_with(Diagnostic::error(request.location, problem));
+    None
 }
 
 fn list(types: &[Type]) -> String {

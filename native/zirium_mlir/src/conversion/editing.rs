@@ -1,15 +1,8 @@
 //! The changes that only a conversion pattern can make.
 
 use super::Converter;
-use crate::edit::{Editor, Mode, Rewriter};
-use crate::ffi::Slice;
-use crate::{Block, Node, Op, Region, Result, Value, ensure, refuse};
-
-shim! {
-    fn replace(rewriter: Rewriter, op: Op, values: &[Slice<'_, Value>]) = zirium_conversion_replace;
-    fn retype_block(rewriter: Rewriter, converter: Converter, block: Block) -> Option<Block>
-        = zirium_conversion_retype_block;
-}
+use crate::edit::{Editor, Mode};
+use crate::{Node, Op, Region, Result, Value, ensure, refuse};
 
 impl Editor {
     fn check_converting(&self) -> Result<()> {
@@ -30,8 +23,7 @@ impl Editor {
         self.check_converting()?;
         self.check_replacement(op, lists.len(), &lists.concat())?;
         self.retire(op, |index| &lists[index], forget);
-        let views: Vec<_> = lists.iter().map(|list| Slice::from(&list[..])).collect();
-        replace(self.rewriter(), op, &views);
+        self.rewriter().replace_op_with_lists(op, lists);
         Ok(())
     }
 
@@ -55,7 +47,7 @@ impl Editor {
             forget(block.into());
             self.note_reshaped(region.parent());
             self.rewriter().clear_point();
-            if retype_block(self.rewriter(), converter, block).is_none() {
+            if self.rewriter().retype_block(converter, block).is_none() {
                 refuse!("no conversion accepts the type of a block argument");
             }
         }

@@ -15,11 +15,12 @@ mod run;
 mod structural;
 mod target;
 
-pub use converter::{Convert, Converter, ConverterRules, Materialization, Materialize};
-pub use patterns::{Body, Hook, Operands, Pattern, Step};
+pub use crate::ffi::conversion::{Converter, Folding, Materialization, Operands};
+pub use converter::{Convert, ConverterRules, Materialize};
+pub use patterns::{Body, Hook, Pattern, Step};
 pub use progress::{Attempt, Fate, PatternStats, Refusal, Verdict};
 pub use rename::Rename;
-pub use run::{Conversion, Folding, Options, Outcome};
+pub use run::{Conversion, Options, Outcome};
 pub use structural::Family;
 pub use target::{Action, Judge, Rule, Subject};
 

@@ -1,11 +1,10 @@
 //! The kinds of pattern, and the checks around each one's work.
 
 use super::progress::{Progress, Refusal};
-use super::{Answer, Converter, Family, Rename};
+use super::{Answer, Converter, Family, Operands, Rename};
 use crate::edit::{Editor, Rewriter};
-use crate::ffi::{Closure, Slice};
-use crate::rewrite::{PatternSet, Replacement};
-use crate::{Diagnostic, Identifier, Op, OpName, Result, Value};
+use crate::rewrite::PatternSet;
+use crate::{Diagnostic, Identifier, Op, OpName, Result};
 use std::rc::Rc;
 
 /// A pattern's work on one op. The hook may take the editor, if it puts it back.
@@ -14,14 +13,6 @@ pub struct Step<'a> {
     pub operands: Operands<'a>,
     pub converter: Option<Converter>,
     pub editor: &'a mut Option<Box<Editor>>,
-}
-
-/// An op's operands after conversion.
-#[derive(Clone, Copy, Default)]
-pub struct Operands<'a> {
-    pub values: &'a [Value],
-    /// How many of `values` stand for each original operand.
-    pub counts: &'a [usize],
 }
 
 /// Says whether it rewrote the op.
@@ -56,26 +47,6 @@ pub enum Pattern {
     },
 }
 
-#[repr(C)]
-struct Match<'a> {
-    op: Op,
-    rewriter: Rewriter,
-    values: Slice<'a, Value>,
-    counts: Slice<'a, usize>,
-}
-
-shim! {
-    fn push_conversion(
-        set: PatternSet,
-        converter: Option<Converter>,
-        root: &str,
-        benefit: u32,
-        name: Identifier,
-        rewrite: Closure<'static, Match<'static>, bool>,
-    ) = zirium_patterns_add_conversion;
-    fn remap(rewriter: Rewriter, value: Value, current: &mut Vec<Value>) = zirium_conversion_remap;
-}
-
 impl Body {
     /// `run_root` is the op that the conversion is called on.
     pub(super) fn add_to(
@@ -107,16 +78,14 @@ impl Body {
         };
         PatternSet::check_benefit(benefit)?;
         let converter = converter.map(|index| converters[index]);
-        let rewrite = Closure::new(move |found: &Match<'_>| {
-            let (values, counts) = (&*found.values, &*found.counts);
-            if !one_to_n && counts.iter().any(|&count| count != 1) {
+        let rewrite = move |op, rewriter, operands: Operands<'_>| {
+            if !one_to_n && operands.counts.iter().any(|&count| count != 1) {
                 shared.refuse(Refusal::NeedsOneToN);
                 return false;
             }
-            let input = (found.op, Operands { values, counts }, converter);
-            attempt(&hook, input, found.rewriter, name, &shared)
-        });
-        push_conversion(set, converter, &root.text(), benefit, name, rewrite);
+            attempt(&hook, (op, operands, converter), rewriter, name, &shared)
+        };
+        set.push_conversion(converter, (name, root, benefit), rewrite);
         Ok(())
     }
 }
@@ -127,7 +96,7 @@ pub(super) fn add_pdl(set: PatternSet, module: Op, progress: &Rc<Progress>) -> R
         (asking.asked_about.get() == Some(op) || asking.probe.may_remove(rewriter, op))
             && !feeds_itself(rewriter, op)
     };
-    let fits = move |&Replacement { op, values }: &Replacement| {
+    let fits = move |op: Op, values| {
         let (name, results) = (op.name(), op.result_count());
         if values != results {
             let problem = format!(
@@ -144,7 +113,7 @@ pub(super) fn add_pdl(set: PatternSet, module: Op, progress: &Rc<Progress>) -> R
 fn feeds_itself(rewriter: Rewriter, op: Op) -> bool {
     let mut current = Vec::new();
     for operand in op.operands() {
-        remap(rewriter, operand, &mut current);
+        rewriter.remap(operand, &mut current);
     }
     // For an operand that became no value MLIR gives a wild one, so these are only compared.
     op.results().any(|result| current.contains(&result))

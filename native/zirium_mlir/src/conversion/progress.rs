@@ -3,7 +3,7 @@
 use super::props::Props;
 use super::{Answer, Stop};
 use crate::edit::{Editor, Probe, Rewriter};
-use crate::ffi::Slice;
+use crate::ffi::conversion::Event;
 use crate::{Diagnostic, Location, Op, OpName, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, RefCell};
@@ -61,15 +61,6 @@ pub struct PatternStats {
     pub applied: u64,
     /// Without the time of the patterns that converted its new ops.
     pub time: Duration,
-}
-
-/// The driver's notice that a pattern begins on `op`, or has ended.
-#[repr(C)]
-pub struct Event<'a> {
-    pattern: usize,
-    pub name: Slice<'a, u8>,
-    pub op: Option<Op>,
-    succeeded: bool,
 }
 
 struct Frame {
@@ -201,7 +192,7 @@ impl Progress {
             }
             books.frames.push(Frame {
                 pattern,
-                is_last_resort: *event.name == *LAST_RESORT.as_bytes(),
+                is_last_resort: event.name == LAST_RESORT.as_bytes(),
                 op,
                 mark: editor.as_ref().map_or(0, |editor| editor.mark()),
                 refusal: None,
@@ -265,7 +256,7 @@ impl Books {
     fn index_of(&mut self, event: &Event<'_>, op: Op) -> usize {
         *self.indices.entry(event.pattern).or_insert_with(|| {
             self.patterns.push(PatternStats {
-                name: readable_name(&event.name.to_text(), op),
+                name: readable_name(&String::from_utf8_lossy(event.name), op),
                 root: Some(op.name()),
                 ..PatternStats::default()
             });

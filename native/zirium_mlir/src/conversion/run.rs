@@ -1,28 +1,18 @@
 //! One conversion, from its description to its outcome.
 
-use super::converter::OwnedConverter;
 use super::fitness::Fitness;
 use super::patterns::add_pdl;
-use super::progress::{Event, LAST_RESORT, Progress};
+use super::progress::{LAST_RESORT, Progress};
 use super::target::Target;
 use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
-use crate::edit::{Editor, Rewriter, can_be_walked};
-use crate::ffi::{Closure, Slice};
-use crate::rewrite::{Match, OwnedPatterns, PatternSet, Snapshot};
-use crate::{Diagnostic, Node, Op, OpName, Result, ensure};
+use crate::edit::{Editor, can_be_walked};
+use crate::ffi::conversion::{Driver, Event, Folding, Legality, Mode, OwnedConverter};
+use crate::rewrite::{Match, OwnedPatterns, Snapshot};
+use crate::{Diagnostic, Node, Op, Result, ensure};
 use once_cell::unsync::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
-
-/// In the order of `mlir::DialectConversionFoldingMode`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(C)]
-pub enum Folding {
-    Never,
-    BeforePatterns,
-    AfterPatterns,
-}
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -53,34 +43,6 @@ pub struct Outcome {
     /// Of the ops that stayed illegal; in an analysis, of all.
     pub fates: Vec<Fate>,
     pub stats: Vec<PatternStats>,
-}
-
-#[derive(Clone, Copy, Default)]
-#[repr(u8)]
-enum Legality {
-    #[default]
-    NoOpinion,
-    Legal,
-    Illegal,
-}
-
-#[repr(C)]
-struct Driver<'a, 'run> {
-    full: bool,
-    rollback: bool,
-    build_materializations: bool,
-    folding: Folding,
-    recursive_ops: Slice<'a, OpName>,
-    is_legal: &'a Closure<'run, Op, Legality>,
-    is_recursively_legal: &'a Closure<'run, Op, bool>,
-    observe: &'a Closure<'run, Event<'run>>,
-}
-
-by_reference!(Driver<'_, '_>);
-
-shim! {
-    fn apply(set: PatternSet, ops: &[Op], driver: &Driver<'_, '_>) -> bool = zirium_conversion_apply;
-    fn legalize(rewriter: Rewriter, op: Op) -> bool = zirium_conversion_legalize;
 }
 
 struct Run {
@@ -163,7 +125,7 @@ impl Conversion {
         ));
         let own = |rules| OwnedConverter::new(rules, &progress);
         let converters: Vec<_> = self.converters.into_iter().map(own).collect();
-        let borrowed: Vec<_> = converters.iter().map(|converter| converter.0).collect();
+        let borrowed: Vec<_> = converters.iter().map(|converter| converter.get()).collect();
 
         let (patterns, mut target) = (OwnedPatterns::new(context), Target::default());
         let (set, mut short_patterns) = (patterns.get(), FxHashSet::default());
@@ -222,17 +184,14 @@ impl Conversion {
 impl Run {
     fn drive(&self, patterns: OwnedPatterns, ops: &[Op]) -> bool {
         let recursive_ops = self.target.recursive_ops();
-        let driver = Driver {
+        let mode = Mode {
             full: self.options.full,
             rollback: self.options.rollback,
             build_materializations: self.options.build_materializations,
             folding: self.options.folding,
-            recursive_ops: recursive_ops[..].into(),
-            is_legal: &Closure::new(|&op| self.legality(op)),
-            is_recursively_legal: &Closure::new(|&op| self.is_recursively_legal(op)),
-            observe: &Closure::new(|event| self.observe(event)),
+            recursive_ops: &recursive_ops,
         };
-        let converted = apply(patterns.get(), ops, &driver);
+        let converted = patterns.convert(ops, &mode, self);
         self.progress.props.release();
         converted
     }
@@ -253,9 +212,11 @@ impl Run {
         }
         root.children().collect()
     }
+}
 
+impl Driver for Run {
     fn observe(&self, event: &Event<'_>) {
-        let is_native = || event.op.is_some() && !self.short_patterns.contains(&*event.name);
+        let is_native = || event.op.is_some() && !self.short_patterns.contains(event.name);
         let rolls_back = self.progress.observe(event);
         (self.step)(rolls_back || is_native());
     }
@@ -297,7 +258,9 @@ impl Run {
         in_hand.push((op, answer.is_some()));
         answer.map_or(Legality::NoOpinion, |_| Legality::Illegal)
     }
+}
 
+impl Run {
     /// Runs when no pattern converts an op. Left to itself the driver would stop at the first such
     /// op, or abort the process if it cannot roll back.
     fn last_resort(&self, &Match { op, rewriter }: &Match) -> bool {
@@ -312,7 +275,7 @@ impl Run {
         // The driver folds after patterns only if they all fail, this one included.
         if self.options.folding == Folding::AfterPatterns && can_be_walked(op) {
             self.retrying.borrow_mut().push(retry);
-            let folded = legalize(rewriter, op);
+            let folded = rewriter.legalize(op);
             self.retrying.borrow_mut().pop();
             if folded {
                 return true;

@@ -16,12 +16,6 @@ pub enum Family {
 
 const SCF_PARENTS: [&str; 4] = ["scf.for", "scf.if", "scf.while", "scf.index_switch"];
 
-shim! {
-    fn push_func(set: PatternSet, converter: Converter) = zirium_patterns_add_func;
-    fn push_cf(set: PatternSet, converter: Converter) = zirium_patterns_add_cf;
-    fn push_scf(set: PatternSet, converter: Converter) = zirium_patterns_add_scf;
-}
-
 impl Family {
     fn ops(self) -> Vec<&'static str> {
         match self {
@@ -48,9 +42,9 @@ impl Family {
         // Looking the ops up loads their dialect, which the patterns need.
         let rules = self.ops().into_iter().map(rule).collect::<Result<_>>()?;
         match self {
-            Family::Func => push_func(set, converter),
-            Family::Cf => push_cf(set, converter),
-            Family::Scf => push_scf(set, converter),
+            Family::Func => set.push_func(converter),
+            Family::Cf => set.push_cf(converter),
+            Family::Scf => set.push_scf(converter),
         }
         Ok(rules)
     }

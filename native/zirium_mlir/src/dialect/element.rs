@@ -1,46 +1,18 @@
 //! The types and attributes of a run-time dialect.
 
+use super::DialectModel;
 use super::constraint::{Program, Subject};
 use super::op::properties;
 use super::schema::{Kind, Slot};
-use crate::ffi::{Closure, Sink, Slice};
-use crate::{Attribute, Context, Error, Result, Type, TypeId};
+use crate::ffi::dialect::{ElementDefinition, attribute_parameters, type_parameters};
+use crate::{Attribute, Context, Error, Result, TypeId};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-entity!(
-    /// `DynamicTypeDefinition` or `DynamicAttrDefinition`.
-    pub ElementDefinition
-);
-
-#[repr(C)]
-struct ParameterCheck<'a> {
-    parameters: Slice<'a, Attribute>,
-    message: Sink<'a, u8>,
-}
-
-impl ElementDefinition {
-    shim! {
-        fn id(self, is_type: bool) -> TypeId = zirium_element_id;
-        fn set_verifier(self, is_type: bool, check: Closure<'static, ParameterCheck<'_>, bool>)
-            = zirium_element_set_verifier;
-        fn new_type(self, parameters: &[Attribute]) -> Type = zirium_element_type;
-        fn new_attribute(self, parameters: &[Attribute]) -> Attribute = zirium_element_attribute;
-    }
-}
-
-shim! {
-    fn type_parameters(ty: Type) -> Slice<'static, Attribute> = zirium_element_type_parameters;
-    fn attribute_parameters(attribute: Attribute) -> Slice<'static, Attribute>
-        = zirium_element_attribute_parameters;
-    pub(super) fn type_dialect(ty: Type) -> Slice<'static, u8> = zirium_type_dialect;
-    fn attribute_dialect(attribute: Attribute) -> Slice<'static, u8> = zirium_attribute_dialect;
-}
-
 /// The subject must be an instance of some [`Element`].
-pub(crate) fn parameters_of(subject: Subject) -> Slice<'static, Attribute> {
+pub(crate) fn parameters_of(subject: Subject) -> &'static [Attribute] {
     match subject {
         Subject::Type(ty) => type_parameters(ty),
         Subject::Attribute(attribute) => attribute_parameters(attribute),
@@ -66,7 +38,7 @@ impl Element {
     ) -> Self {
         Self {
             kind,
-            id: definition.id(kind == Kind::Type),
+            id: definition.id(),
             dialect: dialect.into(),
             name: name.into(),
             definition,
@@ -111,26 +83,24 @@ impl ElementModel {
             verified: Mutex::default(),
         });
         let owner = model.clone();
-        let check = Closure::shared(move |check: &ParameterCheck<'_>| {
-            let created = owner.create(&check.parameters);
-            let report = |error: &Error| check.message.append(error.to_string().as_bytes());
-            created.inspect_err(report).is_ok()
-        });
-        let Element {
-            definition, kind, ..
-        } = model.element;
-        definition.set_verifier(kind == Kind::Type, check);
+        let check = move |parameters: &[Attribute]| {
+            owner
+                .create(parameters)
+                .map(drop)
+                .map_err(|it| it.to_string())
+        };
+        model.element.definition.set_verifier(check);
         model
     }
 
     /// The model of a type or attribute that belongs to a run-time dialect.
     pub fn of(subject: Subject) -> Option<&'static Self> {
         let (context, dialect) = match subject {
-            Subject::Type(ty) => (ty.context(), type_dialect(ty)),
-            Subject::Attribute(it) => (it.context(), attribute_dialect(it)),
+            Subject::Type(ty) => (ty.context(), ty.dialect()),
+            Subject::Attribute(it) => (it.context(), it.dialect()),
         };
         context
-            .dialect_model(&dialect.to_text())?
+            .dialect_hooks::<DialectModel>(dialect)?
             .element_with(subject.type_id())
     }
 

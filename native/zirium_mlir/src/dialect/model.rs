@@ -3,11 +3,12 @@
 use super::constraint::Entry;
 use super::schema::{DialectSchema, Kind, Named, Trait};
 use super::{ElementModel, OpModel, listing};
-use crate::ffi::Kept;
+use crate::ffi::PatternSet;
+use crate::ffi::dialect::DialectHooks;
 use crate::ir::OpState;
 use crate::{
-    Attribute, Context, Error, Location, NamedAttribute, Node, Op, OpName, Result, Severity, Type,
-    TypeId, ensure, suggest,
+    Attribute, Context, Error, Location, NamedAttribute, Node, Op, Result, Severity, Type, TypeId,
+    ensure, suggest,
 };
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -35,18 +36,10 @@ pub struct DialectModel {
 }
 
 impl Context {
-    shim! {
-        fn kept_dialect(self, name: &str) -> Option<Kept<DialectModel>> = zirium_dialect_model;
-    }
-
     /// `None` unless the dialect was loaded from a schema.
     pub fn dialect_model(self, name: &str) -> Option<&'static DialectModel> {
-        self.kept_dialect(name).map(Kept::get)
+        self.dialect_hooks(name.as_bytes())
     }
-}
-
-shim! {
-    fn is_constant_like(name: OpName) -> bool = zirium_op_name_is_constant_like;
 }
 
 impl DialectModel {
@@ -92,7 +85,7 @@ impl DialectModel {
         found.ok_or_else(|| Error::invalid(self.explain_unknown(kind, name)))
     }
 
-    pub(super) fn explain_unknown(&self, kind: Kind, name: &str) -> String {
+    fn explain_unknown(&self, kind: Kind, name: &str) -> String {
         let elements = self.entries.iter().map(|it| &it.element);
         let known: Vec<_> = elements
             .filter(|it| it.kind == kind)
@@ -116,9 +109,19 @@ impl DialectModel {
     ) {
         self.materializer.get_or_init(|| Box::new(materializer));
     }
+}
+
+impl DialectHooks for DialectModel {
+    fn explain_unknown(&self, name: &str, is_type: bool) -> String {
+        self.explain_unknown(if is_type { Kind::Type } else { Kind::Attribute }, name)
+    }
+
+    fn add_patterns(&self, set: PatternSet) {
+        self.ops.iter().for_each(|op| op.add_patterns(set));
+    }
 
     /// Without a materializer, the first constant-like op that accepts the value holds it.
-    pub(super) fn materialize(&self, value: Attribute, ty: Type, at: Location) -> Option<Op> {
+    fn materialize(&self, value: Attribute, ty: Type, at: Location) -> Option<Op> {
         let Some(materializer) = self.materializer.get() else {
             let mut constants = self
                 .ops
@@ -144,7 +147,7 @@ impl DialectModel {
 impl ConstantOp {
     fn build(&self, ty: Type, location: Location) -> Result<Op> {
         let name = location.context().op_name(&self.name)?;
-        ensure!(is_constant_like(name), "'{name}' is not constant-like");
+        ensure!(name.is_constant_like(), "'{name}' is not constant-like");
         ensure!(
             self.results == [ty],
             "'{name}' must have one result, of type '{ty}'"

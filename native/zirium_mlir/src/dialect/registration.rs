@@ -1,54 +1,13 @@
 //! Loads schemas into a context: all of them, or none.
 
 use super::constraint::{Catalog, Entry};
-use super::element::{Element, ElementDefinition};
+use super::element::Element;
 use super::schema::{Constraint, DialectSchema, Kind, Reference, Shape};
-use super::{DialectModel, ElementModel, OpModel, builtin, check, fault};
-use crate::ffi::{Closure, Kept, Sink, Slice};
-use crate::rewrite::PatternSet;
-use crate::{Attribute, Context, Location, Op, Result, Type};
+use super::{DialectModel, ElementModel, OpModel, check, fault};
+use crate::ffi::dialect::Draft;
+
+use crate::{Context, Result};
 use std::sync::Arc;
-
-entity!(DraftDialect);
-
-#[repr(C)]
-struct UnknownName<'a> {
-    name: Slice<'a, u8>,
-    is_type: bool,
-    message: Sink<'a, u8>,
-}
-
-#[repr(C)]
-struct Materialization {
-    value: Attribute,
-    ty: Type,
-    location: Location,
-}
-
-impl DraftDialect {
-    shim! {
-        fn create(context: Context, name: &str) -> DraftDialect = zirium_dialect_draft;
-        fn discard(self) = zirium_dialect_discard;
-        fn add_element(self, name: &str, is_type: bool) -> ElementDefinition
-            = zirium_dialect_draft_element;
-        fn register(
-            self,
-            model: Kept<DialectModel>,
-            explain: Closure<'static, UnknownName<'_>>,
-            materialize: Closure<'static, Materialization, Option<Op>>,
-            add_patterns: Closure<'static, PatternSet>,
-        ) = zirium_dialect_register;
-    }
-}
-
-/// A dialect whose types and attributes have identities, but which its context does not know.
-struct Draft(Option<DraftDialect>);
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        self.0.take().into_iter().for_each(DraftDialect::discard);
-    }
-}
 
 /// Registers each dialect that the context does not have already, once all have passed.
 pub fn load(context: Context, schemas: &[DialectSchema]) -> Result<()> {
@@ -145,7 +104,7 @@ fn is_new(context: Context, schema: &DialectSchema) -> Result<bool> {
 fn check_no_opaque(schema: &DialectSchema) -> Result<()> {
     for (constraint, place) in schema.definitions.iter().flat_map(|it| &it.constraints) {
         if let &Constraint::Is(value) = constraint
-            && builtin::holds_opaque(value)
+            && value.holds_opaque()
         {
             let message = format!(
                 "irdl.is names '{value}', whose dialect is not loaded, so it would never match; \
@@ -158,7 +117,7 @@ fn check_no_opaque(schema: &DialectSchema) -> Result<()> {
 }
 
 fn draft(context: Context, schema: &DialectSchema) -> (Draft, Vec<Entry>) {
-    let dialect = DraftDialect::create(context, &schema.name);
+    let dialect = Draft::new(context, &schema.name);
     let entries = schema.definitions.iter().filter_map(|it| {
         let Shape::Element(kind, parameters) = &it.shape else {
             return None;
@@ -170,7 +129,8 @@ fn draft(context: Context, schema: &DialectSchema) -> (Draft, Vec<Entry>) {
             element: Element::new(definition, *kind, &schema.name, it.name()),
         })
     });
-    (Draft(Some(dialect)), entries.collect())
+    let entries = entries.collect();
+    (dialect, entries)
 }
 
 type Models = (Vec<Arc<ElementModel>>, Vec<Arc<OpModel>>);
@@ -226,26 +186,9 @@ fn check_defaults(
     Ok(())
 }
 
-fn register(mut draft: Draft, model: DialectModel) {
+fn register(draft: Draft, model: DialectModel) {
     let model = Arc::new(model);
-    let [explainer, materializer, canonicalizer] = [(); 3].map(|()| model.clone());
-    let explain = Closure::shared(move |unknown: &UnknownName<'_>| {
-        let kind = if unknown.is_type {
-            Kind::Type
-        } else {
-            Kind::Attribute
-        };
-        let message = explainer.explain_unknown(kind, &unknown.name.to_text());
-        unknown.message.append(message.as_bytes());
-    });
-    let materialize = Closure::shared(move |it: &Materialization| {
-        materializer.materialize(it.value, it.ty, it.location)
-    });
-    let add_patterns = Closure::shared(move |&set: &PatternSet| {
-        canonicalizer.ops.iter().for_each(|op| op.add_patterns(set));
-    });
-    let dialect = draft.0.take().expect("a draft is registered once");
-    dialect.register(Kept::new(&model), explain, materialize, add_patterns);
+    draft.register(&model);
     model
         .ops
         .iter()

@@ -1,5 +1,7 @@
 //! What a dialect declares, as plain data. Equal schemas define the same dialect.
 
+pub use crate::ffi::op_model::Trait;
+
 use crate::{Attribute, Location};
 
 /// The position of a constraint in its definition. A constraint refers only to earlier ones, and
@@ -123,25 +125,6 @@ pub struct SuccessorSlot {
     pub variadic: bool,
     /// The operand group that becomes the block's arguments.
     pub arguments: Option<String>,
-}
-
-/// In the order of the shim's `Trait`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[repr(u8)]
-pub enum Trait {
-    Terminator,
-    IsolatedFromAbove,
-    NoTerminator,
-    Pure,
-    RecursivelyPure,
-    Commutative,
-    SameOperandsAndResultType,
-    SingleBlock,
-    ConstantLike,
-    ReturnLike,
-    Symbol,
-    SymbolTable,
-    GraphRegion,
 }
 
 /// An enum whose variants have names in IRDL and in Elixir.

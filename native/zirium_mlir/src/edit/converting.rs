@@ -8,11 +8,6 @@ use crate::{Block, Node, Op, Result, Value, ensure, refuse};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-shim! {
-    fn legalize(rewriter: Rewriter, op: Op) -> bool = zirium_conversion_legalize;
-    fn is_before(op: Op, other: Op) -> bool = zirium_op_is_before;
-}
-
 /// Finds out whether the driver has replaced an op, which it does not tell.
 ///
 /// Asked to legalize an op, the driver asks about it once to list it, and again unless it has gone.
@@ -49,7 +44,7 @@ impl Probe {
             return true;
         }
         self.subject.store(op.address(), Relaxed);
-        legalize(rewriter, op);
+        rewriter.legalize(op);
         self.subject.store(0, Relaxed);
         self.questions.swap(0, Relaxed) < 2
     }
@@ -246,9 +241,9 @@ impl Editor {
         };
         let is_too_early = |user: Op| match user.block() {
             Some(block) if block == source && maker.block() == Some(point.block) => {
-                point.before.is_some_and(|next| !is_before(maker, next))
+                point.before.is_some_and(|next| !maker.is_before(next))
             }
-            block => block.is_some() && block == maker.block() && !is_before(maker, user),
+            block => block.is_some() && block == maker.block() && !maker.is_before(user),
         };
         ensure!(
             !Node::Block(source).contains(maker.into()) && !from.users().any(is_too_early),
@@ -297,5 +292,5 @@ fn check_successors(op: Op) -> Result<()> {
 fn comes_before(op: Op, other: Op) -> bool {
     let mut around = std::iter::successors(Some(other), |it| it.parent());
     let beside = around.find(|it| it.block().is_some() && it.block() == op.block());
-    beside.is_some_and(|it| is_before(op, it))
+    beside.is_some_and(|it| op.is_before(it))
 }

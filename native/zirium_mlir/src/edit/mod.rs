@@ -11,6 +11,7 @@ mod remove;
 mod retired;
 mod review;
 
+pub use crate::ffi::Rewriter;
 pub use converting::Probe;
 pub(crate) use converting::{CAST, can_be_walked, is_cast};
 
@@ -19,11 +20,6 @@ use retired::Retired;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::sync::Arc;
-
-entity!(
-    /// `RewriterBase` in C++.
-    pub Rewriter = MlirRewriterBase
-);
 
 /// Where an op can go.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -70,17 +66,9 @@ pub struct Editor {
 }
 
 impl Rewriter {
-    c_api! {
-        fn create(context: Context) -> Rewriter = mlirIRRewriterCreate;
-        fn destroy(self) = mlirIRRewriterDestroy;
-        fn block(self) -> Option<Block> = mlirRewriterBaseGetInsertionBlock;
-        fn next_op(self) -> Option<Op> = mlirRewriterBaseGetOperationAfterInsertion;
-    }
-
     /// Where the driver left the rewriter.
     pub fn point(self) -> Option<Point> {
-        let block = self.block()?;
-        let before = self.next_op();
+        let (block, before) = self.position()?;
         Some(Point { block, before })
     }
 }

@@ -1,20 +1,8 @@
 //! Changing ops in place.
 
-use super::{Editor, Mode, Rewriter};
+use super::{Editor, Mode};
 use crate::ir::Definition;
 use crate::{Block, Location, Node, Op, Result, Type, Value, ensure, refuse};
-
-impl Rewriter {
-    c_api! {
-        fn start_modification(self, op: Op) = mlirRewriterBaseStartOpModification;
-        fn finalize_modification(self, op: Op) = mlirRewriterBaseFinalizeOpModification;
-        fn cancel_modification(self, op: Op) = mlirRewriterBaseCancelOpModification;
-    }
-}
-
-c_api! {
-    fn drop_argument(block: Block, index: usize) = mlirBlockEraseArgument;
-}
 
 impl Editor {
     /// `change` must leave the op as it was when it fails.
@@ -151,7 +139,7 @@ impl Editor {
         }
         self.modify_within(block.parent(), || {
             forget(argument.into());
-            drop_argument(block, index);
+            block.drop_argument(index);
         })
     }
 

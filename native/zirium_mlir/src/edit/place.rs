@@ -1,26 +1,7 @@
 //! Inserting and moving ops and blocks.
 
-use super::{Editor, Mode, Point, Rewriter};
+use super::{Editor, Mode, Point};
 use crate::{Block, Node, Op, Region, Result, ensure};
-
-impl Rewriter {
-    shim! {
-        fn insert_op(self, op: Op, block: Block, before: Option<Op>) = zirium_rewriter_insert_op;
-        fn move_op(self, op: Op, block: Block, before: Option<Op>) = zirium_rewriter_move_op;
-        fn move_block(self, block: Block, region: Region, before: Option<Block>)
-            = zirium_rewriter_move_block;
-        fn announce_op(self, op: Op) = zirium_rewriter_announce_op;
-        fn announce_block(self, block: Block) = zirium_rewriter_announce_block;
-    }
-}
-
-shim! {
-    fn link_block(region: Region, block: Block, before: Option<Block>) = zirium_region_link_block;
-}
-
-c_api! {
-    fn unlink_block(block: Block) = mlirBlockDetach;
-}
 
 impl Editor {
     /// Puts an op that is new to this editor's IR at `point`, taking it out of any other block.
@@ -75,10 +56,8 @@ impl Editor {
         if self.is_converting() {
             self.check_new_tree(block.into(), region.into())?;
         }
-        if block.region().is_some() {
-            unlink_block(block);
-        }
-        link_block(region, block, before);
+        block.unlink();
+        region.insert(block, before);
         self.announce(&[block.into()]);
         if self.is_converting() {
             self.note_branches(block.into());

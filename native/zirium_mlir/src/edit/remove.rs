@@ -2,25 +2,9 @@
 //!
 //! Each method takes `forget`, and calls it with a subtree just before that goes.
 
-use super::{Editor, Mode, Point, Rewriter};
+use super::{Editor, Mode, Point};
 use crate::{Block, Node, Op, Result, Value, ensure, refuse};
 use rustc_hash::FxHashSet;
-
-impl Rewriter {
-    c_api! {
-        pub(super) fn erase_op(self, op: Op) = mlirRewriterBaseEraseOp;
-        pub(super) fn erase_block(self, block: Block) = mlirRewriterBaseEraseBlock;
-        fn replace_op(self, op: Op, count: usize, values: &[Value])
-            = mlirRewriterBaseReplaceOpWithValues;
-        fn replace_uses(self, from: Value, to: Value) = mlirRewriterBaseReplaceAllUsesWith;
-        pub(crate) fn clear_point(self) = mlirRewriterBaseClearInsertionPoint;
-    }
-
-    shim! {
-        fn inline_block(self, source: Block, block: Block, before: Option<Op>, arguments: &[Value])
-            = zirium_rewriter_inline_block;
-    }
-}
 
 impl Editor {
     /// In a conversion the op's results may still have users, which are converted later.
@@ -46,7 +30,7 @@ impl Editor {
         }
         self.note_users(op.results());
         self.retire(op, |index| &values[index..=index], forget);
-        self.rewriter.replace_op(op, values.len(), values);
+        self.rewriter.replace_op(op, values);
         Ok(())
     }
 

@@ -1,26 +1,9 @@
-use super::invoke::{self, Datum, Entry, Outcome};
+use super::invoke::{self, Datum, Outcome};
 use super::{Signature, check_request, with_llvm};
 use crate::builtin::AttributeForm;
-use crate::ffi::Slice;
+use crate::ffi::jit::{Entry, Jit, load_library};
 use crate::{Error, Op, Result, Type, ensure, refuse, suggest};
 use std::collections::{BTreeMap, BTreeSet};
-
-entity!(Jit);
-
-impl Jit {
-    shim! {
-        fn create(module: Op, opt_level: u32, libraries: &[Slice<'_, u8>], error: &mut Vec<u8>)
-            -> Option<Jit> = zirium_jit_create;
-        /// Zero when the symbol is missing. The first of the module's own compiles them all.
-        fn lookup(self, symbol: &str, error: &mut Vec<u8>) -> usize = zirium_jit_lookup;
-        fn run_constructors(self) = zirium_jit_initialize;
-        fn destroy(self) = zirium_jit_destroy;
-    }
-}
-
-shim! {
-    fn load_library(path: &str, error: &mut Vec<u8>) -> bool = zirium_load_library;
-}
 
 pub struct EngineOptions {
     pub opt_level: u32,
@@ -31,15 +14,9 @@ pub struct EngineOptions {
 
 /// Machine code for a module. It keeps nothing of the module's context.
 pub struct Engine {
-    jit: Jit,
+    _jit: Jit,
     /// For a function that cannot be called from outside, the reason.
     functions: BTreeMap<String, std::result::Result<(Entry, Signature), String>>,
-}
-
-impl Drop for Engine {
-    fn drop(&mut self) {
-        self.jit.destroy();
-    }
 }
 
 impl Engine {
@@ -56,20 +33,12 @@ impl Engine {
             );
         }
 
-        let libraries: Vec<_> = options
-            .libraries
-            .iter()
-            .map(|it| it.as_bytes().into())
-            .collect();
         let jit = with_llvm(module, |error| {
-            Jit::create(module, options.opt_level, &libraries, error)
+            Jit::create(module, options.opt_level, &options.libraries, error)
         })?;
-        let mut engine = Self {
-            jit,
-            functions: BTreeMap::new(),
-        };
+        let mut functions = BTreeMap::new();
 
-        let is_missing = |name: &String| jit.lookup(name, &mut Vec::new()) == 0;
+        let is_missing = |name: &String| !jit.defines(name);
         let missing: Vec<_> = symbols.imported.into_iter().filter(is_missing).collect();
         ensure!(
             missing.is_empty(),
@@ -79,7 +48,7 @@ impl Engine {
         );
 
         for (name, function) in symbols.defined {
-            let address = |error: &mut _| Entry::at(jit.lookup(&wrapper(&name), error));
+            let address = |error: &mut _| jit.entry(&wrapper(&name), error);
             let callable = if has_keyword(function, "linkage", &["internal", "private"]) {
                 Err("it is internal to the module".into())
             } else {
@@ -89,10 +58,13 @@ impl Engine {
                     .map(|it| (entry, it))
                     .map_err(|error| error.to_string())
             };
-            engine.functions.insert(name, callable);
+            functions.insert(name, callable);
         }
         jit.run_constructors();
-        Ok(engine)
+        Ok(Self {
+            functions,
+            _jit: jit,
+        })
     }
 
     pub fn can_call(&self, name: &str) -> bool {

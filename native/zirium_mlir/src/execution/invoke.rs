@@ -1,10 +1,9 @@
 //! Passes data to compiled code and back. What that code returns is trusted.
-#![allow(unsafe_code)]
 
 use super::{MemRef, Parameter, Signature};
+use crate::ffi::jit::{Entry, Memory, free_returned, read_returned};
 use crate::{Result, ensure, refuse};
 use std::borrow::Cow;
-use std::ffi::c_void;
 
 /// MLIR's "allocated" pointer for the memref of a global, which must not be freed.
 const NOT_ALLOCATED: usize = 0xdead_beef;
@@ -28,52 +27,6 @@ pub struct Buffer<'a> {
 pub struct Outcome {
     pub results: Vec<Datum<'static>>,
     pub read_back: Vec<Vec<u8>>,
-}
-
-/// A function that takes a pointer to each argument, and then one to its result.
-pub(super) struct Entry(unsafe extern "C" fn(*mut *mut c_void));
-
-impl Entry {
-    /// `address` is zero, or what the JIT gave for a wrapper. Keep the entry with its JIT.
-    pub(super) fn at(address: usize) -> Option<Self> {
-        type Nullable = Option<unsafe extern "C" fn(*mut *mut c_void)>;
-        // SAFETY: the wrapper has this type, and zero is `None`.
-        unsafe { std::mem::transmute::<usize, Nullable>(address) }.map(Self)
-    }
-}
-
-/// Zeroed memory, aligned for any vector load.
-struct Memory {
-    lines: Vec<Line>,
-    size: usize,
-}
-
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Line([u8; 64]);
-
-impl Memory {
-    fn new(size: usize) -> Self {
-        let lines = vec![Line([0; 64]); size / 64 + 1];
-        Self { lines, size }
-    }
-
-    fn holding(bytes: &[u8]) -> Self {
-        let mut memory = Self::new(bytes.len());
-        for (line, chunk) in memory.lines.iter_mut().zip(bytes.chunks(64)) {
-            line.0[..chunk.len()].copy_from_slice(chunk);
-        }
-        memory
-    }
-
-    fn address(&mut self) -> usize {
-        self.lines.as_mut_ptr().expose_provenance()
-    }
-
-    fn bytes(&self) -> &[u8] {
-        // SAFETY: the lines are plain bytes without padding, and there are more than `size`.
-        unsafe { std::slice::from_raw_parts(self.lines.as_ptr().cast(), self.size) }
-    }
 }
 
 pub(super) fn call(
@@ -115,10 +68,7 @@ pub(super) fn call(
 
     let (offsets, size) = result_layout(&signature.results);
     let mut returned = Memory::new(size);
-    let slots = slots.iter_mut().chain([&mut returned]);
-    let mut pointers: Vec<_> = slots.map(|slot| slot.address() as *mut c_void).collect();
-    // SAFETY: the signature was read from the function, and every slot was made to match it.
-    unsafe { entry.0(pointers.as_mut_ptr()) };
+    entry.call(slots.iter_mut().chain([&mut returned]));
 
     let mut allocations = Vec::new();
     let results = signature
@@ -145,10 +95,7 @@ pub(super) fn call(
     allocations.retain(|address| *address != NOT_ALLOCATED && !ours.contains(address));
     allocations.sort_unstable();
     allocations.dedup();
-    for address in allocations {
-        // SAFETY: by MLIR's convention a returned memref is from `malloc`, and is the caller's.
-        unsafe { libc::free(address as *mut c_void) };
-    }
+    allocations.into_iter().for_each(free_returned);
 
     let read_back = buffers.iter().filter(|buffer| buffer.1);
     Ok(Outcome {
@@ -247,8 +194,7 @@ impl Descriptor {
             let start = self
                 .aligned
                 .wrapping_add_signed(element * element_size.cast_signed());
-            // SAFETY: compiled code vouches for the memref that it returned, and this is inside it.
-            bytes.extend(unsafe { std::slice::from_raw_parts(start as *const u8, run_bytes) });
+            read_returned(start, run_bytes, &mut bytes);
         }
         Ok(Buffer {
             shape,

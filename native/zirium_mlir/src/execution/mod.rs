@@ -5,6 +5,7 @@ mod invoke;
 mod repair;
 mod signature;
 
+use crate::ffi::jit::translate;
 pub use engine::{Engine, EngineOptions};
 pub use invoke::{Buffer, Datum, Outcome};
 pub use signature::{MemRef, Parameter, Scalar, Signature};
@@ -15,11 +16,6 @@ use crate::{Context, Error, Node, Op, Result, ensure};
 pub enum Format {
     LlvmIr,
     Object,
-}
-
-shim! {
-    fn translate(module: Op, opt_level: u32, object: bool, output: &mut Vec<u8>, error: &mut Vec<u8>)
-        -> bool = zirium_export;
 }
 
 /// The module must verify.

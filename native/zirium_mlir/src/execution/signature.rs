@@ -33,35 +33,22 @@ pub struct Signature {
     pub results: Vec<Parameter>,
 }
 
-c_api! {
-    fn input_count(function: Type) -> usize = mlirLLVMFunctionTypeGetNumInputs;
-    fn input(function: Type, index: usize) -> Type = mlirLLVMFunctionTypeGetInput;
-    fn returned(function: Type) -> Type = mlirLLVMFunctionTypeGetReturnType;
-    fn is_pointer(ty: Type) -> bool = mlirTypeIsALLVMPointerType;
-    fn is_struct(ty: Type) -> bool = mlirTypeIsALLVMStructType;
-    fn is_packed(ty: Type) -> bool = mlirLLVMStructTypeIsPacked;
-    fn member_count(ty: Type) -> usize = mlirLLVMStructTypeGetNumElementTypes;
-    fn member(ty: Type, index: usize) -> Type = mlirLLVMStructTypeGetElementType;
-}
-
 impl Signature {
     /// From the type of an `llvm.func` alone, in which memrefs can no longer be recognised.
     pub(super) fn of_lowered(function: Type) -> Result<Self> {
-        let inputs: Vec<_> = (0..input_count(function))
-            .map(|i| input(function, i))
-            .collect();
-        let results = match returned(function) {
-            void if void.to_string() == "!llvm.void" => Vec::new(),
-            several if is_struct(several) && !is_packed(several) => (0..member_count(several))
-                .map(|i| member(several, i))
-                .collect(),
-            one => vec![one],
+        let Some((inputs, returned)) = function.as_llvm_function() else {
+            refuse!("its type {function} is not an LLVM function's");
+        };
+        let results = match returned.as_llvm_struct() {
+            Some((false, members)) => members,
+            _ if returned.to_string() == "!llvm.void" => Vec::new(),
+            _ => vec![returned],
         };
         ensure!(
             !inputs
                 .iter()
                 .chain(&results)
-                .any(|&ty| is_pointer(ty) || is_struct(ty)),
+                .any(|&ty| ty.is_llvm_pointer() || ty.as_llvm_struct().is_some()),
             "its type {function} has pointers or structs. If those were memrefs, create the engine \
              with `lower: true` or with the `:signatures` from before lowering"
         );

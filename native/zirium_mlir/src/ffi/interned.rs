@@ -3,8 +3,7 @@
 //! An id is the entity's address and its class. One bit for each tells those that were given out
 //! from numbers that were made up. MLIR allocates such entities side by side, so the bits are dense.
 
-use super::c_api::Wraps;
-use super::{Attribute, Location, Type};
+use super::*;
 use rustc_hash::FxHashMap;
 
 const IDS_PER_PAGE: u64 = 4096;
@@ -30,7 +29,8 @@ macro_rules! classes {
 
             #[inline]
             fn from_bits(bits: u64) -> Option<Self> {
-                Self::wrap(mlir_sys::$Raw { ptr: bits as _ })
+                // SAFETY: `Interner::get` asks only for an address that MLIR gave.
+unsafe { $Raw { ptr: bits as _ }.rust() }
             }
         }
     )+};
@@ -85,11 +85,10 @@ fn place(id: u64) -> (u64, usize, u64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::OwnedContext;
 
     #[test]
     fn only_an_id_that_was_given_out_names_an_entity() {
-        let (context, mut interner) = (OwnedContext::new(false), Interner::default());
+        let (context, mut interner) = (OwnedContext::bare(false), Interner::default());
         let location = Location::unknown(context.get());
         let id = interner.id_of(location);
 

@@ -1,7 +1,7 @@
 //! Shared libraries, and calls into the plugins in them. A plugin is trusted to be what MLIR's
 //! plugin interface says.
 
-use parking_lot::Mutex;
+use super::*;
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
@@ -14,29 +14,18 @@ use std::thread;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Library(usize);
 
-/// The layout of both `DialectPluginLibraryInfo` and `PassPluginLibraryInfo`.
-#[repr(C)]
-struct RawInfo {
-    api_version: u32,
-    name: *const c_char,
-    version: *const c_char,
-    register: *const c_void,
-}
-
 pub struct PluginInfo {
     pub name: String,
     pub version: String,
     register: usize,
+    for_dialects: bool,
 }
 
 pub enum BadEntry {
     Missing,
-    ApiVersion(u32),
+    /// The plugin's, and ours.
+    ApiVersion(u32, u32),
     NoCallback,
-}
-
-unsafe extern "C" {
-    fn LLVMInstallFatalErrorHandler(handler: extern "C" fn(*const c_char));
 }
 
 impl Library {
@@ -82,16 +71,17 @@ impl Library {
     }
 
     /// Calls one of MLIR's two plugin entry points.
-    pub fn plugin_info(self, entry: &str, api_version: u32) -> Result<PluginInfo, BadEntry> {
-        type Entry = Option<unsafe extern "C" fn() -> RawInfo>;
-        // SAFETY: a function of this name has this type, and null becomes `None`.
-        let entry = unsafe { std::mem::transmute::<*mut c_void, Entry>(self.symbol(entry)) };
-        // SAFETY: it takes nothing. Only the version is read until that is known to be ours.
-        let raw = unsafe { entry.ok_or(BadEntry::Missing)?() };
-        if raw.api_version != api_version {
-            return Err(BadEntry::ApiVersion(raw.api_version));
+    pub fn plugin_info(self, for_dialects: bool) -> Result<PluginInfo, BadEntry> {
+        let entry = self.symbol(entry_name(for_dialects));
+        if entry.is_null() {
+            return Err(BadEntry::Missing);
         }
-        if raw.register.is_null() {
+        // SAFETY: a function of this name has the type that the shim gives it.
+        let raw = unsafe { zirium_plugin_info(entry, for_dialects) };
+        if raw.api_version != raw.our_api_version {
+            return Err(BadEntry::ApiVersion(raw.api_version, raw.our_api_version));
+        }
+        if raw.enlist.is_null() {
             return Err(BadEntry::NoCallback);
         }
         // SAFETY: in this version both are C strings.
@@ -99,8 +89,34 @@ impl Library {
         Ok(PluginInfo {
             name,
             version,
-            register: raw.register.expose_provenance(),
+            register: raw.enlist.expose_provenance(),
+            for_dialects,
         })
+    }
+}
+
+pub fn entry_name(for_dialects: bool) -> &'static str {
+    match for_dialects {
+        true => "mlirGetDialectPluginInfo",
+        false => "mlirGetPassPluginInfo",
+    }
+}
+
+entity!(
+    /// The dialects of a plugin. It is never destroyed.
+    Registry = MlirDialectRegistry
+);
+
+impl Registry {
+    pub fn names(self) -> Vec<String> {
+        // SAFETY: the registry owns the names.
+        unsafe { context::strings(|names| zirium_registry_names(self.c(), names)) }
+    }
+
+    /// A name that the context has must stand for the same dialect in both.
+    pub fn append_to(self, context: Context) {
+        // SAFETY: both are live, and agree on their names.
+        unsafe { mlirContextAppendDialectRegistry(context.c(), self.c()) }
     }
 }
 
@@ -109,39 +125,37 @@ thread_local! {
 }
 
 impl PluginInfo {
-    /// Runs the plugin's callback: a dialect plugin's with the address of a `DialectRegistry`,
-    /// and a pass plugin's with nothing.
+    /// Runs the plugin's callback, and gives the dialects that it has registered.
     ///
     /// MLIR answers a name that is registered twice by ending the process. So the callback gets
     /// a thread of its own, which on such an error gives up the message and sleeps for ever.
-    pub fn register(&self, registry: Option<usize>) -> Result<(), String> {
-        static ONE_HANDLER: Mutex<()> = Mutex::new(());
-        let _only = ONE_HANDLER.lock();
+    pub fn register(&self) -> Result<Registry, String> {
+        // A dialect plugin may register passes too. The lock also keeps our handler the only one.
+        let _passes = passes::REGISTRY.write();
+        // SAFETY: it only allocates.
+        let registry: Registry = unsafe { mlirDialectRegistryCreate().rust() };
+        let given = self.for_dialects.then_some(registry);
         let (sender, outcome) = channel();
         let address = self.register;
         let run = move || {
             OUTCOME.set(Some(sender.clone()));
-            let callback = std::ptr::with_exposed_provenance::<c_void>(address);
-            type ForDialects = unsafe extern "C" fn(usize);
-            type ForPasses = unsafe extern "C" fn();
-            // SAFETY: these are the types of the callback in the two kinds of plugin.
-            unsafe {
-                match registry {
-                    Some(it) => std::mem::transmute::<*const c_void, ForDialects>(callback)(it),
-                    None => std::mem::transmute::<*const c_void, ForPasses>(callback)(),
-                }
-            }
+            let callback = std::ptr::with_exposed_provenance_mut(address);
+            // SAFETY: only a dialect plugin's callback gets a registry.
+            unsafe { zirium_plugin_enlist(callback, given.c()) };
             let _ = sender.send(Ok(()));
         };
 
-        // SAFETY: the handler is a plain function, and the lock keeps it the only one.
-        unsafe { LLVMInstallFatalErrorHandler(on_fatal_error) };
+        // SAFETY: the handler is a plain function.
+        unsafe {
+            LLVMResetFatalErrorHandler();
+            LLVMInstallFatalErrorHandler(Some(on_fatal_error));
+        }
         let outcome = match thread::Builder::new().stack_size(8 << 20).spawn(run) {
             Ok(_) => outcome.recv().unwrap_or_else(|it| Err(it.to_string())),
             Err(error) => Err(error.to_string()),
         };
-        super::crash::catch_fatal_errors();
-        outcome
+        crash::catch_fatal_errors();
+        outcome.map(|()| registry)
     }
 }
 

@@ -1,26 +1,53 @@
-//! The crate's `unsafe` code: every call into MLIR, and every call back, passes through here.
+//! Safe wrappers, one file for each topic. All of the crate's `unsafe` code is here, and nothing
+//! here knows the modules above.
+//!
+//! A wrapper checks indices and kinds. It takes for granted that its entities are *live*: not
+//! freed, all of one context, and used by one thread at a time. A `pub(crate)` wrapper may say what
+//! more its caller must see to. Text and lists that MLIR owns are `'static` here, and last as long
+//! as the entity that they came from.
+//!
+//! melior's handles borrow their context, and ours are kept in tables between calls from the VM.
+//! So ours have no lifetime, and become melior's for the length of a call. A wrapper calls the C
+//! API itself where melior lacks the call, takes ownership, insists on UTF-8, or prints the entity
+//! to say that an index or a cast is wrong.
 #![allow(unsafe_code)]
 
 #[macro_use]
-mod declare;
+mod convert;
+#[macro_use]
+mod callback;
 
-pub mod c_api;
-mod closure;
+pub(crate) mod actions;
+pub(crate) mod assembly;
+pub(crate) mod attribute;
+mod block;
+mod context;
+pub(crate) mod conversion;
 pub(crate) mod crash;
+pub(crate) mod diagnostics;
+pub(crate) mod dialect;
 mod entities;
+pub(crate) mod interfaces;
 mod interned;
-mod kept;
-mod landing;
-pub mod library;
-mod owned_context;
+pub(crate) mod jit;
+pub(crate) mod library;
+mod location;
+pub(crate) mod op;
+pub(crate) mod op_model;
+pub(crate) mod passes;
+pub(crate) mod patterns;
+pub(crate) mod pool;
 pub(crate) mod process;
-pub mod shim;
-mod views;
+mod rewriter;
+pub(crate) mod text;
+pub(crate) mod types;
+pub(crate) mod value;
 
-pub use closure::{Closure, panic_message, take_panic};
+pub use callback::{panic_message, take_panic};
+pub use context::OwnedContext;
+pub use crash::survive;
 pub use entities::*;
 pub use interned::{Interned, Interner};
-pub use kept::Kept;
-pub use landing::survive;
-pub use owned_context::OwnedContext;
-pub use views::{Sink, Slice};
+
+use crate::sys::*;
+use convert::{IntoRust, ToC, Twin, gather};

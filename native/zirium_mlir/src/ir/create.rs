@@ -1,6 +1,5 @@
 //! The one place where ops are made.
 
-use crate::ffi::Slice;
 use crate::{
     Block, Diagnostic, Error, Location, NamedAttribute, Node, Op, OpName, Region, Result, Type,
     Value, ensure,
@@ -20,20 +19,6 @@ pub struct OpState<'a> {
     pub regions: &'a [Region],
 }
 
-#[repr(C)]
-struct OpParts<'a> {
-    name: OpName,
-    location: Location,
-    operands: Slice<'a, Value>,
-    results: Slice<'a, Type>,
-    attributes: Slice<'a, NamedAttribute>,
-    successors: Slice<'a, Block>,
-    regions: usize,
-}
-
-#[repr(C)]
-struct Pair<T>(T, T);
-
 /// How upstream's generated verifiers begin a complaint about what inference reads.
 const ABOUT_INPUTS: &[&str] = &[
     "operand #",
@@ -47,15 +32,6 @@ const ABOUT_INPUTS: &[&str] = &[
     "requires one region",
     "expected ",
 ];
-
-by_reference!(OpParts<'_>);
-
-shim! {
-    fn allocate(parts: &OpParts<'_>) -> Op = zirium_op_create;
-    fn infer_types(op: Op, types: &mut Vec<Type>) -> bool = zirium_op_infer_types;
-    fn clone(op: Op, values: &[Pair<Value>], blocks: &[Pair<Block>], with_regions: bool) -> Op
-        = zirium_op_clone;
-}
 
 impl<'a> OpState<'a> {
     pub fn new(name: OpName, location: Location) -> Self {
@@ -116,15 +92,15 @@ impl<'a> OpState<'a> {
 
     /// An op with empty regions, made without any check.
     pub(crate) fn allocate(&self, results: &[Type], regions: usize) -> Op {
-        allocate(&OpParts {
-            name: self.name,
-            location: self.location,
-            operands: self.operands.into(),
-            results: results.into(),
-            attributes: self.attributes.into(),
-            successors: self.successors.into(),
+        let kind = (self.name, self.location);
+        Op::allocate(
+            kind,
+            self.operands,
+            results,
+            self.attributes,
+            self.successors,
             regions,
-        })
+        )
     }
 
     fn assemble(&self, results: &[Type]) -> Op {
@@ -154,7 +130,7 @@ impl<'a> OpState<'a> {
         }
         let probe = self.assemble(&[]);
         let mut types = Vec::new();
-        let (inferred, diagnostics) = probe.context().capture(|| infer_types(probe, &mut types));
+        let (inferred, diagnostics) = probe.context().capture(|| probe.infer_types(&mut types));
         self.take_apart(probe);
         if !inferred {
             return Err(Error::refused(summary(), diagnostics));
@@ -202,19 +178,6 @@ impl Op {
 
     /// A detached copy, which the caller owns. It uses the same values from above.
     pub fn deep_copy(self) -> Op {
-        clone(self, &[], &[], true)
-    }
-
-    /// A detached copy that uses the second of each pair in place of the first.
-    pub fn copy_with(
-        self,
-        values: &[(Value, Value)],
-        blocks: &[(Block, Block)],
-        with_regions: bool,
-    ) -> Op {
-        fn pairs<T: Copy>(tuples: &[(T, T)]) -> Vec<Pair<T>> {
-            tuples.iter().map(|&(from, to)| Pair(from, to)).collect()
-        }
-        clone(self, &pairs(values), &pairs(blocks), with_regions)
+        self.copy_with(&[], &[], true)
     }
 }

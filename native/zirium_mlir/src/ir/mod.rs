@@ -1,7 +1,5 @@
 //! Reading, creating, parsing, printing and verifying IR.
 
-mod attribute;
-mod block;
 mod context;
 mod create;
 mod diagnostic;
@@ -12,15 +10,14 @@ mod operation;
 mod parse;
 mod print;
 mod reach;
-mod region;
+
 mod seal;
-mod types;
-mod value;
+
 mod verify;
 
+pub use crate::ffi::diagnostics::{Diagnostic, Severity};
+pub use crate::ffi::text::PrintOptions;
+pub use crate::ffi::value::Definition;
 pub use create::OpState;
-pub use diagnostic::{Diagnostic, Severity};
 pub use node::{Crossing, Node};
-pub use print::PrintOptions;
 pub(crate) use reach::is_in_reach;
-pub use value::Definition;

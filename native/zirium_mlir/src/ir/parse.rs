@@ -2,20 +2,12 @@
 
 use super::{foreign, seal};
 use crate::dialect::{irdl, properties};
-use crate::{
-    Attribute, Block, Context, Diagnostic, Error, Location, Node, Op, Result, Type, limits,
-};
+use crate::{Attribute, Context, Diagnostic, Error, Location, Node, Op, Result, Type, limits};
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 impl Context {
-    shim! {
-        fn parse_into(self, source: &[u8], name: &[u8], block: Block) -> bool = zirium_parse_into;
-        fn read_type(self, source: &[u8]) -> Option<Type> = zirium_parse_type;
-        fn read_attribute(self, source: &[u8]) -> Option<Attribute> = zirium_parse_attribute;
-    }
-
     /// Reads text or bytecode into a module that the caller owns, and does not verify it.
     /// `name` is the file name in its locations.
     pub fn parse_module(self, source: &[u8], name: &[u8]) -> Result<Op> {

@@ -1,31 +1,8 @@
 //! IR as text and as bytecode.
 
 use super::seal;
-use crate::{Attribute, Block, Node, Op, Region, Type, Value};
-use std::fmt;
-
-#[derive(Clone, Copy, Default, Debug)]
-#[repr(C)]
-pub struct PrintOptions {
-    pub generic: bool,
-    pub debug_info: bool,
-    pub local_scope: bool,
-    pub skip_regions: bool,
-    /// Custom printers trust their ops, so MLIR verifies first unless this is set.
-    pub assume_verified: bool,
-}
-
-by_reference!(PrintOptions);
-
-shim! {
-    fn print_op(op: Op, options: &PrintOptions, text: &mut Vec<u8>) = zirium_op_print;
-    fn print_block(block: Block, top: Op, options: &PrintOptions, text: &mut Vec<u8>)
-        = zirium_block_print;
-    fn print_value(value: Value, options: &PrintOptions, text: &mut Vec<u8>) = zirium_value_print;
-    fn print_type(ty: Type, text: &mut Vec<u8>) = zirium_type_print;
-    fn print_attribute(attribute: Attribute, text: &mut Vec<u8>) = zirium_attribute_print;
-    fn write_bytecode(op: Op, version: i64, producer: &str, bytes: &mut Vec<u8>) -> bool = zirium_op_write_bytecode;
-}
+use crate::ffi::text::{PrintOptions, print_block, print_op, print_value, write_bytecode};
+use crate::{Block, Node, Op, Region};
 
 impl Node {
     pub fn print(self, options: &PrintOptions) -> Vec<u8> {
@@ -79,21 +56,5 @@ impl Op {
             seal::apply(&mut bytes);
         }
         written.then_some(bytes)
-    }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = Vec::new();
-        print_type(*self, &mut text);
-        formatter.write_str(&String::from_utf8_lossy(&text))
-    }
-}
-
-impl fmt::Display for Attribute {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = Vec::new();
-        print_attribute(*self, &mut text);
-        formatter.write_str(&String::from_utf8_lossy(&text))
     }
 }

@@ -3,10 +3,6 @@
 use crate::{Block, Node, Op, Region, Result};
 use rustc_hash::FxHashSet;
 
-shim! {
-    fn find_branching(root: Op, found: &mut Vec<Region>) = zirium_op_branching_regions;
-}
-
 /// A successor is a later block of the user's region. A value is from that region or one around it.
 pub(crate) fn is_in_reach(used: Node, user: Op) -> bool {
     let home = used.ancestry().find(|it| matches!(it, Node::Region(_)));
@@ -23,9 +19,10 @@ pub(crate) fn is_in_reach(used: Node, user: Op) -> bool {
 
 /// MLIR's verifier skips the operands in an unreachable block, and its passes then free them.
 pub(super) fn check_unreachable_blocks(root: Op) -> Result<()> {
-    let mut regions = Vec::new();
-    find_branching(root, &mut regions);
-    let blocks = regions.into_iter().flat_map(unreachable_blocks);
+    let blocks = root
+        .branching_regions()
+        .into_iter()
+        .flat_map(unreachable_blocks);
     for op in blocks.flat_map(Block::ops) {
         let mut values = op.operands().map(Node::Value);
         if let Some(used) = values.find(|&it| !is_in_reach(it, op)) {

@@ -2,6 +2,7 @@
 //!
 //! It stands in the header's free text about the producer, so every other reader ignores it.
 
+use crate::ffi::text::crc32;
 use crate::{Result, ensure};
 use std::ops::Range;
 
@@ -13,10 +14,6 @@ const START: usize = 5;
 const DIGITS: Range<usize> = START + MARK.len()..START + PRODUCER.len();
 /// A mark is still ours when this many of its bytes are damaged.
 const TOLERANCE: usize = 4;
-
-shim! {
-    fn crc32(so_far: u32, bytes: &[u8]) -> u32 = zirium_crc32;
-}
 
 fn digits(bytes: &[u8]) -> String {
     let zeros = &PRODUCER.as_bytes()[MARK.len()..];

@@ -3,15 +3,6 @@
 use crate::{Block, Diagnostic, Error, Op, Region, Result};
 
 impl Op {
-    c_api! {
-        fn run_verifier(self) -> bool = mlirOperationVerify;
-    }
-
-    shim! {
-        fn run_own_verifier(self) -> bool = zirium_op_verify_own_invariants;
-        fn run_region_verifier(self) -> bool = zirium_op_verify_region_invariants;
-    }
-
     /// Verifies the op and all beneath it, and gives the warnings and remarks.
     ///
     /// Every value and block that it uses must be in the same tree.

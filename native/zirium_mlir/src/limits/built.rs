@@ -1,20 +1,13 @@
 //! How deep and how large that is which was built piece by piece.
 
 use crate::dialect::{ElementModel, Subject, parameters_of};
-use crate::{Attribute, Node, Result, Type, ensure};
+use crate::{Node, Result, ensure};
 use rustc_hash::FxHashMap;
 
 /// About what a type or an attribute takes in print, leaving out those inside it.
 const BYTES_PER_PART: usize = 16;
 /// Something with fewer parts is measured again rather than remembered.
 const FEW_PARTS: usize = 8;
-
-shim! {
-    fn type_parts(ty: Type, attributes: &mut Vec<Attribute>, types: &mut Vec<Type>)
-        = zirium_type_parts;
-    fn attribute_parts(attribute: Attribute, attributes: &mut Vec<Attribute>, types: &mut Vec<Type>)
-        = zirium_attribute_parts;
-}
 
 #[derive(Clone, Copy)]
 struct Measure {
@@ -92,8 +85,8 @@ impl Visit {
     fn new(subject: Subject) -> Self {
         let (mut attributes, mut types) = (Vec::new(), Vec::new());
         match subject {
-            Subject::Type(ty) => type_parts(ty, &mut attributes, &mut types),
-            Subject::Attribute(it) => attribute_parts(it, &mut attributes, &mut types),
+            Subject::Type(ty) => ty.parts(&mut attributes, &mut types),
+            Subject::Attribute(it) => it.parts(&mut attributes, &mut types),
         }
         // MLIR does not walk the parameters of run-time types and attributes.
         if attributes.is_empty() && ElementModel::of(subject).is_some() {

@@ -1,65 +1,36 @@
 //! Checks a pipeline's steps, and makes native pass managers of them.
 
 use super::{Pipeline, Step};
-use crate::ffi::Closure;
-use crate::plugins::PASS_REGISTRY;
+use crate::ffi::passes::{Manager, Stages, pass_anchor};
+
 use crate::{Context, Op, Result, ensure, limits};
 
 /// The anchor of a pass or a nested manager that runs on ops of every kind.
 const ANY: &str = "any";
 
-entity!(pub(super) Manager);
-
-impl Manager {
-    shim! {
-        fn create(context: Context, anchor: &str) -> Manager = zirium_passes_create;
-        fn destroy(self) = zirium_passes_destroy;
-        fn nest(self, anchor: &str) -> Manager = zirium_passes_nest;
-        fn parse(self, text: &str, error: &mut Vec<u8>) -> bool
-            = zirium_passes_parse;
-        /// Keeps all three references. The anchor must be the manager's, or one of them `any`.
-        fn add_callback(self, name: &str, anchor: &str, run: &Closure<'_, Op, bool>)
-            = zirium_passes_add_callback;
-    }
-}
-
-shim! {
-    fn pass_anchor(flag: &str, anchor: &mut Vec<u8>) = zirium_pass_anchor;
-}
-
-/// Native pass managers, with the closures that their passes refer to.
+/// A pipeline as native pass managers.
 pub(super) struct Built<'a> {
     context: Context,
     /// Passes such as `canonicalize` gather their patterns from the dialects that are loaded when
     /// their manager starts, and a callback may load more. So they get a new manager after one.
-    pub stages: Vec<Manager>,
+    pub stages: Stages<'a>,
     /// MLIR's own printer is no use: it reads enum options that were never set.
     pub text: String,
-    // Boxed, because C++ keeps their addresses.
-    #[allow(clippy::vec_box)]
-    callbacks: Vec<Box<Closure<'a, Op, bool>>>,
-}
-
-impl Drop for Built<'_> {
-    fn drop(&mut self) {
-        self.stages.drain(..).for_each(Manager::destroy);
-    }
 }
 
 impl Pipeline {
     pub(super) fn build<'a>(
         &'a self,
         context: Context,
-        root: &str,
+        root: &'a str,
         callback: &'a dyn Fn(usize, Op) -> bool,
     ) -> Result<Built<'a>> {
         let mut built = Built {
             context,
-            stages: vec![Manager::create(context, root)],
+            stages: Stages::default(),
             text: String::new(),
-            callbacks: Vec::new(),
         };
-        let mut open = vec![(built.stages[0], root)];
+        let mut open = vec![(built.stages.add(context, root), root)];
         let mut follows_callback = false;
         for step in &self.steps {
             if step.is_upstream() && std::mem::take(&mut follows_callback) {
@@ -89,10 +60,8 @@ impl Pipeline {
                     name,
                     anchor: wanted,
                 } => {
-                    let run = Box::new(Closure::new(|&op: &Op| callback(*id, op)));
                     let manager = built.place(name, wanted, manager, anchor)?;
-                    manager.add_callback(name, wanted, &run);
-                    built.callbacks.push(run);
+                    manager.add_callback(name, wanted, move |op| callback(*id, op));
                     follows_callback = true;
                 }
                 Step::Enter(name) => {
@@ -118,11 +87,10 @@ impl Pipeline {
     }
 }
 
-impl Built<'_> {
+impl<'a> Built<'a> {
     /// Replaces each open manager with a new one of the same anchor.
-    fn start_stage(&mut self, open: &mut [(Manager, &str)]) {
-        open[0].0 = Manager::create(self.context, open[0].1);
-        self.stages.push(open[0].0);
+    fn start_stage(&mut self, open: &mut [(Manager<'a>, &str)]) {
+        open[0].0 = self.stages.add(self.context, open[0].1);
         for depth in 1..open.len() {
             open[depth].0 = open[depth - 1].0.nest(open[depth].1);
         }
@@ -135,7 +103,7 @@ impl Built<'_> {
         self.text.push_str(element);
     }
 
-    fn nest(&self, manager: Manager, name: &str) -> Result<Manager> {
+    fn nest(&self, manager: Manager<'a>, name: &str) -> Result<Manager<'a>> {
         if name != ANY {
             ensure!(
                 self.context.op_name(name)?.is_isolated_from_above(),
@@ -156,9 +124,9 @@ impl Built<'_> {
         &mut self,
         pass: &str,
         wanted: &str,
-        current: Manager,
+        current: Manager<'a>,
         anchor: &str,
-    ) -> Result<Manager> {
+    ) -> Result<Manager<'a>> {
         if wanted == anchor || wanted == ANY || anchor == ANY {
             self.write(pass);
             return Ok(current);
@@ -173,19 +141,17 @@ impl Built<'_> {
 }
 
 fn anchor_of(pass: &str) -> String {
-    let mut anchor = Vec::new();
-    let _registry = PASS_REGISTRY.read();
-    pass_anchor(pass.split('{').next().unwrap_or(pass), &mut anchor);
+    let anchor = pass_anchor(pass.split('{').next().unwrap_or(pass));
     String::from_utf8(anchor)
         .ok()
         .filter(|it| !it.is_empty())
         .unwrap_or(ANY.into())
 }
 
-fn parse(manager: Manager, text: &str) -> Result<()> {
+fn parse(manager: Manager<'_>, text: &str) -> Result<()> {
     limits::get().check_nesting(text.as_bytes())?;
     let mut error = Vec::new();
-    let _registry = PASS_REGISTRY.read();
+
     ensure!(
         manager.parse(text.trim(), &mut error),
         "Unexpected failure parsing pipeline: {text}, {}",

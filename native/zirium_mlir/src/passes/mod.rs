@@ -2,9 +2,8 @@
 
 mod build;
 
-use crate::ffi::{Closure, Slice};
+use crate::ffi::passes::RunOptions;
 use crate::{Context, Diagnostic, Op, Result};
-use build::Manager;
 
 #[derive(Clone, Debug)]
 pub enum Step {
@@ -62,37 +61,6 @@ pub struct Report {
     pub timing: Vec<u8>,
 }
 
-#[repr(C)]
-struct RunOptions {
-    verify: bool,
-    timing: bool,
-    print: bool,
-    print_module_scope: bool,
-    print_only_on_change: bool,
-    print_only_on_failure: bool,
-    print_generic: bool,
-    print_debug_info: bool,
-}
-
-#[repr(C)]
-struct DumpQuestion<'a> {
-    pass: Slice<'a, u8>,
-    after: bool,
-}
-
-by_reference!(RunOptions);
-
-shim! {
-        fn run_stages(
-            roots: &[Manager],
-            op: Op,
-            options: &RunOptions,
-            should_dump: &Closure<'_, DumpQuestion<'_>, bool>,
-            dumps: &mut Vec<u8>,
-            timing: &mut Vec<u8>,
-        ) -> bool = zirium_passes_run;
-}
-
 impl Step {
     fn is_upstream(&self) -> bool {
         matches!(self, Self::Text(_) | Self::Pass(_) | Self::FunctionPass(_))
@@ -124,7 +92,8 @@ impl Pipeline {
     /// whether it succeeded. It must leave that op and its ancestors where they are.
     pub fn run(&self, root: Op, callback: &dyn Fn(usize, Op) -> bool) -> Result<Report> {
         let context = root.context();
-        let built = self.build(context, &root.name().text(), callback)?;
+        let name = root.name().text();
+        let built = self.build(context, &name, callback)?;
         let printing = self.printing.clone().unwrap_or_default();
         let options = RunOptions {
             verify: !self.skip_verifier || self.steps.iter().any(Step::is_upstream),
@@ -136,21 +105,16 @@ impl Pipeline {
             print_generic: printing.generic,
             print_debug_info: printing.debug_info,
         };
-        let should_dump = Closure::shared(|question: &DumpQuestion<'_>| match question.after {
-            true => printing.after.includes(&question.pass),
-            false => printing.before.includes(&question.pass),
-        });
+        let should_dump = |pass: &[u8], after| match after {
+            true => printing.after.includes(pass),
+            false => printing.before.includes(pass),
+        };
 
         let (mut dumps, mut timing) = (Vec::new(), Vec::new());
         let (succeeded, diagnostics) = context.capture(|| {
-            run_stages(
-                &built.stages,
-                root,
-                &options,
-                &should_dump,
-                &mut dumps,
-                &mut timing,
-            )
+            built
+                .stages
+                .run(root, options, should_dump, &mut dumps, &mut timing)
         });
         Ok(Report {
             succeeded,

@@ -2,18 +2,13 @@
 
 mod file;
 
-use crate::ffi::Slice;
-use crate::ffi::library::{BadEntry, Library};
+pub use crate::ffi::passes::has_pass;
+
+use crate::ffi::library::{BadEntry, Library, Registry, entry_name};
 use crate::{Context, OwnedContext};
 use file::Stamp;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
-
-/// `MLIR_PLUGIN_API_VERSION`.
-const API_VERSION: u32 = 1;
-
-/// MLIR's pass registry has no lock of its own. Hold this one to look a pass up.
-pub(crate) static PASS_REGISTRY: RwLock<()> = RwLock::new(());
 
 static OPENED: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
 
@@ -52,34 +47,9 @@ struct Opened {
     plugins: Vec<(Kind, Result<&'static Plugin>)>,
 }
 
-entity!(Registry);
-
-impl Registry {
-    shim! {
-        fn create() -> Registry = zirium_registry_create;
-        fn names(self, names: &mut Vec<Slice<'static, u8>>) = zirium_registry_names;
-        /// A name that the context has must stand for the same dialect in both.
-        fn append_to(self, context: Context) = zirium_registry_append;
-    }
-}
-
-shim! {
-    fn dialect_identity(context: Context, name: &str) -> usize = zirium_dialect_identity;
-    fn is_registered(flag: &str) -> bool = zirium_pass_is_registered;
-}
-
-/// Whether a pass or a pipeline has this flag.
-pub fn has_pass(flag: &str) -> bool {
-    let _registry = PASS_REGISTRY.read();
-    is_registered(flag)
-}
-
 impl Kind {
     fn entry(self) -> &'static str {
-        match self {
-            Self::Dialect => "mlirGetDialectPluginInfo",
-            Self::Pass => "mlirGetPassPluginInfo",
-        }
+        entry_name(self == Self::Dialect)
     }
 
     /// `defines` tells whether the library has a symbol.
@@ -161,28 +131,21 @@ fn explain_link(path: &Path, message: &str) -> Refusal {
 }
 
 fn register(library: Library, kind: Kind) -> Result<&'static Plugin> {
-    let info = library.plugin_info(kind.entry(), API_VERSION);
+    let info = library.plugin_info(kind == Kind::Dialect);
     let info = info.map_err(|bad| match bad {
         BadEntry::Missing => kind.missing_entry(|name| library.defines(name)),
         BadEntry::NoCallback => Refusal(Reason::NotAPlugin, "its callback is null".into()),
-        BadEntry::ApiVersion(found) => Refusal(
+        BadEntry::ApiVersion(found, ours) => Refusal(
             Reason::ApiVersion,
-            format!("it has plugin API version {found}, and this MLIR has version {API_VERSION}"),
+            format!("it has plugin API version {found}, and this MLIR has version {ours}"),
         ),
     })?;
 
-    let registry = Registry::create();
-    // A dialect plugin may register passes too.
-    let _passes = PASS_REGISTRY.write();
-    info.register((kind == Kind::Dialect).then(|| registry.address()))
-        .map_err(explain_fatal)?;
-
-    let mut names = Vec::new();
-    registry.names(&mut names);
+    let registry = info.register().map_err(explain_fatal)?;
     Ok(Box::leak(Box::new(Plugin {
         name: info.name,
         version: info.version,
-        dialects: names.iter().map(Slice::to_text).collect(),
+        dialects: registry.names(),
         registry,
     })))
 }
@@ -203,7 +166,7 @@ impl Plugin {
     fn agrees_with(&self, context: Context, name: &str) -> bool {
         let alone = OwnedContext::new(false);
         self.registry.append_to(alone.get());
-        dialect_identity(alone.get(), name) == dialect_identity(context, name)
+        alone.get().dialect_identity(name) == context.dialect_identity(name)
     }
 }
 

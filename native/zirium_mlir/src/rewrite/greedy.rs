@@ -1,23 +1,5 @@
-use super::{OwnedPatterns, PatternSet};
+use super::{GreedyOptions, OwnedPatterns};
 use crate::{Op, Result, ensure};
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct GreedyOptions {
-    /// This and `max_rewrites` are -1 for no limit.
-    pub max_iterations: i64,
-    pub max_rewrites: i64,
-    pub top_down: bool,
-    pub fold: bool,
-    pub cse_constants: bool,
-}
-
-by_reference!(GreedyOptions);
-
-shim! {
-    fn apply(set: PatternSet, root: Op, options: &GreedyOptions) -> bool
-        = zirium_patterns_apply_greedily;
-}
 
 impl OwnedPatterns {
     /// Rewrites what is beneath `root`, which must verify. False if that did not converge.
@@ -29,6 +11,6 @@ impl OwnedPatterns {
              function, and '{}' is not",
             root.name()
         );
-        Ok(apply(self.get(), root, options))
+        Ok(self.drive_greedily(root, options))
     }
 }

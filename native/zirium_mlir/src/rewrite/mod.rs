@@ -5,7 +5,6 @@ mod patterns;
 mod pdl;
 mod snapshot;
 
-pub use greedy::GreedyOptions;
-pub use patterns::{Match, OwnedPatterns, PatternSet};
-pub use pdl::Replacement;
+pub use crate::ffi::PatternSet;
+pub use crate::ffi::patterns::{GreedyOptions, Match, OwnedPatterns};
 pub use snapshot::Snapshot;

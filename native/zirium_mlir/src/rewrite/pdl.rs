@@ -2,7 +2,7 @@
 
 use super::PatternSet;
 use crate::edit::{Editor, Mode, Point, Rewriter};
-use crate::ffi::{Closure, Slice};
+use crate::ffi::patterns::Mention;
 use crate::ir::OpState;
 use crate::{Diagnostic, NamedAttribute, Op, Result, Value, ensure, refuse};
 use smallvec::SmallVec;
@@ -13,51 +13,6 @@ use std::rc::Rc;
 const PERMIT: &str = "zirium.permit";
 const REVIEWED_PERMIT: &str = "zirium.reviewed_permit";
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Mention {
-    op: Option<Op>,
-    /// The op is to be removed. Otherwise one of its results is to be used.
-    itself: bool,
-}
-
-#[repr(C)]
-struct Mentions {
-    rewriter: Rewriter,
-    all: Slice<'static, Mention>,
-}
-
-/// An op that is about to be replaced, and with how many values.
-#[repr(C)]
-pub struct Replacement {
-    pub op: Op,
-    pub values: usize,
-}
-
-#[repr(C)]
-struct Rewritten {
-    around: Op,
-    rewriter: Rewriter,
-    touched: Slice<'static, Op>,
-}
-
-shim! {
-    fn push_pdl(
-        set: PatternSet,
-        module: Op,
-        name: &str,
-        permit: Closure<'static, Mentions, bool>,
-        fits: Closure<'static, Replacement, bool>,
-    ) = zirium_patterns_add_pdl;
-    fn push_reviewed_pdl(
-        set: PatternSet,
-        module: Op,
-        name: &str,
-        permit: Closure<'static, Mentions, bool>,
-        review: Closure<'static, Rewritten>,
-    ) = zirium_patterns_add_reviewed_pdl;
-}
-
 impl PatternSet {
     /// Adds copies of the `pdl.pattern` ops in `module`, which must have verified, for a conversion.
     ///
@@ -67,17 +22,17 @@ impl PatternSet {
         self,
         module: Op,
         may_remove: impl Fn(Rewriter, Op) -> bool + 'static,
-        fits: impl Fn(&Replacement) -> bool + 'static,
+        fits: impl Fn(Op, usize) -> bool + 'static,
     ) -> Result<()> {
         let copy = checked_copy(module, PERMIT)?;
         let counted = copy.children().try_for_each(count_replacements);
         counted.inspect_err(|_| crate::Node::free_all(&[copy.into()]))?;
-        let permit = move |mentions: &Mentions| {
-            let mut removed = mentions.all.iter().filter(|it| it.itself);
+        let permit = move |rewriter, mentions: &[Mention]| {
+            let mut removed = mentions.iter().filter(|it| it.is_removed());
             uses_nothing_removed(mentions)
-                && removed.all(|it| it.op.is_some_and(|op| may_remove(mentions.rewriter, op)))
+                && removed.all(|it| it.op().is_some_and(|op| may_remove(rewriter, op)))
         };
-        push_pdl(self, copy, PERMIT, Closure::new(permit), Closure::new(fits));
+        self.push_pdl(copy, PERMIT, permit, fits);
         Ok(())
     }
 
@@ -85,21 +40,28 @@ impl PatternSet {
     /// invalid op is reported and sets `broken`, and then no pattern matches.
     pub fn add_reviewed_pdl(self, module: Op, broken: Rc<Cell<bool>>) -> Result<()> {
         let (copy, seen) = (checked_copy(module, REVIEWED_PERMIT)?, Rc::clone(&broken));
-        let permit = Closure::new(move |it| !seen.get() && uses_nothing_removed(it));
-        let review = Closure::new(move |it| broken.update(|broken| !review(it) || broken));
-        push_reviewed_pdl(self, copy, REVIEWED_PERMIT, permit, review);
+        self.push_reviewed_pdl(
+            copy,
+            REVIEWED_PERMIT,
+            move |_, mentions| !seen.get() && uses_nothing_removed(mentions),
+            move |around, rewriter, touched| {
+                if !review(around, rewriter, touched) {
+                    broken.set(true);
+                }
+            },
+        );
         Ok(())
     }
 }
 
-fn review(rewritten: &Rewritten) -> bool {
-    let mut around = std::iter::successors(Some(rewritten.around), |op| op.parent());
+fn review(parent: Op, rewriter: Rewriter, touched: &[Op]) -> bool {
+    let mut around = std::iter::successors(Some(parent), |op| op.parent());
     let isolated = around.find(|op| op.name().is_isolated_from_above());
-    let root = isolated.unwrap_or(rewritten.around);
+    let root = isolated.unwrap_or(parent);
     let place = root.location();
-    let mut editor = Editor::watched(rewritten.rewriter, Mode::Immediate);
+    let mut editor = Editor::watched(rewriter, Mode::Immediate);
     editor.begin_greedy(root);
-    for &op in rewritten.touched.iter() {
+    for &op in touched {
         editor.note_reshaped(Some(op));
     }
     let Err(error) = editor.finish_greedy() else {
@@ -118,11 +80,11 @@ fn review(rewritten: &Rewritten) -> bool {
 }
 
 /// Two parts of a pattern may match one op, which must not be removed twice or used afterwards.
-fn uses_nothing_removed(mentions: &Mentions) -> bool {
+fn uses_nothing_removed(mentions: &[Mention]) -> bool {
     let mut removed = SmallVec::<[_; 4]>::new();
-    mentions.all.iter().all(|mention| {
-        let is_there = !removed.contains(&mention.op);
-        removed.extend(mention.itself.then_some(mention.op));
+    mentions.iter().all(|mention| {
+        let is_there = !removed.contains(&mention.op());
+        removed.extend(mention.is_removed().then_some(mention.op()));
         is_there
     })
 }

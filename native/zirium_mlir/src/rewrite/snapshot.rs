@@ -3,37 +3,11 @@
 //! MLIR's rollback does not cover materializations, the greedy driver, or its faster mode. Few runs
 //! fail, so the record is a set of flat lists, and becomes IR only when it is needed.
 
+use crate::ffi::op::Husk;
 use crate::ir::OpState;
-use crate::{Attribute, Block, Location, Node, Op, OpName, Region, Type, Value};
+use crate::{Block, Location, Node, Op, OpName, Region, Type, Value};
 use rustc_hash::FxHashMap;
 use std::slice::Iter;
-
-entity!(Properties);
-
-/// What an op holds that is not IR.
-#[repr(C)]
-struct Husk {
-    name: OpName,
-    location: Location,
-    attributes: Attribute,
-    properties: Option<Properties>,
-}
-
-by_reference!(Husk);
-
-shim! {
-    fn take_husk(op: Op) -> Husk = zirium_husk_take;
-    fn free_husk(husk: &Husk) = zirium_husk_free;
-    fn apply_husk(husk: &Husk, op: Op) = zirium_husk_apply;
-}
-
-impl Drop for Husk {
-    fn drop(&mut self) {
-        if self.properties.is_some() {
-            free_husk(self);
-        }
-    }
-}
 
 struct SavedOp {
     address: Op,
@@ -75,7 +49,7 @@ impl Snapshot {
     pub fn take(root: Op) -> Self {
         let mut tape = Tape::default();
         root.regions().for_each(|region| tape.save_region(region));
-        let husk = take_husk(root);
+        let husk = Husk::of(root);
         Self { root, husk, tape }
     }
 
@@ -83,7 +57,7 @@ impl Snapshot {
     pub fn ops(&self) -> impl Iterator<Item = (Op, OpName, Location)> {
         let inside = self.tape.ops.iter().map(|it| (it.address, &it.husk));
         let all = std::iter::once((self.root, &self.husk)).chain(inside);
-        all.map(|(op, husk)| (op, husk.name, husk.location))
+        all.map(|(op, husk)| (op, husk.name(), husk.location()))
     }
 
     /// Gives the root its old regions and attributes back.
@@ -98,7 +72,7 @@ impl Snapshot {
         }
         self.root.regions().for_each(|it| playback.fill(it));
         playback.connect(&self.tape);
-        apply_husk(&self.husk, self.root);
+        self.husk.apply(self.root);
     }
 }
 
@@ -131,7 +105,7 @@ impl Tape {
         }
         self.ops.push(SavedOp {
             address: op,
-            husk: take_husk(op),
+            husk: Husk::of(op),
             operands: append(&mut self.operands, op.operands()),
             results: append(&mut self.values, op.results().map(|it| (it, it.ty()))),
             successors: append(&mut self.successors, op.successors()),
@@ -186,10 +160,10 @@ impl<'a> Playback<'a> {
         let (old_results, types): (Vec<_>, Vec<_>) = results.copied().unzip();
         let state = OpState {
             successors: &vec![block; saved.successors as usize],
-            ..OpState::new(saved.husk.name, saved.husk.location)
+            ..OpState::new(saved.husk.name(), saved.husk.location())
         };
         let op = state.allocate(&types, saved.regions as usize);
-        apply_husk(&saved.husk, op);
+        saved.husk.apply(op);
         block.push(op);
         self.new_ops.push(op);
         self.new_values

@@ -1,11 +1,6 @@
 //! MLIR's dominance analysis, with its preconditions checked.
 
-use crate::{Node, Op, Result, Value, ensure, refuse};
-
-shim! {
-    fn op_dominates(first: Op, second: Op) -> bool = zirium_op_dominates;
-    fn value_dominates(value: Value, op: Op) -> bool = zirium_value_dominates;
-}
+use crate::{Node, Op, Result, ensure, refuse};
 
 /// An op dominates itself and the ops within it. A value dominates the ops that may use it.
 pub fn dominates(root: Op, first: Node, second: Op) -> Result<bool> {
@@ -17,8 +12,8 @@ pub fn dominates(root: Op, first: Node, second: Op) -> Result<bool> {
     // The analysis takes for granted that an op is in a block, which the root is not.
     Ok(match first {
         Node::Op(op) if op == root || second == root => op == root,
-        Node::Op(op) => op_dominates(op, second),
-        Node::Value(value) => second != root && value_dominates(value, second),
+        Node::Op(op) => op.dominates(second),
+        Node::Value(value) => second != root && value.dominates(second),
         Node::Block(_) | Node::Region(_) => refuse!("only an op or a value dominates an op"),
     })
 }

@@ -1,6 +1,6 @@
 //! Hands lowered text to MLIR's parser.
 
-use crate::{Attribute, Context, Error, Location, Op, OpName, Severity};
+use crate::{Context, Error, Location, Op, OpName, Severity};
 use zirium_syntax::lower::{self, Mode, Outcome, Rejection};
 use zirium_syntax::text::Position;
 use zirium_syntax::tree::Tree;
@@ -33,19 +33,15 @@ pub fn lower(context: Context, tree: &Tree, file: &str, mode: Mode) -> Lowered {
     outcome
 }
 
-shim! {
-    fn load_opaque_dialect(context: Context, name: &str) = zirium_load_opaque_dialect;
-}
-
 /// MLIR looks no symbol up through an op of an unknown dialect that has one region, since that
 /// might be a symbol table, so a call inside it would not verify. Where that matters, the dialect
 /// is loaded as one that takes any op, type and attribute.
 pub(super) fn open_symbol_scopes(op: Op, unknown: &mut Vec<OpName>) {
     let (name, depth) = (op.name(), unknown.len());
-    if name.is_registered() && depth > 0 && op.attributes().iter().any(|it| is_symbol(it.value)) {
+    if name.is_registered() && depth > 0 && op.attributes().iter().any(|it| it.value.is_symbol()) {
         for dialect in unknown.drain(..).map(OpName::dialect) {
-            if !dialect.is_empty() && !op.context().load_dialect(&dialect) {
-                load_opaque_dialect(op.context(), &dialect);
+            if !dialect.is_empty() {
+                op.context().load_opaque_dialect(&dialect);
             }
         }
     } else if op.region_count() == 1 && !name.is_registered() {
@@ -53,10 +49,6 @@ pub(super) fn open_symbol_scopes(op: Op, unknown: &mut Vec<OpName>) {
     }
     op.children().for_each(|it| open_symbol_scopes(it, unknown));
     unknown.truncate(depth);
-}
-
-c_api! {
-    fn is_symbol(attribute: Attribute) -> bool = mlirAttributeIsASymbolRef;
 }
 
 fn rejection(context: Context, error: Error) -> Rejection {

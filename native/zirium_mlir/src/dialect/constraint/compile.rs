@@ -5,8 +5,8 @@ use crate::dialect::element::Element;
 use crate::dialect::schema::{
     Constraint, Count, Definition, Id, Kind, Named, Place, Reference, Shape,
 };
-use crate::dialect::{builtin, fault, listing};
-use crate::{Context, Result, TypeId, suggest};
+use crate::dialect::{fault, listing};
+use crate::{Attribute, Context, Result, suggest};
 use rustc_hash::FxHashSet;
 
 const COMMON_BASES: &[&str] = &[
@@ -45,12 +45,6 @@ pub struct Catalog<'a> {
     pub drafts: &'a [(&'a str, &'a [Entry])],
     /// False while MLIR's threads may be running.
     pub loads_dialects: bool,
-}
-
-impl Context {
-    shim! {
-        fn base_id(self, name: &str, is_type: bool) -> Option<TypeId> = zirium_base_id;
-    }
 }
 
 type Resolved<T> = std::result::Result<T, String>;
@@ -149,7 +143,7 @@ impl Catalog<'_> {
             self.context.load_dialect(dialect);
         }
         match self.context.base_id(bare, kind == Kind::Type) {
-            Some(id) if id == builtin::type_attribute_id() => Ok(Test::AnyType),
+            Some(id) if id == Attribute::id_of_types() => Ok(Test::AnyType),
             Some(id) => Ok(Test::Base(kind, id, name.into())),
             None => {
                 let known = own.map(Element::to_string);

@@ -72,18 +72,19 @@ impl Matcher<'_> {
             }
             (Test::AnyOf(parts), _) => parts.iter().any(|&part| self.attempt(part, subject)),
             (Test::AllOf(parts), _) => parts.iter().all(|&part| self.accepts(part, subject)),
-            (&Test::ShapedOf(part), Subject::Type(ty)) => {
-                builtin::element_type(ty).is_some_and(|it| self.accepts(part, Subject::Type(it)))
-            }
+            (&Test::ShapedOf(part), Subject::Type(ty)) => ty
+                .element()
+                .is_some_and(|it| self.accepts(part, Subject::Type(it))),
             (&Test::Typed(part), Subject::Attribute(value)) => {
                 builtin::type_of(value).is_some_and(|it| self.accepts(part, Subject::Type(it)))
             }
-            (&Test::ArrayOf(part), Subject::Attribute(value)) => builtin::as_array(value)
-                .is_some_and(|items| {
+            (&Test::ArrayOf(part), Subject::Attribute(value)) => {
+                value.as_array().is_some_and(|items| {
                     items
                         .iter()
                         .all(|&it| self.accepts_item(id, part, it.into()))
-                }),
+                })
+            }
             _ => false,
         }
     }

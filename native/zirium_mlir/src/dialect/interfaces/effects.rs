@@ -1,28 +1,10 @@
 //! `MemoryEffectOpInterface` and `ConditionallySpeculatable`.
 
-use super::reported;
-use crate::dialect::builtin;
+use super::{EffectKind, Resource, Speculatability, reported};
+use crate::ffi::interfaces::{Instance, attach_effects, attach_speculation};
+
 use crate::dialect::schema::Named;
-use crate::ffi::{Closure, Sink};
-use crate::{Attribute, Node, Op, OpName, OpOperand, Result, Value, ensure};
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[repr(u8)]
-pub enum EffectKind {
-    Allocate,
-    Free,
-    Read,
-    Write,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[repr(u8)]
-pub enum Resource {
-    Default,
-    AutomaticAllocationScope,
-    TransformMapping,
-    PayloadIr,
-}
+use crate::{Attribute, Node, Op, OpName, Result, Value, ensure};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Target {
@@ -43,14 +25,6 @@ pub struct Effect {
     pub stage: i32,
     pub on_full_region: bool,
     pub parameters: Option<Attribute>,
-}
-
-/// In the order of `mlir::Speculation::Speculatability`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Speculatability {
-    Never,
-    Always,
-    Recursively,
 }
 
 impl Named for EffectKind {
@@ -79,47 +53,15 @@ impl Named for Speculatability {
     ];
 }
 
-#[repr(C)]
-struct Instance {
-    kind: EffectKind,
-    resource: Resource,
-    on_full_region: bool,
-    stage: i32,
-    operand: Option<OpOperand>,
-    value: Option<Value>,
-    symbol: Option<Attribute>,
-    parameters: Option<Attribute>,
-}
-
-#[repr(C)]
-struct Query<'a> {
-    op: Op,
-    effects: Sink<'a, Instance>,
-}
-
-shim! {
-    fn attach_effects(name: OpName, query: Closure<'static, Query<'_>, bool>)
-        = zirium_attach_memory_effects;
-    fn attach_speculation(name: OpName, query: Closure<'static, Op, u8>)
-        = zirium_attach_speculatability;
-    pub(super) fn has_effects(name: OpName) -> bool = zirium_op_name_has_memory_effects;
-    fn ask_speculatability(op: Op) -> u8 = zirium_op_speculatability;
-}
-
 /// The op must be registered. A failure counts as a write to unknown memory.
 pub fn attach_memory_effects(
     name: OpName,
     effects: impl Fn(Op) -> Result<Vec<Effect>> + Send + Sync + 'static,
 ) {
-    assert!(name.is_registered());
-    let query = Closure::shared(move |query: &Query<'_>| {
-        let instantiate = |all: Vec<Effect>| all.iter().map(|it| it.on(query.op)).collect();
-        let instances: Result<Vec<_>> = effects(query.op).and_then(instantiate);
-        reported(query.op, instances)
-            .inspect(|all| query.effects.append(all))
-            .is_some()
+    attach_effects(name, move |op| {
+        let instantiate = |all: Vec<Effect>| all.iter().map(|it| it.on(op)).collect();
+        reported(op, effects(op).and_then(instantiate))
     });
-    attach_effects(name, query);
 }
 
 /// The op must be registered. A failure counts as not speculatable.
@@ -127,13 +69,9 @@ pub fn attach_speculatability(
     name: OpName,
     answer: impl Fn(Op) -> Result<Speculatability> + Send + Sync + 'static,
 ) {
-    assert!(name.is_registered());
-    let query = move |&op: &Op| reported(op, answer(op)).unwrap_or(Speculatability::Never) as u8;
-    attach_speculation(name, Closure::shared(query));
-}
-
-pub fn speculatability(op: Op) -> Speculatability {
-    Speculatability::NAMES[usize::from(ask_speculatability(op))].0
+    attach_speculation(name, move |op| {
+        reported(op, answer(op)).unwrap_or(Speculatability::Never)
+    });
 }
 
 impl Effect {
@@ -163,9 +101,7 @@ impl Effect {
             Target::Unknown => return Ok(instance),
             Target::Operand(index) => instance.operand = op.op_operand(index),
             Target::Result(index) => instance.value = op.result(index),
-            Target::Symbol(symbol) => {
-                instance.symbol = builtin::is_symbol(symbol).then_some(symbol)
-            }
+            Target::Symbol(symbol) => instance.symbol = symbol.is_symbol().then_some(symbol),
             Target::Value(value) => {
                 instance.value = Node::Op(op).contains(value.into()).then_some(value)
             }

@@ -4,26 +4,14 @@
 mod effects;
 mod transform;
 
-pub use effects::{
-    Effect, EffectKind, Resource, Speculatability, Target, attach_memory_effects,
-    attach_speculatability, speculatability,
+pub use crate::ffi::interfaces::{
+    Application, EffectKind, Interface, Population, Resource, Speculatability, speculatability,
 };
-pub use transform::{
-    Application, Mapping, Outcome, Payload, Population, attach_pattern_descriptor,
-    attach_transform_op,
-};
+pub use effects::{Effect, Target, attach_memory_effects, attach_speculatability};
+pub use transform::{Mapping, Outcome, Payload, attach_pattern_descriptor, attach_transform_op};
 
 use super::schema::Named;
-use crate::{Error, Op, Result, Severity, TypeId};
-
-/// In the order of the shim's table.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Interface {
-    MemoryEffects,
-    ConditionallySpeculatable,
-    TransformOp,
-    PatternDescriptor,
-}
+use crate::{Error, Op, Result, Severity};
 
 impl Named for Interface {
     const NAMES: &'static [(Self, &'static str)] = &[
@@ -35,16 +23,6 @@ impl Named for Interface {
         (Self::TransformOp, "transform_op"),
         (Self::PatternDescriptor, "pattern_descriptor"),
     ];
-}
-
-shim! {
-    fn interface_id(which: u8) -> TypeId = zirium_interface_id;
-}
-
-impl Interface {
-    pub fn id(self) -> TypeId {
-        interface_id(self as u8)
-    }
 }
 
 /// Turns a method's failure into diagnostics.

@@ -1,31 +1,12 @@
 //! `TransformOpInterface` and `PatternDescriptorOpInterface`.
 
-use super::effects::has_effects;
 use super::{Effect, EffectKind, Resource, Target, attach_memory_effects, reported};
-use crate::edit::{Editor, Mode, Rewriter};
-use crate::ffi::Closure;
-use crate::rewrite::PatternSet;
-use crate::{Attribute, Error, Node, Op, OpName, Result, Type, Value, ensure, refuse};
+use crate::edit::{Editor, Mode};
+use crate::ffi::interfaces::{
+    Application, Ending, HandleKind, Population, State, attach_apply, attach_populate, handle_kind,
+};
 
-entity!(Results);
-entity!(State);
-
-/// One call of a transform op's `apply`.
-#[repr(C)]
-pub struct Application {
-    pub op: Op,
-    rewriter: Rewriter,
-    results: Results,
-    state: State,
-}
-
-/// One request for a pattern descriptor's patterns.
-#[repr(C)]
-pub struct Population {
-    pub op: Op,
-    pub patterns: PatternSet,
-    state: Option<State>,
-}
+use crate::{Attribute, Error, Node, Op, OpName, Result, Value, ensure, refuse};
 
 /// What the handles of a running transform op stand for.
 #[derive(Clone, Copy)]
@@ -49,69 +30,25 @@ pub enum Outcome {
     Definite,
 }
 
-/// As the shim numbers them.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum HandleKind {
-    Ops = 1,
-    Values,
-    Params,
-}
-
-/// The shim's `Outcome`.
-const DEFINITE: u8 = 0;
-const SILENCEABLE: u8 = 1;
-const SUCCESS: u8 = 2;
-
-shim! {
-    fn attach_apply(
-        name: OpName,
-        apply: Closure<'static, Application, u8>,
-        allows_repeated: Closure<'static, Op, bool>,
-    ) = zirium_attach_transform_op;
-    fn attach_populate(name: OpName, populate: Closure<'static, Population>)
-        = zirium_attach_pattern_descriptor;
-    fn handle_kind(ty: Type) -> u8 = zirium_transform_handle_kind;
-}
-
-impl State {
-    shim! {
-        fn root(self) -> Op = zirium_transform_payload_root;
-        fn ops(self, handle: Value, ops: &mut Vec<Op>) = zirium_transform_ops;
-        fn values(self, handle: Value, values: &mut Vec<Value>) = zirium_transform_values;
-        fn params(self, handle: Value, params: &mut Vec<Attribute>) = zirium_transform_params;
-    }
-}
-
-impl Results {
-    shim! {
-        fn set_ops(self, result: Value, ops: &[Op]) = zirium_transform_set_ops;
-        fn set_values(self, result: Value, values: &[Value]) = zirium_transform_set_values;
-        fn set_params(self, result: Value, params: &[Attribute]) = zirium_transform_set_params;
-    }
-}
-
 /// The op must be registered. An error is a definite failure.
 pub fn attach_transform_op(
     name: OpName,
     apply: impl Fn(&Application) -> Result<Outcome> + Send + Sync + 'static,
     allows_repeated_handles: impl Fn(Op) -> Result<bool> + Send + Sync + 'static,
 ) {
-    assert!(name.is_registered());
     // The interpreter takes for granted that a transform op declares its effects.
-    if !has_effects(name) {
+    if !name.has_memory_effects() {
         attach_memory_effects(name, |op| Ok(default_effects(op)));
     }
-    let apply = Closure::shared(move |application: &Application| {
+    let apply = move |application: &Application| {
         let outcome = check_handles(application.op)
             .and_then(|()| apply(application))
             .and_then(|outcome| application.finish(outcome));
-        reported(application.op, outcome).unwrap_or(DEFINITE)
+        reported(application.op, outcome).unwrap_or(Ending::Definite)
+    };
+    attach_apply(name, apply, move |op| {
+        reported(op, allows_repeated_handles(op)).unwrap_or(false)
     });
-    attach_apply(
-        name,
-        apply,
-        Closure::shared(move |&op| reported(op, allows_repeated_handles(op)).unwrap_or(false)),
-    );
 }
 
 /// The op must be registered.
@@ -119,9 +56,8 @@ pub fn attach_pattern_descriptor(
     name: OpName,
     populate: impl Fn(&Population) -> Result<()> + Send + Sync + 'static,
 ) {
-    assert!(name.is_registered());
     let populate = move |population: &Population| _ = reported(population.op, populate(population));
-    attach_populate(name, Closure::shared(populate));
+    attach_populate(name, populate);
 }
 
 /// Reads the operands, produces the results, and may change the payload.
@@ -138,7 +74,7 @@ fn default_effects(op: Op) -> Vec<Effect> {
 fn check_handles(op: Op) -> Result<()> {
     for ty in op.operands().chain(op.results()).map(Value::ty) {
         ensure!(
-            handle_kind(ty) != 0,
+            handle_kind(ty) != HandleKind::None,
             "is a transform op, but '{ty}' is not a transform handle type"
         );
     }
@@ -151,10 +87,11 @@ impl HandleKind {
             Self::Ops => "ops",
             Self::Values => "values",
             Self::Params => "params",
+            Self::None => "anything",
         };
         let ty = handle.ty();
         ensure!(
-            handle_kind(ty) == self as u8,
+            handle_kind(ty) == self,
             "has a handle of type '{ty}', which does not hold {noun}"
         );
         Ok(())
@@ -180,10 +117,10 @@ impl Application {
         Editor::watched(self.rewriter, Mode::Immediate).sparing(is_script)
     }
 
-    fn finish(&self, outcome: Outcome) -> Result<u8> {
+    fn finish(&self, outcome: Outcome) -> Result<Ending> {
         let mappings = match outcome {
             Outcome::Success(mappings) => mappings,
-            Outcome::Silenceable => return Ok(SILENCEABLE),
+            Outcome::Silenceable => return Ok(Ending::Silenceable),
             Outcome::Definite => refuse!("failed to apply"),
         };
         let root = Node::Op(self.state.root()).top();
@@ -213,7 +150,7 @@ impl Application {
                 Mapping::Params(params) => self.results.set_params(result, &params),
             }
         }
-        Ok(SUCCESS)
+        Ok(Ending::Success)
     }
 }
 
@@ -252,11 +189,9 @@ impl Payload {
         self,
         handle: Value,
         kind: HandleKind,
-        fill: fn(State, Value, &mut Vec<T>),
+        fill: fn(State, Value) -> Vec<T>,
     ) -> Result<Vec<T>> {
         self.check(handle, kind)?;
-        let mut items = Vec::new();
-        fill(self.state, handle, &mut items);
-        Ok(items)
+        Ok(fill(self.state, handle))
     }
 }

@@ -6,24 +6,18 @@ use crate::dialect::interfaces::{self, Application, Mapping, Outcome};
 use crate::dialect::op::Signature;
 use crate::dialect::schema::Shape;
 use crate::dialect::{check, fault};
-use crate::ffi::Closure;
+use crate::ffi::interfaces::on_transform_dialect;
 use crate::{Context, Op, Result, refuse};
 
 pub(super) const NAME: &str = "transform.irdl.collect_matching";
 
-shim! {
-    fn on_transform_dialect(context: Context, run: Closure<'static, Context>)
-        = zirium_on_transform_dialect;
-}
-
 /// Takes effect when the context loads the transform dialect.
 pub fn replace_collect_matching(context: Context) {
-    let replace = Closure::shared(|context: &Context| {
+    on_transform_dialect(context, |context| {
         if let Some(name) = context.registered_op(NAME) {
             interfaces::attach_transform_op(name, apply, |_| Ok(false));
         }
     });
-    on_transform_dialect(context, replace);
 }
 
 /// The signature of the one op that the matcher holds.

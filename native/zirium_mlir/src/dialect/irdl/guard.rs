@@ -2,14 +2,10 @@
 
 use super::collect_matching;
 use crate::dialect::{builtin, fault};
-use crate::{NamedAttribute, Op, OpName, Result, ensure};
+use crate::{Attribute, NamedAttribute, Op, Result, ensure};
 
 const ELEMENTS: &[&str] = &["irdl.type", "irdl.attribute"];
 const CONVERSION: &str = "transform.apply_conversion_patterns";
-
-shim! {
-    fn find_ops(root: Op, names: &[OpName], found: &mut Vec<Op>) = zirium_op_find;
-}
 
 /// Costs nothing in a context that has not loaded the ops' dialects.
 fn ops_named(root: Op, names: &[&str]) -> Vec<Op> {
@@ -18,11 +14,10 @@ fn ops_named(root: Op, names: &[&str]) -> Vec<Op> {
         .iter()
         .filter_map(|name| context.registered_op(name))
         .collect();
-    let mut found = Vec::new();
-    if !names.is_empty() {
-        find_ops(root, &names, &mut found);
+    if names.is_empty() {
+        return Vec::new();
     }
-    found
+    root.find_ops(&names)
 }
 
 /// Upstream's verifier crashes on an IRDL type or attribute with an empty name. Printing verifies
@@ -64,7 +59,7 @@ pub fn check_scripts(root: Op) -> Result<()> {
 fn check_target_names(op: Op) -> Result<()> {
     let context = op.context();
     let names = |key| {
-        let items = op.attribute(key).and_then(builtin::as_array);
+        let items = op.attribute(key).and_then(Attribute::as_array);
         items
             .iter()
             .flat_map(|items| items.iter())

@@ -15,11 +15,6 @@ pub use read::{parse, read};
 pub use to_cpp::to_cpp;
 pub use write::write;
 
-shim! {
-    /// Loads IRDL itself, also in a context that has no upstream dialects.
-    fn load_irdl(context: crate::Context) = zirium_irdl_load_dialect;
-}
-
 mod extension {
     pub const PREFIX: &str = "zirium.";
 

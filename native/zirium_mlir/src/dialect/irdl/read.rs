@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Reads IRDL from text or bytecode.
 pub fn parse(context: Context, source: &[u8], name: &[u8]) -> Result<Vec<DialectSchema>> {
-    super::load_irdl(context);
+    context.load_irdl();
     let module = context
         .parse_module(source, name)
         .map_err(suggest_parametric)?;
@@ -368,7 +368,7 @@ impl Record {
 
 fn records(op: Op, name: &str) -> Result<Vec<Record>> {
     list(op, name, "dictionaries of strings", |item| {
-        let entries = builtin::as_dictionary(item)?.into_iter();
+        let entries = item.as_dictionary()?.into_iter();
         let entries =
             entries.map(|it| Some((it.name.text().into_owned(), builtin::as_text(it.value)?)));
         Some(Record {
@@ -392,7 +392,9 @@ fn list<T>(
     let Some(value) = op.attribute(name) else {
         return Ok(Vec::new());
     };
-    let read = builtin::as_array(value).and_then(|all| all.iter().map(|&it| item(it)).collect());
+    let read = value
+        .as_array()
+        .and_then(|all| all.iter().map(|&it| item(it)).collect());
     read.ok_or_else(|| malformed(op, &format!("needs '{name}' to be an array of {items}")))
 }
 

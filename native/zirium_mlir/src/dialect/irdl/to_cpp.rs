@@ -2,7 +2,8 @@
 
 use crate::dialect::schema::{Constraint, Count, Definition, DialectSchema, Kind, OpShape, Shape};
 use crate::dialect::{check, fault};
-use crate::{Diagnostic, Error, Location, Node, Op, Result, Severity};
+use crate::ffi::text::irdl_to_cpp;
+use crate::{Diagnostic, Error, Location, Node, Result, Severity};
 use rustc_hash::FxHashSet;
 
 /// Those that the rule for dialect names lets through.
@@ -14,10 +15,6 @@ const KEYWORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     register reinterpret_cast requires return short signed sizeof static static_assert \
     static_cast struct switch template this thread_local throw true try typedef typeid typename \
     union unsigned using virtual void volatile wchar_t while xor xor_eq";
-
-shim! {
-    fn translate(dialects: &[Op], code: &mut Vec<u8>) -> bool = zirium_irdl_to_cpp;
-}
 
 /// The code, and a warning for each definition that it does not capture whole. With `skeleton`,
 /// what upstream cannot translate is left out instead of being an error.
@@ -51,7 +48,7 @@ pub fn to_cpp(
         let (dialects, mut code) = (module.children().collect::<Vec<_>>(), Vec::new());
         match location
             .context()
-            .capture(|| translate(&dialects, &mut code))
+            .capture(|| irdl_to_cpp(&dialects, &mut code))
         {
             (true, _) => Ok(code),
             (false, diagnostics) => Err(Error::refused("cannot translate to C++", diagnostics)),

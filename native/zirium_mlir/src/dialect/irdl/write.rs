@@ -15,7 +15,7 @@ use crate::{
 /// A module that the caller owns. The schemas need not be valid, nor then is the module.
 pub fn write(location: Location, schemas: &[DialectSchema]) -> Result<Op> {
     let context = location.context();
-    super::load_irdl(context);
+    context.load_irdl();
     let writer = Writer {
         context,
         schemas,
@@ -91,10 +91,10 @@ impl Writer<'_> {
         if let Some((dialect, _)) = Kind::split(name).and_then(|(_, bare)| bare.split_once('.'))
             && dialect != "builtin"
         {
-            let key = named(&format!("{dialect}.dialect"), builtin::unit(self.context));
+            let key = named(&format!("{dialect}.dialect"), Attribute::unit(self.context));
             attributes.push(named(
                 extension::USES,
-                builtin::dictionary(self.context, &[key]),
+                Attribute::dictionary(self.context, &[key]),
             ));
         }
         attributes
@@ -105,12 +105,8 @@ fn body_of(op: Op) -> Block {
     op.body().expect("a container has a block")
 }
 
-c_api! {
-    fn push(block: Block, op: Op) = mlirBlockAppendOwnedOperation;
-}
-
 fn append(block: Block, state: &OpState<'_>) -> Result<Op> {
-    state.create().inspect(|&op| push(block, op))
+    state.create().inspect(|&op| block.push(op))
 }
 
 /// The inside of one definition.
@@ -167,7 +163,7 @@ impl Body<'_> {
         if shape.reads_properties {
             self.op.set_attribute(named(
                 extension::PROPERTIES,
-                builtin::unit(self.writer.context),
+                Attribute::unit(self.writer.context),
             ))?;
         }
 
@@ -228,7 +224,7 @@ impl Body<'_> {
                 None => {}
                 Some(slots) if slots.iter().all(|it| it.count == Count::Single) => {
                     operands = self.values_of(slots.iter().map(|it| it.constraint));
-                    attributes.push(named("constrainedArguments", builtin::unit(context)));
+                    attributes.push(named("constrainedArguments", Attribute::unit(context)));
                 }
                 Some(slots) => {
                     let records = slots.iter().map(|it| {
@@ -332,7 +328,7 @@ impl Body<'_> {
         let present = entries
             .iter()
             .filter_map(|&(key, value)| Some(named(key, value?)));
-        builtin::dictionary(self.writer.context, &present.collect::<Vec<_>>())
+        Attribute::dictionary(self.writer.context, &present.collect::<Vec<_>>())
     }
 
     fn extend(&self, name: &str, items: impl IntoIterator<Item = Attribute>) -> Result<()> {

@@ -1,23 +1,11 @@
 //! Folding, and what MLIR takes for granted of its results.
 
-use super::traits::are_compatible;
-use super::{OpModel, Verdict};
+use super::{Folded, OpModel, Verdict};
 use crate::dialect::builtin;
-use crate::dialect::element::type_dialect;
+
 use crate::dialect::schema::Trait;
 use crate::{Attribute, Identifier, Node, Op, Type, Value};
 use std::iter::successors;
-
-/// What one result of an op folds to.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Folded {
-    Attribute(Attribute),
-    Value(Value),
-}
-
-c_api! {
-    fn comes_before(op: Op, sibling: Op) -> bool = mlirOperationIsBeforeInBlock;
-}
 
 impl OpModel {
     pub(super) fn fold(
@@ -29,7 +17,7 @@ impl OpModel {
         if self.shape().has(Trait::ConstantLike) {
             let value = self
                 .constant_value(op)
-                .unwrap_or_else(|| builtin::unit(self.context));
+                .unwrap_or_else(|| Attribute::unit(self.context));
             return Ok(vec![Folded::Attribute(value)]);
         }
         let Some(folder) = self.folder.get() else {
@@ -77,7 +65,7 @@ impl OpModel {
 /// Upstream's folders trust that a constant has the width and shape of its builtin type.
 fn may_stand_for(value: Attribute, ty: Type) -> bool {
     builtin::type_of(value).is_none_or(|found| {
-        found == ty || *type_dialect(ty) != *b"builtin" || are_compatible(found, ty)
+        found == ty || ty.dialect() != b"builtin" || found.is_compatible_with(ty)
     })
 }
 
@@ -110,7 +98,7 @@ fn is_visible(value: Value, op: Op) -> bool {
         let mut around = successors(Some(op), |op| op.parent());
         around
             .find(|it| it.block() == definer.block())
-            .is_some_and(|it| !comes_before(definer, it))
+            .is_some_and(|it| !definer.is_before(it))
     };
     !Node::Op(op).contains(node)
         && (op.operands().any(|operand| operand == value)

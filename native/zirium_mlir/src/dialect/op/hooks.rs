@@ -1,168 +1,76 @@
 //! Connects an op's model to MLIR.
 
-use super::traits::{SymbolTables, passes};
-use super::{Folded, OpModel, properties};
+use super::traits::passes;
+use super::{Folded, OpModel, OpParser, OpPrinter, ParsedOp, properties};
 use crate::dialect::schema::{Named, Trait};
-use crate::ffi::{Closure, Kept, Sink, Slice};
-use crate::{Attribute, Context, NamedAttribute, Op, OpName, Value};
+use crate::ffi::op_model::{OpDeclaration, OpHooks, SymbolTables};
+use crate::{Attribute, NamedAttribute, Op, OpName};
 use std::sync::Arc;
 
-entity!(
-    /// `OpAsmParser`, just after an op's name.
-    pub OpParser
-);
-entity!(
-    /// `OperationState`: the op that a parser is filling in.
-    pub ParsedOp
-);
-entity!(
-    /// `OpAsmPrinter`.
-    pub OpPrinter
-);
-
-#[repr(C)]
-struct FoldResult(Option<Attribute>, Option<Value>);
-
-#[repr(C)]
-struct Fold<'a> {
-    op: Op,
-    constants: Slice<'a, Option<Attribute>>,
-    results: Sink<'a, FoldResult>,
-}
-
-#[repr(C)]
-struct SymbolUses(Op, SymbolTables);
-
-#[repr(C)]
-struct Parse(OpParser, ParsedOp);
-
-#[repr(C)]
-struct Print(Op, OpPrinter);
-
-#[repr(C)]
-struct Properties<'a> {
-    value: Attribute,
-    message: Sink<'a, u8>,
-}
-
-#[repr(C)]
-struct Hooks<'a> {
-    verify: Closure<'static, Op, bool>,
-    verify_regions: Closure<'static, Op, bool>,
-    verify_symbol_uses: Closure<'static, SymbolUses, bool>,
-    fold: Closure<'static, Fold<'a>>,
-    parse: Closure<'static, Parse, bool>,
-    print: Closure<'static, Print, bool>,
-    add_defaults: Closure<'static, Sink<'a, NamedAttribute>>,
-    no_properties_follow: Closure<'static, bool>,
-    accept_properties: Closure<'static, Properties<'a>, bool>,
-}
-
-by_value!(Hooks<'_>);
-
-shim! {
-    fn register(
-        context: Context,
-        dialect: &str,
-        name: &str,
-        model: Kept<OpModel>,
-        attributes: &[Slice<'_, u8>],
-        traits: &[Trait],
-        uses_symbols: bool,
-        reads_properties: bool,
-        hooks: Hooks<'_>,
-    ) = zirium_op_model_register;
-}
-
 impl OpName {
-    shim! {
-        fn kept_model(self) -> Option<Kept<OpModel>> = zirium_op_model;
-    }
-
     /// `None` unless the op was loaded from a schema.
     pub fn model(self) -> Option<&'static OpModel> {
-        self.kept_model().map(Kept::get)
-    }
-}
-
-impl OpParser {
-    shim! {
-        /// Reports an error at the op's name.
-        pub fn refuse_op(self, message: &str) = zirium_parser_emit_error;
+        self.hooks()
     }
 }
 
 impl OpModel {
     pub(in crate::dialect) fn register(self: &Arc<Self>, dialect: &str) {
         let shape = self.shape();
-        let names = self.signature.inherent_names();
-        let attributes: Vec<Slice<'_, u8>> = names.map(|name| name.bytes().into()).collect();
-        let traits = Trait::NAMES
-            .iter()
-            .map(|it| it.0)
-            .filter(|&it| shape.has(it));
-        register(
-            self.context,
+        let traits = Trait::NAMES.iter().map(|it| it.0);
+        let declaration = OpDeclaration {
             dialect,
-            &self.name,
-            Kept::new(self),
-            &attributes,
-            &traits.collect::<Vec<_>>(),
-            !shape.symbol_uses.is_empty(),
-            shape.reads_properties,
-            self.hooks(),
-        );
+            name: &self.name,
+            attributes: self.signature.inherent_names().collect(),
+            traits: traits.filter(|&it| shape.has(it)).collect(),
+            uses_symbols: !shape.symbol_uses.is_empty(),
+            reads_properties: shape.reads_properties,
+        };
+        declaration.register(self.context, self);
+    }
+}
+
+impl OpHooks for OpModel {
+    fn verify(&self, op: Op) -> bool {
+        passes(op, self.check(op)) && (!self.shape().has(Trait::Symbol) || op.verify_symbol())
     }
 
-    fn hook<A, R: Default>(
-        self: &Arc<Self>,
-        method: impl Fn(&Self, &A) -> R + Send + Sync + 'static,
-    ) -> Closure<'static, A, R> {
-        let model = self.clone();
-        Closure::shared(move |args| method(&model, args))
+    fn verify_regions(&self, op: Op) -> bool {
+        let (shape, verifier) = (self.shape(), self.verifier.get());
+        (!shape.has(Trait::IsolatedFromAbove) || op.verify_isolated())
+            && (!shape.has(Trait::SymbolTable) || op.verify_symbol_table())
+            && verifier.is_none_or(|verifier| passes(op, verifier(op)))
     }
 
-    fn hooks<'a>(self: &Arc<Self>) -> Hooks<'a> {
-        Hooks {
-            verify: self.hook(|model, &op| model.verify(op)),
-            verify_regions: self.hook(|model, &op| model.verify_regions(op)),
-            verify_symbol_uses: self.hook(|model, &SymbolUses(op, tables)| {
-                passes(op, model.check_symbol_uses(op, tables))
-            }),
-            fold: self.hook(|model, fold| model.on_fold(fold)),
-            parse: self.hook(|model, &Parse(parser, op)| model.parse(parser, op)),
-            print: self.hook(|model, &Print(op, printer)| {
-                model
-                    .syntax
-                    .get()
-                    .is_some_and(|syntax| syntax.print(model, op, printer))
-            }),
-            add_defaults: self.hook(|model, attributes: &Sink<'_, NamedAttribute>| {
-                attributes.append(model.defaults());
-                if model.shape().reads_properties {
-                    attributes.append(properties::marker(model.context).as_slice());
-                }
-            }),
-            no_properties_follow: self.hook(|model, _| properties::note_plain_op(model)),
-            accept_properties: self.hook(|model, given: &Properties<'_>| {
-                let accepted = properties::accept(model, given.value);
-                accepted
-                    .inspect_err(|problem| given.message.append(problem.as_bytes()))
-                    .is_ok()
-            }),
+    fn verify_symbol_uses(&self, op: Op, tables: SymbolTables) -> bool {
+        passes(op, self.check_symbol_uses(op, tables))
+    }
+
+    fn fold(&self, op: Op, constants: &[Option<Attribute>]) -> Vec<Folded> {
+        self.fold(op, constants)
+            .inspect_err(|problem| op.emit_error(problem))
+            .unwrap_or_default()
+    }
+
+    fn print(&self, op: Op, printer: OpPrinter) -> bool {
+        self.syntax
+            .get()
+            .is_some_and(|it| it.print(self, op, printer))
+    }
+
+    fn add_defaults(&self, append: impl Fn(&[NamedAttribute])) {
+        append(self.defaults());
+        if self.shape().reads_properties {
+            append(properties::marker(self.context).as_slice());
         }
     }
 
-    fn on_fold(&self, fold: &Fold<'_>) {
-        let verdict = self.fold(fold.op, &fold.constants).map(|folded| {
-            for result in folded {
-                fold.results.append(&[match result {
-                    Folded::Attribute(attribute) => FoldResult(Some(attribute), None),
-                    Folded::Value(value) => FoldResult(None, Some(value)),
-                }]);
-            }
-        });
-        passes(fold.op, verdict);
+    fn no_properties_follow(&self) {
+        properties::note_plain_op(self);
+    }
+
+    fn accept_properties(&self, value: Attribute) -> Result<(), String> {
+        properties::accept(self, value)
     }
 
     fn parse(&self, parser: OpParser, op: ParsedOp) -> bool {

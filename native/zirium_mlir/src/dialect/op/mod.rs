@@ -10,13 +10,13 @@ mod signature;
 mod syntax;
 mod traits;
 
-pub use fold::Folded;
-pub use hooks::{OpParser, OpPrinter, ParsedOp};
+pub use crate::ffi::assembly::{OpParser, OpPrinter, ParsedOp};
+pub use crate::ffi::op_model::Folded;
 pub(super) use signature::Signature;
 
 use super::constraint::Program;
 use super::schema::OpShape;
-use crate::rewrite::PatternSet;
+use crate::ffi::PatternSet;
 use crate::{Attribute, Context, NamedAttribute, Op};
 use std::sync::OnceLock;
 

@@ -85,7 +85,7 @@ pub(super) fn marker(context: Context) -> Option<NamedAttribute> {
 
 /// Keeps the properties of the op that was just created.
 pub(super) fn accept(model: &OpModel, properties: Attribute) -> Result<(), String> {
-    let entries = builtin::as_dictionary(properties).ok_or("expected a dictionary")?;
+    let entries = properties.as_dictionary().ok_or("expected a dictionary")?;
     let inherent = model.signature.inherent_names();
     if let Some(entry) = entries
         .iter()

@@ -52,7 +52,8 @@ impl Segments {
                 "is expected but not provided: it divides the {noun}s among {groups}"
             ))
         })?;
-        let stored = builtin::as_sizes(value)
+        let stored = value
+            .as_sizes()
             .filter(|stored| stored.len() == slots.len())
             .ok_or_else(|| {
                 let (count, groups) = (slots.len(), names(slots));

@@ -2,59 +2,25 @@
 
 use super::signature::{Signature, tuple, types_of};
 use super::{OpModel, Verdict, plain};
+use crate::Op;
+use crate::dialect::listing;
 use crate::dialect::schema::Trait;
-use crate::dialect::{builtin, listing};
-use crate::{Attribute, Op, Type};
-
-entity!(
-    /// `SymbolTableCollection`: MLIR's cache of symbols during one verification.
-    pub SymbolTables
-);
-
-impl SymbolTables {
-    shim! {
-        fn find(self, from: Op, symbol: Attribute) -> Option<Op> = zirium_symbol_tables_find;
-    }
-}
-
-shim! {
-    pub(super) fn are_compatible(left: Type, right: Type) -> bool = zirium_types_are_compatible;
-    fn verify_isolated(op: Op) -> bool = zirium_op_verify_isolated;
-    fn verify_symbol(op: Op) -> bool = zirium_op_verify_symbol;
-    fn verify_symbol_table(op: Op) -> bool = zirium_op_verify_symbol_table;
-    fn emit_error(op: Op, message: &str) = zirium_op_emit_error;
-}
+use crate::ffi::op_model::SymbolTables;
 
 /// Reports a failed verdict as an error of the op.
 pub(super) fn passes(op: Op, verdict: Verdict) -> bool {
     verdict
-        .inspect_err(|problem| emit_error(op, problem))
+        .inspect_err(|problem| op.emit_error(problem))
         .is_ok()
 }
 
 impl OpModel {
-    pub(super) fn verify(&self, op: Op) -> bool {
-        let is_symbol = self.shape().has(Trait::Symbol);
-        passes(op, self.check(op)) && (!is_symbol || verify_symbol(op))
-    }
-
-    /// Runs once the ops inside have been verified.
-    pub(super) fn verify_regions(&self, op: Op) -> bool {
-        let shape = self.shape();
-        (!shape.has(Trait::IsolatedFromAbove) || verify_isolated(op))
-            && (!shape.has(Trait::SymbolTable) || verify_symbol_table(op))
-            && self
-                .verifier
-                .get()
-                .is_none_or(|verifier| passes(op, verifier(op)))
-    }
-
     pub(super) fn check_symbol_uses(&self, op: Op, tables: SymbolTables) -> Verdict {
         for name in &self.shape().symbol_uses {
             let Some(value) = op.attribute(name) else {
                 continue;
             };
-            if !builtin::is_symbol(value) {
+            if !value.is_symbol() {
                 return Err(format!(
                     "attribute '{name}': expected a symbol but got '{value}'"
                 ));
@@ -159,7 +125,7 @@ fn check_same_type(op: Op) -> Verdict {
     let Some((_, _, expected)) = values.next() else {
         return Ok(());
     };
-    match values.find(|&(_, _, found)| found != expected && !are_compatible(found, expected)) {
+    match values.find(|&(_, _, found)| found != expected && !found.is_compatible_with(expected)) {
         None => Ok(()),
         Some((noun, index, found)) => Err(format!(
             "requires the same type for all operands and results; \

@@ -1,15 +1,14 @@
 //! An op's syntax, given by formats. The grammar engine decides what the text is, and MLIR's own
 //! parser and printer then handle each operand, type, attribute and region.
 
-mod assembly;
 mod infer;
 mod parse;
 mod print;
 
 use super::{OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp};
-use crate::builtin::TypeForm;
+
 use crate::dialect::schema::Count;
-use crate::{Attribute, Context, Op, Result, Type, ensure};
+use crate::{Op, Result, ensure};
 use zirium_syntax::format::{Arity, Fields, Format, Grammar};
 
 struct Formats(Grammar);
@@ -48,20 +47,5 @@ impl OpSyntax for Formats {
 
     fn print(&self, model: &OpModel, op: Op, printer: OpPrinter) -> bool {
         print::print(&self.0, model, op, printer).is_some()
-    }
-}
-
-c_api! {
-    fn integer_type(context: Context, width: u32) -> Type = mlirIntegerTypeGet;
-    fn f64_type(context: Context) -> Type = mlirF64TypeGet;
-    fn is_integer(attribute: Attribute) -> bool = mlirAttributeIsAInteger;
-    fn is_boolean(attribute: Attribute) -> bool = mlirAttributeIsABool;
-    fn is_function(ty: Type) -> bool = mlirTypeIsAFunction;
-}
-
-fn function_parts(ty: Type) -> Option<(Vec<Type>, Vec<Type>)> {
-    match TypeForm::of(ty) {
-        TypeForm::Function { inputs, results } => Some((inputs, results)),
-        _ => None,
     }
 }

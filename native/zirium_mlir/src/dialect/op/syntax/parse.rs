@@ -2,12 +2,12 @@
 
 use super::super::segments::by_count;
 use super::super::signature::Types;
-use super::assembly::{Argument, Operand};
 use super::infer::{Group, Groups, covered, infer, slots};
 use super::{OpModel, OpParser, ParsedOp};
 use crate::builtin::TypeForm;
 use crate::dialect::builtin;
 use crate::dialect::schema::{Count, Trait};
+use crate::ffi::assembly::{Argument, Operand};
 use crate::{Attribute, Block, NamedAttribute, Region, Type};
 use smallvec::{SmallVec, smallvec};
 use zirium_syntax::format::{Capture, Format, Grammar, Lookahead, Role, Slot, Style};
@@ -20,7 +20,7 @@ pub fn parse(grammar: &Grammar, model: &OpModel, parser: OpParser, op: ParsedOp)
     let mut limit = FIRST_WINDOW;
     loop {
         let (bytes, repaired) = (parser.window(limit), std::cell::OnceCell::new());
-        let window = str::from_utf8(&bytes);
+        let window = str::from_utf8(bytes);
         let window =
             window.unwrap_or_else(|_| repaired.get_or_init(|| Source::new(bytes.to_vec())).text());
         let mut captures = Vec::with_capacity(16);
@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
             Role::Token if capture.at < self.overrun.0 => {}
             Role::Token => parser.token(&capture.text).then_some(())?,
             Role::Operand(slot) => {
-                parser.operand(true, &mut self.operands).then_some(())?;
+                self.operands.push(parser.operand(true)?);
                 self.places.push(slot);
             }
             Role::Attribute(index) => self.attribute(index, capture, following)?,
@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
             }
             Role::Successor(group) => self.successors.push((group, parser.successor()?)),
             Role::Argument(region) => {
-                parser.operand(false, &mut self.argument.0).then_some(())?;
+                self.argument.0.push(parser.operand(false)?);
                 self.argument.1 = region;
             }
             Role::ArgumentType => {
@@ -199,7 +199,7 @@ impl<'a> Reader<'a> {
     fn ty(&mut self, capture: &Capture) -> Option<Type> {
         match self.overrun {
             (end, _) if capture.at >= end => self.parser.ty(),
-            (_, Some(ty)) if !super::is_function(ty) => Some(ty),
+            (_, Some(ty)) if !ty.is_function() => Some(ty),
             _ => self.type_apart(capture),
         }
     }
@@ -219,7 +219,7 @@ impl<'a> Reader<'a> {
     fn attribute(&mut self, index: usize, capture: &Capture, following: &[Capture]) -> Option<()> {
         let attribute = &self.format.attributes()[index];
         let value = match attribute.style {
-            Style::Flag => builtin::unit(self.model.context),
+            Style::Flag => Attribute::unit(self.model.context),
             Style::SymbolName => self.parser.symbol_name()?,
             Style::Callee => self.parser.attribute(None)?,
             Style::Literal => self.literal(index, capture, following)?,
@@ -266,8 +266,8 @@ impl<'a> Reader<'a> {
     fn default_type(&self, literal: &str) -> Option<Type> {
         let context = self.model.context;
         match next_token(literal.trim_start_matches('-'), 0).kind {
-            Kind::Integer => Some(super::integer_type(context, 64)),
-            Kind::Float => Some(super::f64_type(context)),
+            Kind::Integer => Some(builtin::signless(context, 64)),
+            Kind::Float => Type::float(context, 64),
             Kind::String => Some(Type::none(context)),
             _ => None,
         }

@@ -3,7 +3,7 @@
 use super::super::segments::Sizes;
 use super::super::signature::{Types, types_of};
 use super::infer::{Group, Groups, covered, infer};
-use super::{OpModel, OpPrinter, function_parts, is_function};
+use super::{OpModel, OpPrinter};
 use crate::dialect::builtin;
 use crate::dialect::schema::Trait;
 use crate::{Attribute, NamedAttribute, Op, Region, Type};
@@ -117,14 +117,14 @@ impl Subject<'_> {
                 let value = self.value(&attribute.name)?;
                 match attribute.style {
                     Style::SymbolName => value.as_string().is_some_and(|name| !name.is_empty()),
-                    Style::Callee => builtin::is_symbol(value),
-                    Style::Flag => value == builtin::unit(self.model.context),
+                    Style::Callee => value.is_symbol(),
+                    Style::Flag => value == Attribute::unit(self.model.context),
                     Style::Literal | Style::Signature => true,
                 }
             }
             Piece::Arguments(region) => can_hide_label(self.op.region(region)?),
             Piece::Signature(attribute, region) => {
-                let (inputs, _) = function_parts(self.value(&attribute.name)?.as_type()?)?;
+                let (inputs, _) = self.value(&attribute.name)?.as_type()?.as_function()?;
                 let region = self.op.region(region)?;
                 let entry = region.first_block();
                 can_hide_label(region)
@@ -170,7 +170,7 @@ impl Subject<'_> {
                 );
             }
             Piece::Signature(attribute, region) => {
-                let (inputs, results) = function_parts(self.value(&attribute.name)?.as_type()?)?;
+                let (inputs, results) = self.value(&attribute.name)?.as_type()?.as_function()?;
                 match op.region(region)?.first_block() {
                     Some(entry) => list(printer, entry.arguments(), OpPrinter::argument),
                     None => list(printer, inputs, OpPrinter::ty),
@@ -178,7 +178,7 @@ impl Subject<'_> {
                 printer.text(if results.is_empty() { "" } else { " -> " });
                 match results[..] {
                     [] => {}
-                    [only] if !is_function(only) => printer.ty(only),
+                    [only] if !only.is_function() => printer.ty(only),
                     _ => list(printer, results, OpPrinter::ty),
                 }
             }
@@ -206,16 +206,16 @@ impl Subject<'_> {
         };
         let shows_type = !attribute.is_bound && !self.has_implied_type(value);
         match (value.as_type(), builtin::type_of(value)) {
-            _ if attribute.style == Style::SymbolName || builtin::is_symbol(value) => "@a",
-            (Some(ty), _) if is_function(ty) => "() -> i1",
+            _ if attribute.style == Style::SymbolName || value.is_symbol() => "@a",
+            (Some(ty), _) if ty.is_function() => "() -> i1",
             (Some(_), _) => "i1",
-            _ if super::is_boolean(value) => "true",
+            _ if value.as_bool().is_some() => "true",
             (_, Some(ty)) if shows_type && ty != Type::none(self.model.context) => "0 : i8",
             _ if value.is_string() => "\"a\"",
             (_, Some(_)) => "0",
-            _ if builtin::as_array(value).is_some() => "[]",
-            _ if builtin::as_dictionary(value).is_some() => "{a}",
-            _ if value == builtin::unit(self.model.context) => "unit",
+            _ if value.as_array().is_some() => "[]",
+            _ if value.as_dictionary().is_some() => "{a}",
+            _ if value == Attribute::unit(self.model.context) => "unit",
             // Maps, sets and locations print as aliases, which look like this too.
             _ if !value.to_string().starts_with("array<") => "#a.b",
             _ => "unit",
@@ -224,8 +224,8 @@ impl Subject<'_> {
 
     /// An integer is an `i64` unless it says otherwise. A constant shows its type regardless.
     fn has_implied_type(&self, value: Attribute) -> bool {
-        super::is_integer(value)
-            && builtin::type_of(value) == Some(super::integer_type(self.model.context, 64))
+        value.is_integer()
+            && builtin::type_of(value) == Some(builtin::signless(self.model.context, 64))
             && !self.model.shape().has(Trait::ConstantLike)
     }
 }
@@ -268,7 +268,7 @@ impl View for Subject<'_> {
     }
 
     fn is_function_type(&self, ty: Type) -> bool {
-        is_function(ty)
+        ty.is_function()
     }
 
     fn has_attribute(&self, name: &str) -> bool {

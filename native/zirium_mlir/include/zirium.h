@@ -1,0 +1,689 @@
+// Everything that crosses between Rust and the C++ shim, which forwards what
+// MLIR's C API lacks. The C++ is compiled against this file and the Rust
+// bindings are generated from it, so neither side can disagree with it.
+//
+// A change within a section, which starts with three dashes, recompiles only
+// the files that use that section.
+#pragma once
+
+#include "mlir-c/Diagnostics.h"
+#include "mlir-c/ExecutionEngine.h"
+#include "mlir-c/IR.h"
+#include "mlir-c/Pass.h"
+#include "mlir-c/Rewrite.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// A pointer to something of MLIR's that mlir-c has no type for.
+#define ZIRIUM_HANDLE(Name)                                                    \
+  typedef struct {                                                             \
+    void *ptr;                                                                 \
+  } Name
+
+// Items that are lent for a call, or that live as long as their owner.
+#define ZIRIUM_LIST(Item, List)                                                \
+  typedef struct {                                                             \
+    const Item *items;                                                         \
+    size_t count;                                                              \
+  } List
+
+// A list, and a way to append such lists to one that the caller owns.
+#define ZIRIUM_SINK(Item, List, Sink)                                          \
+  ZIRIUM_LIST(Item, List);                                                     \
+  typedef struct {                                                             \
+    void *list;                                                                \
+    void (*extend)(void *list, List more);                                     \
+  } Sink
+
+// A Rust closure with its result and its arguments. Whoever is given one owns
+// it.
+#define ZIRIUM_CALLBACK(Name, Result, ...)                                     \
+  typedef struct {                                                             \
+    void *data;                                                                \
+    Result (*call)(void *data, ##__VA_ARGS__);                                 \
+    void (*drop)(void *data);                                                  \
+  } Name
+
+ZIRIUM_HANDLE(ZiriumOpName); // OperationName
+
+ZIRIUM_LIST(int32_t, ZiriumInts);
+ZIRIUM_LIST(size_t, ZiriumSizes);
+ZIRIUM_LIST(MlirBlock, ZiriumBlocks);
+ZIRIUM_SINK(char, ZiriumBytes, ZiriumByteSink);
+ZIRIUM_SINK(uint64_t, ZiriumWords, ZiriumWordSink);
+ZIRIUM_SINK(MlirStringRef, ZiriumStrings, ZiriumStringSink);
+ZIRIUM_SINK(MlirOperation, ZiriumOps, ZiriumOpSink);
+ZIRIUM_SINK(MlirRegion, ZiriumRegions, ZiriumRegionSink);
+ZIRIUM_SINK(MlirValue, ZiriumValues, ZiriumValueSink);
+ZIRIUM_SINK(MlirType, ZiriumTypes, ZiriumTypeSink);
+ZIRIUM_SINK(MlirAttribute, ZiriumAttributes, ZiriumAttributeSink);
+ZIRIUM_SINK(MlirNamedAttribute, ZiriumNamedAttributes,
+            ZiriumNamedAttributeSink);
+ZIRIUM_SINK(ZiriumOpName, ZiriumOpNames, ZiriumOpNameSink);
+ZIRIUM_CALLBACK(ZiriumOpTest, bool, MlirOperation);
+
+// --- Contexts, ops, blocks and regions (ir.cpp)
+
+typedef enum ZiriumQuality {
+  ZiriumQualityRegistration,
+  ZiriumQualityTerminator,
+  ZiriumQualityNoTerminator,
+  ZiriumQualityIsolation,
+  ZiriumQualitySymbolTable,
+  ZiriumQualityZeroOperands,
+  ZiriumQualityConstantLike,
+  ZiriumQualityTypeInference,
+  ZiriumQualityMemoryEffects,
+} ZiriumQuality;
+
+typedef struct {
+  ZiriumOpName name;
+  MlirLocation location;
+  ZiriumValues operands;
+  ZiriumTypes results;
+  ZiriumNamedAttributes attributes;
+  ZiriumBlocks successors;
+  size_t regions;
+} ZiriumOpParts;
+
+void zirium_context_dialects(MlirContext context, ZiriumStringSink names);
+bool zirium_context_has_loaded(MlirContext context, MlirStringRef dialect);
+bool zirium_context_allows_unknown_ops(MlirContext context, MlirStringRef name);
+void zirium_context_op_names(MlirContext context, ZiriumOpNameSink names);
+ZiriumOpName zirium_context_registered_op(MlirContext context,
+                                          MlirStringRef name);
+ZiriumOpName zirium_context_any_op(MlirContext context, MlirStringRef name);
+MlirIdentifier zirium_op_name_identifier(ZiriumOpName name);
+bool zirium_op_name_has(ZiriumOpName name, ZiriumQuality quality);
+ZiriumOpName zirium_op_name(MlirOperation op);
+/// Makes no check, and gives the op empty regions.
+MlirOperation zirium_op_create(const ZiriumOpParts *parts);
+bool zirium_op_infer_types(MlirOperation op, ZiriumTypeSink types);
+bool zirium_op_verify_own_invariants(MlirOperation op);
+bool zirium_op_verify_region_invariants(MlirOperation op);
+void zirium_op_attributes(MlirOperation op,
+                          ZiriumNamedAttributeSink attributes);
+MlirAttribute zirium_op_attribute(MlirOperation op, MlirIdentifier name);
+void zirium_op_set_attribute(MlirOperation op, MlirIdentifier name,
+                             MlirAttribute value);
+void zirium_op_remove_attribute(MlirOperation op, MlirIdentifier name);
+MlirOpOperand zirium_op_use(MlirOperation op, size_t index);
+MlirOperation zirium_op_outermost(MlirOperation op);
+MlirOperation zirium_op_previous(MlirOperation op);
+MlirOperation zirium_op_next(MlirOperation op);
+void zirium_op_drop_operand(MlirOperation op, size_t index);
+void zirium_op_drop_successor(MlirOperation op, size_t index);
+void zirium_op_drop_references(MlirOperation op);
+/// Each list holds an original, then what stands for it, and so on.
+MlirOperation zirium_op_clone(MlirOperation op, ZiriumValues values,
+                              ZiriumBlocks blocks, bool withRegions);
+MlirOperation zirium_block_last_op(MlirBlock block);
+MlirBlock zirium_block_next(MlirBlock block);
+void zirium_block_users(MlirBlock block, ZiriumOpSink users);
+void zirium_block_drop_references(MlirBlock block);
+MlirOperation zirium_region_parent(MlirRegion region);
+void zirium_region_drop_references(MlirRegion region);
+void zirium_region_clone_into(MlirRegion region, MlirRegion target);
+void zirium_emit(MlirLocation location, MlirDiagnosticSeverity severity,
+                 MlirStringRef message);
+
+// --- Builtin attributes (builtin.cpp)
+
+MlirAttribute zirium_integer_attr(MlirType type, uint32_t width,
+                                  ZiriumWords words);
+void zirium_integer_attr_words(MlirAttribute attribute, ZiriumWordSink words);
+MlirAttribute zirium_dense_array(MlirType element, int64_t count,
+                                 ZiriumBytes bytes);
+MlirType zirium_dense_array_parts(MlirAttribute attribute,
+                                  ZiriumByteSink bytes);
+bool zirium_dense_elements_bytes(MlirAttribute attribute, ZiriumByteSink bytes);
+void zirium_dense_elements_values(MlirAttribute elements, size_t count,
+                                  ZiriumAttributeSink values);
+MlirType zirium_attribute_type(MlirAttribute attribute);
+
+// --- Parsing (parse.cpp)
+
+bool zirium_parse_into(MlirContext context, MlirStringRef source,
+                       MlirStringRef name, MlirBlock block);
+
+// --- Printing (print.cpp)
+
+typedef struct {
+  bool generic, debug_info, local_scope, skip_regions;
+  /// Custom printers trust their ops, so MLIR verifies first unless this is
+  /// set.
+  bool assume_verified;
+} ZiriumPrintOptions;
+
+void zirium_op_print(MlirOperation op, ZiriumPrintOptions options,
+                     ZiriumByteSink text);
+void zirium_block_print(MlirBlock block, MlirOperation top,
+                        ZiriumPrintOptions options, ZiriumByteSink text);
+void zirium_value_print(MlirValue value, ZiriumPrintOptions options,
+                        ZiriumByteSink text);
+uint32_t zirium_crc32(uint32_t soFar, MlirStringRef bytes);
+/// A negative version asks for the newest, and no producer for MLIR's own.
+bool zirium_op_write_bytecode(MlirOperation op, int64_t version,
+                              MlirStringRef producer, ZiriumByteSink out);
+
+// --- Documents (text.cpp)
+
+/// No dialect of this name may be loaded.
+void zirium_load_opaque_dialect(MlirContext context, MlirStringRef name);
+bool zirium_op_dominates(MlirOperation first, MlirOperation second);
+bool zirium_value_dominates(MlirValue value, MlirOperation op);
+
+// --- Snapshots (snapshot.cpp)
+
+/// What an op holds that is not IR.
+typedef struct {
+  ZiriumOpName name;
+  MlirLocation location;
+  MlirAttribute attributes;
+  void *properties;
+} ZiriumHusk;
+
+ZiriumHusk zirium_husk_take(MlirOperation op);
+void zirium_husk_free(ZiriumHusk husk);
+void zirium_husk_apply(ZiriumHusk husk, MlirOperation op);
+
+// --- Rewriters. A null `before` stands for the end (rewriter.cpp)
+
+void zirium_rewriter_insert_op(MlirRewriterBase rewriter, MlirOperation op,
+                               MlirBlock block, MlirOperation before);
+void zirium_rewriter_move_op(MlirRewriterBase rewriter, MlirOperation op,
+                             MlirBlock block, MlirOperation before);
+void zirium_rewriter_announce_op(MlirRewriterBase rewriter, MlirOperation op);
+void zirium_rewriter_announce_block(MlirRewriterBase rewriter, MlirBlock block);
+void zirium_region_link_block(MlirRegion region, MlirBlock block,
+                              MlirBlock before);
+void zirium_rewriter_move_block(MlirRewriterBase rewriter, MlirBlock block,
+                                MlirRegion region, MlirBlock before);
+void zirium_rewriter_inline_block(MlirRewriterBase rewriter, MlirBlock source,
+                                  MlirBlock block, MlirOperation before,
+                                  ZiriumValues arguments);
+
+// --- An op's custom syntax. A parser step that fails has reported why
+// (op_syntax.cpp)
+
+ZIRIUM_HANDLE(ZiriumParser);   // OpAsmParser
+ZIRIUM_HANDLE(ZiriumParsedOp); // OperationState
+ZIRIUM_HANDLE(ZiriumPrinter);  // OpAsmPrinter
+
+/// A name such as `%0#1`, before it is resolved.
+typedef struct {
+  const char *place;
+  MlirStringRef name;
+  unsigned number;
+} ZiriumOperand;
+ZIRIUM_LIST(ZiriumOperand, ZiriumOperands);
+
+typedef struct {
+  ZiriumOperand name;
+  MlirType ty;
+  MlirLocation location;
+} ZiriumArgument;
+ZIRIUM_LIST(ZiriumArgument, ZiriumArguments);
+
+MlirStringRef zirium_parser_window(ZiriumParser parser, size_t limit);
+size_t zirium_parser_offset(ZiriumParser parser);
+size_t zirium_parser_result_count(ZiriumParser parser);
+void zirium_parser_error_at(ZiriumParser parser, size_t offset,
+                            MlirStringRef message);
+bool zirium_parser_token(ZiriumParser parser, MlirStringRef token);
+bool zirium_parser_operand(ZiriumParser parser, bool isUse, ZiriumOperand *out);
+MlirType zirium_parser_type(ZiriumParser parser);
+MlirType zirium_parser_type_apart(ZiriumParser parser, MlirStringRef text);
+MlirAttribute zirium_parser_attribute(ZiriumParser parser, MlirType type);
+MlirAttribute zirium_parser_symbol_name(ZiriumParser parser);
+bool zirium_parser_dictionary(ZiriumParser parser,
+                              ZiriumNamedAttributeSink out);
+MlirLocation zirium_parser_location(ZiriumParser parser);
+MlirBlock zirium_parser_successor(ZiriumParser parser);
+bool zirium_parser_region(ZiriumParser parser, MlirRegion region,
+                          ZiriumArguments arguments, bool isIsolated);
+MlirRegion zirium_parsed_op_add_region(ZiriumParsedOp state);
+bool zirium_parser_finish(ZiriumParser parser, ZiriumParsedOp op,
+                          ZiriumOperands operands, ZiriumTypes operandTypes,
+                          ZiriumTypes results, ZiriumNamedAttributes attributes,
+                          ZiriumBlocks successors);
+void zirium_printer_text(ZiriumPrinter printer, MlirStringRef text);
+void zirium_printer_operand(ZiriumPrinter printer, MlirValue value);
+void zirium_printer_type(ZiriumPrinter printer, MlirType type);
+void zirium_printer_attribute(ZiriumPrinter printer, MlirAttribute attribute,
+                              bool withType);
+void zirium_printer_symbol_name(ZiriumPrinter printer, MlirStringRef name);
+void zirium_printer_dictionary(ZiriumPrinter printer,
+                               ZiriumNamedAttributes entries);
+void zirium_printer_successor(ZiriumPrinter printer, MlirBlock block);
+void zirium_printer_argument(ZiriumPrinter printer, MlirValue argument);
+void zirium_printer_region(ZiriumPrinter printer, MlirRegion region,
+                           bool withArguments);
+
+// --- Run-time dialects, and their types and attributes (dialect.cpp)
+
+ZIRIUM_HANDLE(ZiriumDraft);
+ZIRIUM_HANDLE(ZiriumElement); // DynamicTypeDefinition or DynamicAttrDefinition
+
+/// A Rust value that the shim keeps, and hands back.
+typedef struct {
+  void *data;
+  void (*drop)(void *data);
+} ZiriumModel;
+
+ZIRIUM_CALLBACK(ZiriumExplainName, void, MlirStringRef name, bool isType,
+                ZiriumByteSink message);
+ZIRIUM_CALLBACK(ZiriumMakeConstant, MlirOperation, MlirAttribute, MlirType,
+                MlirLocation);
+ZIRIUM_CALLBACK(ZiriumAddPatterns, void, MlirRewritePatternSet);
+ZIRIUM_CALLBACK(ZiriumCheckParameters, bool, ZiriumAttributes,
+                ZiriumByteSink message);
+
+typedef struct {
+  ZiriumModel model;
+  ZiriumExplainName explain;
+  ZiriumMakeConstant materialize;
+  ZiriumAddPatterns add_patterns;
+} ZiriumDialectHooks;
+
+/// The context does not know a draft until it is registered.
+ZiriumDraft zirium_dialect_draft(MlirContext context, MlirStringRef name);
+void zirium_dialect_discard(ZiriumDraft draft);
+ZiriumElement zirium_dialect_draft_element(ZiriumDraft draft,
+                                           MlirStringRef name, bool isType);
+void zirium_dialect_register(ZiriumDraft draft, ZiriumDialectHooks hooks);
+const void *zirium_dialect_model(MlirContext context, MlirStringRef name);
+MlirTypeID zirium_element_id(ZiriumElement definition, bool isType);
+void zirium_element_set_verifier(ZiriumElement definition, bool isType,
+                                 ZiriumCheckParameters check);
+MlirType zirium_element_type(ZiriumElement definition,
+                             ZiriumAttributes parameters);
+MlirAttribute zirium_element_attribute(ZiriumElement definition,
+                                       ZiriumAttributes parameters);
+ZiriumAttributes zirium_element_type_parameters(MlirType type);
+ZiriumAttributes zirium_element_attribute_parameters(MlirAttribute attribute);
+MlirTypeID zirium_base_id(MlirContext context, MlirStringRef name, bool isType);
+bool zirium_attribute_holds_opaque(MlirAttribute attribute);
+ZiriumAttributes zirium_array_items(MlirAttribute array);
+ZiriumInts zirium_dense_i32_items(MlirAttribute array);
+bool zirium_types_are_compatible(MlirType left, MlirType right);
+
+// --- Run-time ops (op_model.cpp)
+
+ZIRIUM_HANDLE(ZiriumSymbolTables); // SymbolTableCollection
+
+typedef enum ZiriumTrait {
+  ZiriumTraitTerminator,
+  ZiriumTraitIsolatedFromAbove,
+  ZiriumTraitNoTerminator,
+  ZiriumTraitPure,
+  ZiriumTraitRecursivelyPure,
+  ZiriumTraitCommutative,
+  ZiriumTraitSameOperandsAndResultType,
+  ZiriumTraitSingleBlock,
+  ZiriumTraitConstantLike,
+  ZiriumTraitReturnLike,
+  ZiriumTraitSymbol,
+  ZiriumTraitSymbolTable,
+  ZiriumTraitGraphRegion,
+} ZiriumTrait;
+
+ZIRIUM_LIST(ZiriumTrait, ZiriumTraits);
+
+/// One of the two is null.
+typedef struct {
+  MlirAttribute attribute;
+  MlirValue value;
+} ZiriumFolded;
+ZIRIUM_SINK(ZiriumFolded, ZiriumFoldeds, ZiriumFoldedSink);
+
+/// The types of an op's operands, and then of its results.
+typedef struct {
+  size_t operands, results;
+  MlirType all[12];
+} ZiriumPlainTypes;
+
+ZIRIUM_CALLBACK(ZiriumVerifySymbolUses, bool, MlirOperation,
+                ZiriumSymbolTables);
+ZIRIUM_CALLBACK(ZiriumFold, void, MlirOperation, ZiriumAttributes constants,
+                ZiriumFoldedSink);
+ZIRIUM_CALLBACK(ZiriumParseOp, bool, ZiriumParser, ZiriumParsedOp);
+ZIRIUM_CALLBACK(ZiriumPrintOp, bool, MlirOperation, ZiriumPrinter);
+ZIRIUM_CALLBACK(ZiriumAddDefaults, void, ZiriumNamedAttributeSink);
+ZIRIUM_CALLBACK(ZiriumNotice, void);
+ZIRIUM_CALLBACK(ZiriumAcceptProperties, bool, MlirAttribute,
+                ZiriumByteSink message);
+
+typedef struct {
+  ZiriumModel model;
+  ZiriumOpTest verify, verify_regions;
+  ZiriumVerifySymbolUses verify_symbol_uses;
+  ZiriumFold fold;
+  ZiriumParseOp parse;
+  ZiriumPrintOp print;
+  ZiriumAddDefaults add_defaults;
+  ZiriumNotice no_properties_follow;
+  ZiriumAcceptProperties accept_properties;
+} ZiriumOpHooks;
+
+void zirium_op_model_register(MlirContext context, MlirStringRef dialect,
+                              MlirStringRef name, ZiriumStrings attributes,
+                              ZiriumTraits traits, bool usesSymbols,
+                              bool readsProperties, ZiriumOpHooks hooks);
+const void *zirium_op_model(ZiriumOpName name);
+/// False if the types do not fit, or the op has regions or successors.
+bool zirium_op_plain_types(MlirOperation op, ZiriumPlainTypes *types);
+void zirium_op_emit_error(MlirOperation op, MlirStringRef message);
+void zirium_parser_emit_error(ZiriumParser parser, MlirStringRef message);
+bool zirium_op_verify_isolated(MlirOperation op);
+bool zirium_op_verify_symbol(MlirOperation op);
+bool zirium_op_verify_symbol_table(MlirOperation op);
+MlirOperation zirium_symbol_tables_find(ZiriumSymbolTables tables,
+                                        MlirOperation from,
+                                        MlirAttribute symbol);
+void zirium_op_branching_regions(MlirOperation root, ZiriumRegionSink found);
+void zirium_op_find(MlirOperation root, ZiriumOpNames names,
+                    ZiriumOpSink found);
+
+// --- Op interfaces (interfaces.cpp)
+
+ZIRIUM_HANDLE(ZiriumTransformState);
+ZIRIUM_HANDLE(ZiriumTransformResults);
+
+typedef enum ZiriumInterface {
+  ZiriumInterfaceMemoryEffects,
+  ZiriumInterfaceConditionallySpeculatable,
+  ZiriumInterfaceTransformOp,
+  ZiriumInterfacePatternDescriptor,
+} ZiriumInterface;
+
+typedef enum ZiriumEffectKind {
+  ZiriumEffectKindAllocate,
+  ZiriumEffectKindFree,
+  ZiriumEffectKindRead,
+  ZiriumEffectKindWrite,
+} ZiriumEffectKind;
+
+typedef enum ZiriumResource {
+  ZiriumResourceDefault,
+  ZiriumResourceAutomaticAllocationScope,
+  ZiriumResourceTransformMapping,
+  ZiriumResourcePayloadIr,
+} ZiriumResource;
+
+typedef enum ZiriumSpeculatability {
+  ZiriumSpeculatabilityNever,
+  ZiriumSpeculatabilityAlways,
+  ZiriumSpeculatabilityRecursively,
+} ZiriumSpeculatability;
+
+typedef enum ZiriumOutcome {
+  ZiriumOutcomeDefinite,
+  ZiriumOutcomeSilenceable,
+  ZiriumOutcomeSuccess,
+} ZiriumOutcome;
+
+typedef enum ZiriumHandleKind {
+  ZiriumHandleKindNone,
+  ZiriumHandleKindOps,
+  ZiriumHandleKindValues,
+  ZiriumHandleKindParams,
+} ZiriumHandleKind;
+
+/// At most one of `operand`, `value` and `symbol` is not null.
+typedef struct {
+  ZiriumEffectKind kind;
+  ZiriumResource resource;
+  bool on_full_region;
+  int32_t stage;
+  MlirOpOperand operand;
+  MlirValue value;
+  MlirAttribute symbol, parameters;
+} ZiriumEffect;
+ZIRIUM_SINK(ZiriumEffect, ZiriumEffects, ZiriumEffectSink);
+
+ZIRIUM_CALLBACK(ZiriumListEffects, bool, MlirOperation, ZiriumEffectSink);
+ZIRIUM_CALLBACK(ZiriumSpeculate, ZiriumSpeculatability, MlirOperation);
+ZIRIUM_CALLBACK(ZiriumApplyTransform, ZiriumOutcome, MlirOperation,
+                MlirRewriterBase, ZiriumTransformResults, ZiriumTransformState);
+ZIRIUM_CALLBACK(ZiriumPopulate, void, MlirOperation, MlirRewritePatternSet,
+                ZiriumTransformState nullable);
+ZIRIUM_CALLBACK(ZiriumOnContext, void, MlirContext);
+
+void zirium_attach_memory_effects(ZiriumOpName name, ZiriumListEffects query);
+void zirium_attach_speculatability(ZiriumOpName name, ZiriumSpeculate query);
+ZiriumSpeculatability zirium_op_speculatability(MlirOperation op);
+void zirium_attach_transform_op(ZiriumOpName name, ZiriumApplyTransform apply,
+                                ZiriumOpTest allowsRepeated);
+void zirium_attach_pattern_descriptor(ZiriumOpName name,
+                                      ZiriumPopulate populate);
+MlirTypeID zirium_interface_id(ZiriumInterface which);
+void zirium_on_transform_dialect(MlirContext context, ZiriumOnContext run);
+ZiriumHandleKind zirium_transform_handle_kind(MlirType type);
+MlirOperation zirium_transform_payload_root(ZiriumTransformState state);
+void zirium_transform_ops(ZiriumTransformState state, MlirValue handle,
+                          ZiriumOpSink ops);
+void zirium_transform_values(ZiriumTransformState state, MlirValue handle,
+                             ZiriumValueSink values);
+void zirium_transform_params(ZiriumTransformState state, MlirValue handle,
+                             ZiriumAttributeSink params);
+void zirium_transform_set_ops(ZiriumTransformResults results, MlirValue result,
+                              ZiriumOps ops);
+void zirium_transform_set_values(ZiriumTransformResults results,
+                                 MlirValue result, ZiriumValues values);
+void zirium_transform_set_params(ZiriumTransformResults results,
+                                 MlirValue result, ZiriumAttributes params);
+
+// --- IRDL (irdl.cpp)
+
+bool zirium_irdl_to_cpp(ZiriumOps dialects, ZiriumByteSink code);
+
+// --- Rewrite patterns (patterns.cpp)
+
+/// An op that a PDL constraint was given `itself`, or that defines a value
+/// which it was given.
+typedef struct {
+  MlirOperation op;
+  bool itself;
+} ZiriumMention;
+ZIRIUM_LIST(ZiriumMention, ZiriumMentions);
+
+ZIRIUM_CALLBACK(ZiriumRewrite, bool, MlirOperation, MlirRewriterBase);
+ZIRIUM_CALLBACK(ZiriumPermit, bool, MlirRewriterBase, ZiriumMentions);
+ZIRIUM_CALLBACK(ZiriumFits, bool, MlirOperation replaced, size_t values);
+ZIRIUM_CALLBACK(ZiriumReview, void, MlirOperation around, MlirRewriterBase,
+                ZiriumOps touched);
+
+/// An empty root matches any op, also while the pattern is at work on another.
+void zirium_patterns_add(MlirRewritePatternSet set, MlirStringRef root,
+                         unsigned benefit, MlirIdentifier name,
+                         ZiriumRewrite rewrite);
+/// These take the module, and register `permit` as the constraint `name`.
+/// `fits` is the rewrite of that name, which is given an op and its
+/// replacements.
+void zirium_patterns_add_pdl(MlirRewritePatternSet set, MlirOperation module,
+                             MlirStringRef name, ZiriumPermit permit,
+                             ZiriumFits fits);
+void zirium_patterns_add_reviewed_pdl(MlirRewritePatternSet set,
+                                      MlirOperation module, MlirStringRef name,
+                                      ZiriumPermit permit, ZiriumReview review);
+
+// --- Dialect conversion (conversion.cpp)
+
+ZIRIUM_HANDLE(ZiriumConverter); // TypeConverter
+ZIRIUM_LIST(ZiriumValues, ZiriumValueLists);
+
+typedef enum ZiriumFolding {
+  ZiriumFoldingNever,
+  ZiriumFoldingBeforePatterns,
+  ZiriumFoldingAfterPatterns,
+} ZiriumFolding;
+
+typedef enum ZiriumLegality {
+  ZiriumLegalityNoOpinion,
+  ZiriumLegalityLegal,
+  ZiriumLegalityIllegal,
+} ZiriumLegality;
+
+ZIRIUM_CALLBACK(ZiriumConvertType, bool, MlirType, ZiriumTypeSink);
+ZIRIUM_CALLBACK(ZiriumMaterialize, void, MlirRewriterBase, ZiriumTypes,
+                ZiriumValues inputs, MlirLocation, MlirType original,
+                ZiriumValueSink outputs);
+// `counts` says how many of `operands` stand for each original one.
+ZIRIUM_CALLBACK(ZiriumConvertOp, bool, MlirOperation, MlirRewriterBase,
+                ZiriumValues operands, ZiriumSizes counts);
+ZIRIUM_CALLBACK(ZiriumJudge, ZiriumLegality, MlirOperation);
+// The op is null when the pattern's attempt ends.
+ZIRIUM_CALLBACK(ZiriumObserve, void, const void *pattern, MlirStringRef name,
+                MlirOperation, bool succeeded);
+
+typedef struct {
+  bool full, rollback, build_materializations;
+  ZiriumFolding folding;
+  ZiriumOpNames recursive_ops;
+  ZiriumJudge legality;
+  ZiriumOpTest is_recursively_legal;
+  ZiriumObserve observe;
+} ZiriumDriver;
+
+ZiriumConverter zirium_converter_create(ZiriumConvertType convert,
+                                        ZiriumMaterialize source,
+                                        ZiriumMaterialize target);
+void zirium_converter_destroy(ZiriumConverter converter);
+bool zirium_converter_convert(ZiriumConverter converter, MlirType type,
+                              ZiriumTypeSink converted);
+void zirium_patterns_add_conversion(MlirRewritePatternSet set,
+                                    ZiriumConverter converter,
+                                    MlirStringRef root, unsigned benefit,
+                                    MlirIdentifier name,
+                                    ZiriumConvertOp rewrite);
+bool zirium_conversion_apply(MlirRewritePatternSet set, ZiriumOps ops,
+                             ZiriumDriver driver);
+bool zirium_conversion_legalize(MlirRewriterBase rewriter, MlirOperation op);
+void zirium_conversion_remap(MlirRewriterBase rewriter, MlirValue value,
+                             ZiriumValueSink current);
+void zirium_conversion_replace(MlirRewriterBase rewriter, MlirOperation op,
+                               ZiriumValueLists values);
+/// Gives the block that replaces `block`, or null if a type does not convert.
+MlirBlock zirium_conversion_retype_block(MlirRewriterBase rewriter,
+                                         ZiriumConverter converter,
+                                         MlirBlock block);
+
+// --- Upstream's structural conversions (structural.cpp)
+
+void zirium_patterns_add_func(MlirRewritePatternSet set,
+                              ZiriumConverter converter);
+void zirium_patterns_add_cf(MlirRewritePatternSet set,
+                            ZiriumConverter converter);
+void zirium_patterns_add_scf(MlirRewritePatternSet set,
+                             ZiriumConverter converter);
+
+// --- Passes (passes.cpp)
+
+ZIRIUM_LIST(MlirPassManager, ZiriumPassManagers);
+ZIRIUM_CALLBACK(ZiriumShouldDump, bool, MlirStringRef pass, bool after);
+
+typedef struct {
+  bool verify, timing, print, print_module_scope, print_only_on_change,
+      print_only_on_failure, print_generic, print_debug_info;
+} ZiriumRunOptions;
+
+MlirOpPassManager zirium_passes_nest(MlirOpPassManager manager,
+                                     MlirStringRef anchor);
+bool zirium_passes_parse(MlirOpPassManager manager, MlirStringRef text,
+                         ZiriumByteSink error);
+/// Writes nothing unless the flag is that of one pass, for one kind of op.
+void zirium_pass_anchor(MlirStringRef flag, ZiriumByteSink anchor);
+void zirium_passes_add_callback(MlirOpPassManager manager, MlirStringRef name,
+                                MlirStringRef anchor, ZiriumOpTest run);
+/// Leaves instrumentation that refers to this frame: run a manager only once.
+bool zirium_passes_run(ZiriumPassManagers roots, MlirOperation op,
+                       ZiriumRunOptions options, ZiriumShouldDump question,
+                       ZiriumByteSink dumps, ZiriumByteSink timing);
+
+// --- Plugins (plugins.cpp)
+
+/// The last three mean something only if the two versions agree.
+typedef struct {
+  uint32_t api_version, our_api_version;
+  const char *name, *version;
+  void *enlist;
+} ZiriumPluginInfo;
+
+void zirium_registry_names(MlirDialectRegistry registry,
+                           ZiriumStringSink names);
+/// Loads the dialect, since a registry does not show its identities.
+MlirTypeID zirium_dialect_identity(MlirContext context, MlirStringRef name);
+bool zirium_pass_is_registered(MlirStringRef flag);
+/// Calls a plugin's entry point.
+ZiriumPluginInfo zirium_plugin_info(void *entry, bool forDialects);
+/// The registry is null for a pass plugin.
+void zirium_plugin_enlist(void *enlist, MlirDialectRegistry registry);
+
+// --- Code generation (execution.cpp)
+
+bool zirium_load_library(MlirStringRef path, ZiriumByteSink error);
+MlirExecutionEngine zirium_jit_create(MlirOperation module, uint32_t optLevel,
+                                      ZiriumStrings libraries,
+                                      ZiriumByteSink error);
+void *zirium_jit_lookup(MlirExecutionEngine engine, MlirStringRef symbol,
+                        ZiriumByteSink error);
+/// Level 0 gives the translation as it is.
+bool zirium_export(MlirOperation module, uint32_t optLevel, bool object,
+                   ZiriumByteSink output, ZiriumByteSink error);
+
+// --- The thread pool (threads.cpp)
+
+ZIRIUM_HANDLE(ZiriumTask);
+ZIRIUM_HANDLE(ZiriumTaskGroup);
+ZIRIUM_CALLBACK(ZiriumEnqueue, void, ZiriumTask, ZiriumTaskGroup);
+ZIRIUM_CALLBACK(ZiriumFinish, void, ZiriumTaskGroup);
+
+MlirLlvmThreadPool zirium_pool_create(ZiriumEnqueue enqueue,
+                                      ZiriumFinish finish, unsigned size);
+void zirium_task_run(ZiriumTask task);
+
+// --- Actions, and the parts of types and attributes (watch.cpp)
+
+ZIRIUM_HANDLE(ZiriumStep);
+// `pass` is empty unless the action is a pass.
+ZIRIUM_CALLBACK(ZiriumOnAction, void, MlirStringRef tag, MlirStringRef pass,
+                MlirOperation, ZiriumStep);
+
+void zirium_handle_actions(MlirContext context, ZiriumOnAction handler);
+void zirium_step_run(ZiriumStep step);
+void zirium_type_parts(MlirType type, ZiriumAttributeSink attributes,
+                       ZiriumTypeSink types);
+void zirium_attribute_parts(MlirAttribute attribute,
+                            ZiriumAttributeSink attributes,
+                            ZiriumTypeSink types);
+
+// --- Crashes (crash.cpp)
+
+/// An address in the code, and where its function starts.
+typedef struct {
+  uintptr_t address, function;
+} ZiriumFrame;
+
+/// The innermost frames, innermost first.
+typedef struct {
+  /// While this is set frames are left out, up to the one that a signal
+  /// interrupted.
+  bool in_handler;
+  size_t count;
+  ZiriumFrame frames[48];
+} ZiriumTrace;
+
+/// False if `zirium_land` was called with what this wrote to `place`. Rust
+/// cannot call a function that returns twice.
+bool zirium_attempt(void **place, void (*work)(void *), void *data);
+void zirium_land(void *place);
+/// Fills an empty trace, without allocating.
+void zirium_backtrace(ZiriumTrace *trace);
+void zirium_demangle(MlirStringRef symbol, ZiriumByteSink name);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,152 @@
+//! Sets of rewrite patterns, and the greedy driver.
+
+use super::*;
+
+/// A set that is destroyed when dropped.
+pub struct OwnedPatterns(PatternSet);
+
+#[derive(Clone, Copy)]
+pub struct Match {
+    pub op: Op,
+    pub rewriter: Rewriter,
+}
+
+#[derive(Clone, Copy)]
+pub struct GreedyOptions {
+    /// This and `max_rewrites` are -1 for no limit.
+    pub max_iterations: i64,
+    pub max_rewrites: i64,
+    pub top_down: bool,
+    pub fold: bool,
+    pub cse_constants: bool,
+}
+
+/// An op that a PDL pattern is about to remove, or one of whose results it is about to use.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Mention(ZiriumMention);
+
+// SAFETY: it is transparent.
+unsafe impl Twin for Mention {
+    type C = ZiriumMention;
+}
+
+list!(Mention, ZiriumMentions);
+
+impl Mention {
+    pub fn op(self) -> Option<Op> {
+        // SAFETY: the op is live while the pattern matches.
+        unsafe { self.0.op.rust() }
+    }
+
+    pub fn is_removed(self) -> bool {
+        self.0.itself
+    }
+}
+
+impl OwnedPatterns {
+    pub fn new(context: Context) -> Self {
+        // SAFETY: the context is live.
+        Self(unsafe { mlirRewritePatternSetCreate(context.c()).rust() })
+    }
+
+    pub fn get(&self) -> PatternSet {
+        self.0
+    }
+
+    /// `root` must verify, and be isolated from above. False if the rewrites did not converge.
+    pub(crate) fn drive_greedily(self, root: Op, options: &GreedyOptions) -> bool {
+        let config = melior::GreedyRewriteDriverConfig::new();
+        config.set_max_iterations(options.max_iterations);
+        config.set_max_num_rewrites(options.max_rewrites);
+        config.set_use_top_down_traversal(options.top_down);
+        config.enable_folding(options.fold);
+        config.enable_constant_cse(options.cse_constants);
+        // SAFETY: freezing leaves the set empty, and the frozen one is destroyed after its one use.
+        unsafe {
+            let frozen = mlirFreezeRewritePattern(self.0.c());
+            let result = mlirApplyPatternsAndFoldGreedilyWithOp(root.c(), frozen, config.to_raw());
+            mlirFrozenRewritePatternSetDestroy(frozen);
+            result.value != 0
+        }
+    }
+}
+
+impl Drop for OwnedPatterns {
+    fn drop(&mut self) {
+        // SAFETY: this is the set's one owner.
+        unsafe { mlirRewritePatternSetDestroy(self.0.c()) }
+    }
+}
+
+/// The set must be applied on one thread. Those for PDL take the module, whose patterns must
+/// verify, and give the native constraint `name` the meaning of `permit`.
+impl PatternSet {
+    /// An empty root matches any op.
+    pub(crate) fn push(
+        self,
+        root: &str,
+        benefit: u32,
+        name: Identifier,
+        rewrite: impl Fn(&Match) -> bool + 'static,
+    ) {
+        // SAFETY: the closure borrows nothing, and its arguments last for the call.
+        unsafe {
+            let rewrite = callback!(ZiriumRewrite, move |op, rewriter| rewrite(&Match {
+                op: op.rust(),
+                rewriter: rewriter.rust()
+            }));
+            zirium_patterns_add(self.c(), root.c(), benefit, name.c(), rewrite);
+        }
+    }
+
+    /// The native rewrite `name` asks `fits` whether an op may be replaced with so many values.
+    pub(crate) fn push_pdl(
+        self,
+        module: Op,
+        name: &str,
+        permit: impl Fn(Rewriter, &[Mention]) -> bool + 'static,
+        fits: impl Fn(Op, usize) -> bool + 'static,
+    ) {
+        // SAFETY: the closures borrow nothing, and their arguments last for the call.
+        unsafe {
+            let fits = callback!(ZiriumFits, move |op, values| fits(op.rust(), values));
+            zirium_patterns_add_pdl(self.c(), module.c(), name.c(), permission(permit), fits);
+        }
+    }
+
+    /// After each rewrite, `review` gets the op around it and the ops that it touched.
+    pub(crate) fn push_reviewed_pdl(
+        self,
+        module: Op,
+        name: &str,
+        permit: impl Fn(Rewriter, &[Mention]) -> bool + 'static,
+        review: impl Fn(Op, Rewriter, &[Op]) + 'static,
+    ) {
+        // SAFETY: the closures borrow nothing, and their arguments last for the call.
+        unsafe {
+            let review = callback!(ZiriumReview, move |around, rewriter, touched| review(
+                around.rust(),
+                rewriter.rust(),
+                touched.rust()
+            ));
+            zirium_patterns_add_reviewed_pdl(
+                self.c(),
+                module.c(),
+                name.c(),
+                permission(permit),
+                review,
+            );
+        }
+    }
+}
+
+fn permission(permit: impl Fn(Rewriter, &[Mention]) -> bool + 'static) -> ZiriumPermit {
+    // SAFETY: the arguments last for the call.
+    unsafe {
+        callback!(ZiriumPermit, move |rewriter, all| permit(
+            rewriter.rust(),
+            all.rust()
+        ))
+    }
+}

@@ -1,0 +1,95 @@
+//! Values and their uses.
+
+use super::*;
+use melior::ir::ValueLike;
+use std::iter::successors;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Definition {
+    Result(Op, usize),
+    Argument(Block, usize),
+}
+
+impl Value {
+    pub fn context(self) -> Context {
+        self.melior().context().ours()
+    }
+
+    pub fn ty(self) -> Type {
+        self.melior().r#type().ours()
+    }
+
+    pub fn set_type(self, ty: Type) {
+        self.melior().set_type(ty.melior());
+    }
+
+    pub fn location(self) -> Location {
+        self.melior().location().ours()
+    }
+
+    pub fn is_result(self) -> bool {
+        self.melior().is_operation_result()
+    }
+
+    pub fn defining_op(self) -> Option<Op> {
+        // SAFETY: the value is a result.
+        self.is_result()
+            .then(|| unsafe { mlirOpResultGetOwner(self.c()).rust() })
+    }
+
+    pub fn definition(self) -> Definition {
+        let it = self.c();
+        // SAFETY: a value that is no result is a block argument.
+        unsafe {
+            match self.defining_op() {
+                Some(op) => Definition::Result(op, mlirOpResultGetResultNumber(it).rust()),
+                None => Definition::Argument(
+                    mlirBlockArgumentGetOwner(it).rust(),
+                    mlirBlockArgumentGetArgNumber(it).rust(),
+                ),
+            }
+        }
+    }
+
+    pub fn first_use(self) -> Option<OpOperand> {
+        // SAFETY: the value is live.
+        unsafe { mlirValueGetFirstUse(self.c()).rust() }
+    }
+
+    pub fn uses(self) -> impl Iterator<Item = OpOperand> {
+        successors(self.first_use(), |operand| operand.next_use())
+    }
+
+    /// An op appears once for each of its uses.
+    pub fn users(self) -> impl Iterator<Item = Op> {
+        self.uses().map(OpOperand::owner)
+    }
+
+    /// Both must be in blocks of one tree.
+    pub(crate) fn dominates(self, op: Op) -> bool {
+        // SAFETY: both are live, and in blocks.
+        unsafe { zirium_value_dominates(self.c(), op.c()) }
+    }
+}
+
+impl OpOperand {
+    pub fn owner(self) -> Op {
+        // SAFETY: the use is live.
+        unsafe { mlirOpOperandGetOwner(self.c()).rust() }
+    }
+
+    pub fn value(self) -> Option<Value> {
+        // SAFETY: the use is live.
+        unsafe { mlirOpOperandGetValue(self.c()).rust() }
+    }
+
+    pub fn index(self) -> usize {
+        // SAFETY: the use is live.
+        unsafe { mlirOpOperandGetOperandNumber(self.c()) as usize }
+    }
+
+    fn next_use(self) -> Option<OpOperand> {
+        // SAFETY: the use is live.
+        unsafe { mlirOpOperandGetNextUse(self.c()).rust() }
+    }
+}
