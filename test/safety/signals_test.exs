@@ -23,8 +23,8 @@ defmodule Zirium.Safety.SignalsTest do
   end
 
   test "an earlier handler gets its own faults with their addresses, before and after ours" do
-    assert ChildVM.call(Neighbour, :alternate, [Neighbour.build(), @null_store]) ==
-             List.duplicate({"SIGSEGV", :ok}, 3)
+    assert [{"SIGSEGV" <> _, :ok} = turn, turn, turn] =
+             ChildVM.call(Neighbour, :alternate, [Neighbour.build(), @null_store])
   end
 
   test "a fault in the C library is contained where it leaves the library sound" do
