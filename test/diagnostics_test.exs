@@ -107,6 +107,22 @@ defmodule Zirium.DiagnosticsTest do
     end
 
     @tag :tmp_dir
+    test "keeps the log out of its output", %{tmp_dir: dir} do
+      script =
+        put(dir, "raising.exs", """
+        defmodule Raising do
+          use Beaver.Slang, name: "raising"
+          defop one(), results: [Type.i32()], fold: fn _op, _constants -> raise "no luck" end
+        end
+        """)
+
+      source = String.replace(@misfolding, "noisy", "raising")
+      task = ~w(mix zirium.opt --dialect Raising --canonicalize -r) ++ [script]
+      assert {1, "", errors} = command(dir, task, source)
+      assert errors =~ ~r/^error: .*no luck\n.*raising.exs:3/m
+    end
+
+    @tag :tmp_dir
     test "fails on output that does not verify, in any form", %{tmp_dir: dir} do
       plan = "--plan=#{inspect(Noisy)}.breaking"
 

@@ -11,11 +11,23 @@ defmodule Mix.Zirium.CLI do
   @doc "Runs a task's work. A mistake of the user's fails without a stack trace, and so does a signal."
   @spec run((() -> result)) :: result when result: var
   def run(work) do
+    _ = :logger.add_primary_filter(__MODULE__, {&__MODULE__.divert/2, nil})
     on_signal(&System.halt/1, work)
   rescue
     error in [ArgumentError, Beaver.MLIR.Plugin.Error, Zirium.DialectRegistry.Error] ->
       Mix.raise(error.message)
+  after
+    :logger.remove_primary_filter(__MODULE__)
   end
+
+  @doc "Prints what Zirium logs on standard error. The log would go into the task's output."
+  @spec divert(:logger.log_event(), nil) :: :stop | :ignore
+  def divert(%{meta: %{application: :zirium}, level: level, msg: {:string, text}}, nil) do
+    IO.puts(:stderr, ["#{level}: ", text])
+    :stop
+  end
+
+  def divert(_event, nil), do: :ignore
 
   @doc "Calls `stop` with an exit status if a signal asks the VM to end during `work`."
   @spec on_signal((pos_integer() -> term()), (() -> result)) :: result when result: var
