@@ -32,7 +32,7 @@ defmodule Zirium.MixProject do
       files: ~w(
         .formatter.exs LICENSE README.md mix.exs docs examples lib mix notebooks priv/presets
         native/Cargo.toml native/Cargo.lock
-        native/zirium_mlir native/zirium_nif native/zirium_syntax
+        native/zirium_mlir native/zirium_nif native/zirium_syntax native/zirium_tablegen
       )
     ]
   end

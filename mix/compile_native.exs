@@ -1,12 +1,12 @@
 defmodule Mix.Tasks.Compile.ZiriumNative do
   @moduledoc false
-  # Builds the NIF and the bytecode reader in priv/native, when the sources or the toolchain changed.
+  # Builds the NIF and its two programs in priv/native, when the sources or the toolchain changed.
 
   use Mix.Task.Compiler
 
   alias Zirium.Prerequisites
 
-  @products ~w(libzirium_nif.so zirium_reader)
+  @products ~w(libzirium_nif.so zirium_reader zirium_tablegen)
   @not_sources ~w(target fuzz tests)
   @profile_folders %{"release" => "release", "dev" => "debug"}
 

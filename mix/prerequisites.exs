@@ -111,7 +111,9 @@ defmodule Zirium.Prerequisites do
   defp check_llvm(llvm_config, llvm) do
     needed = [
       Path.join(llvm.include_dir, "mlir-c/IR.h"),
+      Path.join(llvm.include_dir, "mlir/IR/OpBase.td"),
       Path.join(llvm.lib_dir, "libMLIR.so"),
+      Path.join(llvm.bin_dir, "llvm-tblgen"),
       Path.join(llvm.bin_dir, "mlir-tblgen"),
       Path.join(llvm.bin_dir, "mlir-opt"),
       Path.join(llvm.include_dir, "llvm-c/Core.h")

@@ -48,7 +48,9 @@ defmodule Zirium.NativeBuildTest do
     end
 
     test "an LLVM without MLIR is told apart", %{tmp_dir: dir} do
-      assert problem(%{}, [llvm_config(dir, "22.1.0")]) =~ "lacks #{dir}/include/mlir-c/IR.h"
+      message = problem(%{}, [llvm_config(dir, "22.1.0")])
+      assert message =~ "lacks #{dir}/include/mlir-c/IR.h"
+      assert message =~ "#{dir}/bin/llvm-tblgen"
     end
 
     test "a missing compiler is named", %{tmp_dir: dir} do
@@ -91,7 +93,7 @@ defmodule Zirium.NativeBuildTest do
         grep -q broken source.rs && exit 1
         if [ "$2" = --profile=dev ]; then folder=$6/debug; else folder=$6/release; fi
         mkdir -p "$folder"
-        for name in libzirium_nif.so zirium_reader; do cp source.rs "$folder/$name"; done
+        for name in libzirium_nif.so zirium_reader zirium_tablegen; do cp source.rs "$folder/$name"; done
         """)
 
       {:ok, found} = Prerequisites.find()

@@ -6,7 +6,7 @@ defmodule Beaver.MLIR.Conversion do
   so after a timeout the call returns only when its callback does.
   """
 
-  use Zirium.Upstream.PassFunctions, under: ["Conversion"]
+  use Beaver.MLIR.Pass.Functions, :conversions
 
   alias Beaver.{MLIR, Options}
   alias Beaver.MLIR.{ConversionTarget, HandleError, Ledger}

@@ -11,7 +11,7 @@ defmodule Beaver.MLIR.Dialect do
       end
   """
 
-  alias Zirium.Upstream.Ops
+  alias Beaver.MLIR.ODS.Upstream
 
   @doc false
   defmacro __using__(options) do
@@ -39,13 +39,13 @@ defmodule Beaver.MLIR.Dialect do
     dialect = Keyword.fetch!(options, :dialect)
 
     ops =
-      options[:ops] || Ops.by_dialect()[dialect] ||
+      options[:ops] || Upstream.by_dialect()[dialect] ||
         raise ArgumentError, "#{inspect(dialect)} is not an upstream dialect: list its :ops"
 
     for op <- ops do
       function = op |> String.replace(".", "_") |> Macro.underscore() |> String.to_atom()
       name = "#{dialect}.#{op}"
-      {function, name, if(op not in options[:except], do: documentation(name, Ops.get(name)))}
+      {function, name, if(op not in options[:except], do: documentation(name, Upstream.get(name)))}
     end
   end
 
@@ -61,11 +61,28 @@ defmodule Beaver.MLIR.Dialect do
     lists =
       for {title, [_ | _] = items} <- [
             Operands: operands,
-            Attributes: Enum.map(op.attributes, &"`#{&1}`")
+            Attributes: Enum.map(op.attributes, &attribute/1)
           ],
           do: "#{title}: #{Enum.join(items, ", ")}."
 
-    heading = if op.summary, do: "Builds `#{name}`: #{op.summary}", else: "Builds `#{name}`."
+    heading = if op.summary != "", do: "Builds `#{name}`: #{op.summary}", else: "Builds `#{name}`."
     Enum.join([heading | lists], "\n\n")
   end
+
+  defp attribute(%{name: name, optional?: optional?, kind: kind}) do
+    case Enum.filter([optional? && "optional", kind(kind)], & &1) do
+      [] -> "`#{name}`"
+      notes -> "`#{name}` (#{Enum.join(notes, ", ")})"
+    end
+  end
+
+  defp kind({:enum, %{cases: cases, form: {:integer, type}}}),
+    do: "`#{type}`: " <> Enum.map_join(cases, " ", fn {name, value} -> "`#{name}`=#{value}" end)
+
+  defp kind({:enum, %{cases: cases, form: {:text, open, _separator, close}}}),
+    do: "`#{open}CASE#{close}`: " <> Enum.map_join(cases, " ", &"`#{elem(&1, 0)}`")
+
+  defp kind({number, "" <> type}) when number in [:integer, :float], do: "`#{type}`"
+  defp kind({:dense_array, type}), do: "`array<#{type}>`"
+  defp kind(_other), do: nil
 end

@@ -7,7 +7,7 @@ defmodule Beaver.MLIR.ODS do
 
   alias Beaver.Deferred
   alias Beaver.MLIR.Attribute
-  alias Zirium.Upstream.Ops
+  alias Beaver.MLIR.ODS.Upstream
 
   @typep signature :: %{
            :operands => [{String.t(), :single | :optional | :variadic}],
@@ -80,7 +80,7 @@ defmodule Beaver.MLIR.ODS do
   end
 
   defp signature!(op_name) do
-    Ops.get(op_name) ||
+    Upstream.get(op_name) ||
       raise ArgumentError, "the operand names of #{op_name} are unknown; pass them in order"
   end
 

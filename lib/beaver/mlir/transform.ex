@@ -7,5 +7,5 @@ defmodule Beaver.MLIR.Transform do
   are in `Beaver.MLIR.Conversion`.
   """
 
-  use Zirium.Upstream.PassFunctions, under: ["Transforms", "Dialect", "Target"]
+  use Beaver.MLIR.Pass.Functions, :transforms
 end

@@ -7,7 +7,7 @@ spellings =
     &{String.downcase(&1), &1}
   )
 
-for {dialect, ops} <- Zirium.Upstream.Ops.by_dialect(), dialect not in ~w(arith cf func) do
+for {dialect, ops} <- Beaver.MLIR.ODS.Upstream.by_dialect(), dialect not in ~w(arith cf func) do
   name = Map.get(spellings, String.replace(dialect, "_", ""), Macro.camelize(dialect))
 
   contents =

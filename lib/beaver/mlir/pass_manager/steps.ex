@@ -4,13 +4,9 @@ defmodule Beaver.MLIR.PassManager.Steps do
 
   alias Beaver.{MLIR, Options}
   alias Beaver.MLIR.Pass
-  alias Zirium.Upstream
-  alias Zirium.Runtime.{Native, Toolchain}
+  alias Zirium.Runtime.Native
 
-  @passes Upstream.PassHeaders.read(
-            Toolchain.include_dir(),
-            ~w(Conversion Dialect Target Transforms)
-          )
+  @passes Enum.flat_map([:conversions, :transforms], &Pass.Upstream.passes/1)
   @flags for pass <- @passes, do: pass.flag
   @for_functions for pass <- @passes, pass.for_functions?, do: pass.flag
 

@@ -1,20 +1,19 @@
-defmodule Zirium.Upstream.PassFunctions do
+defmodule Beaver.MLIR.Pass.Functions do
   @moduledoc false
-  # `use Zirium.Upstream.PassFunctions, under: ["Conversion"]` defines a function for each pass
-  # that the installed MLIR declares under those header folders.
+  # `use Beaver.MLIR.Pass.Functions, :conversions` or `:transforms` defines a function for each of
+  # those passes of the installed MLIR.
 
   alias Beaver.{Composer, MLIR.Pass}
 
   @typep known :: {flag :: String.t(), options :: [String.t()]}
 
-  defmacro __using__(under: folders) do
-    quote bind_quoted: [folders: folders] do
-      for pass <-
-            Zirium.Upstream.PassHeaders.read(Zirium.Runtime.Toolchain.include_dir(), folders) do
+  defmacro __using__(group) do
+    quote bind_quoted: [group: group] do
+      for pass <- Beaver.MLIR.Pass.Upstream.passes(group) do
         function = pass.flag |> String.replace("-", "_") |> String.to_atom()
         known = {pass.flag, pass.options}
 
-        @doc Zirium.Upstream.PassFunctions.documentation(pass)
+        @doc Beaver.MLIR.Pass.Functions.documentation(pass)
         @spec unquote(function)() :: Beaver.MLIR.Pass.t()
         def unquote(function)(), do: Beaver.MLIR.Pass.new(unquote(pass.flag))
 
@@ -22,7 +21,7 @@ defmodule Zirium.Upstream.PassFunctions do
         @spec unquote(function)(keyword() | Beaver.Composer.target()) ::
                 Beaver.MLIR.Pass.t() | Beaver.Composer.t()
         def unquote(function)(target_or_options),
-          do: Zirium.Upstream.PassFunctions.append_or_new(target_or_options, unquote(known))
+          do: Beaver.MLIR.Pass.Functions.append_or_new(target_or_options, unquote(known))
 
         @doc "Appends `#{pass.flag}`, with options, to a pipeline."
         @spec unquote(function)(Beaver.Composer.target(), keyword()) :: Beaver.Composer.t()
@@ -30,13 +29,13 @@ defmodule Zirium.Upstream.PassFunctions do
           do:
             Beaver.Composer.append(
               target,
-              Zirium.Upstream.PassFunctions.new(unquote(known), options)
+              Beaver.MLIR.Pass.Functions.new(unquote(known), options)
             )
       end
     end
   end
 
-  @spec documentation(Zirium.Upstream.PassHeaders.pass()) :: String.t()
+  @spec documentation(Pass.Record.t()) :: String.t()
   def documentation(%{options: []} = pass), do: "The `#{pass.flag}` pass: #{pass.summary}"
 
   def documentation(pass) do

@@ -1,16 +1,16 @@
-defmodule Zirium.Upstream.Ops do
+defmodule Beaver.MLIR.ODS.Upstream do
   @moduledoc false
   # The ops of the installed MLIR, read when Zirium is compiled.
 
-  alias Zirium.Upstream.OpHeaders
+  alias Beaver.MLIR.ODS.{AttributeRecord, OpRecord, TableGen}
+
+  headers = {"mlir/{IR,Dialect}/**/*", "GET_OP_CLASSES"}
+  ops = TableGen.installed("upstream_ops", headers, [OpRecord, AttributeRecord])
 
   # One binary compiles much faster than thousands of literals.
-  @encoded Zirium.Runtime.Toolchain.include_dir()
-           |> OpHeaders.read()
-           |> Map.new(&{&1.name, &1})
-           |> :erlang.term_to_binary([:compressed])
+  @encoded ops |> Map.new(&{&1.name, &1}) |> :erlang.term_to_binary([:compressed])
 
-  @spec get(String.t()) :: OpHeaders.op() | nil
+  @spec get(String.t()) :: OpRecord.t() | nil
   def get(name), do: Map.get(table(), name)
 
   @doc "The names of each dialect's ops, without the dialect's prefix."
