@@ -6,13 +6,13 @@
 
 #![forbid(unsafe_code)]
 
-mod directives;
+pub mod directives;
 pub mod format;
 pub mod lower;
-mod parts;
 pub mod print;
 pub mod query;
 pub mod registry;
+pub mod stablehlo;
 pub mod symbols;
 pub mod text;
 pub mod tree;

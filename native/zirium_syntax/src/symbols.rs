@@ -1,7 +1,6 @@
 //! Symbols and their uses in generic text. Any operation that holds others is a scope, since an
 //! unregistered one cannot say whether it is a symbol table.
 
-use crate::parts::Parts;
 use crate::text::{Cursor, Kind, tokens, unquote};
 use crate::tree::Tree;
 use rustc_hash::FxHashMap;
@@ -18,7 +17,7 @@ impl<'a> Symbols<'a> {
         for (index, operation) in tree.operations().iter().enumerate() {
             let mut header = tree.header(operation);
             if header.any(|part| tree.slice(part).contains("sym_name"))
-                && let Some(parts) = Parts::generic(tree, operation)
+                && let Some(parts) = tree.parts(operation)
                 && let Some(name) = parts.attribute("sym_name")
             {
                 let key = (tree.owner(index), unquote(name).into_owned());
@@ -75,8 +74,8 @@ impl<'a> Symbols<'a> {
         let references = if tree.registry().is_native(&name) {
             self.mentioned(index)
         } else {
-            let callee = target
-                .and_then(|it| Some(Parts::generic(tree, operation)?.attribute(it)?.to_owned()));
+            let callee =
+                target.and_then(|it| Some(tree.parts(operation)?.attribute(it)?.to_owned()));
             callee.into_iter().collect()
         };
         let resolve = |reference: String| {

@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use std::sync::{Arc, LazyLock};
 use zirium_syntax::format::{Format, Vocabulary};
 use zirium_syntax::lower::{Mode, Rejection, lower};
-use zirium_syntax::print;
 use zirium_syntax::query::{Query, Subject};
 use zirium_syntax::registry::{Config, Registry};
 use zirium_syntax::text::{Position, tokens};
 use zirium_syntax::tree::{Limits, Tree};
+use zirium_syntax::{directives, print, stablehlo};
 
 const CONFIG: &str = r#"{
   "presets": ["stablehlo", "baseline"],
@@ -144,7 +144,7 @@ proptest! {
 
     #[test]
     fn a_format_compiles_or_has_a_column(text in words(FORMAT_WORDS)) {
-        for vocabulary in [Vocabulary::Registry, Vocabulary::Bundled] {
+        for vocabulary in [Vocabulary::Registry, directives::VOCABULARY, stablehlo::VOCABULARY] {
             if let Err(error) = Format::compile(&text, vocabulary, "callee") {
                 prop_assert!((1..=text.chars().count() + 1).contains(&error.column));
             }

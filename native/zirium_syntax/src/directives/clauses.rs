@@ -1,16 +1,12 @@
 //! The clause shapes: operands and `name = value` pairs among any other text. That text is kept
 //! as a template in `zirium.clauses`, where each `%word` marks something that was taken out.
 
-use super::Directive;
 use super::types::{result_list, signature, write_signature};
-use crate::format::{Matcher, Role, Slot, Spacing};
-use crate::parts::Named;
-use crate::print::Writer;
+use crate::format::{Directive, Matcher, Named, Role, Slot, Spacing, Writer};
 use crate::text::{
-    Cursor, Kind, function_type, looks_like_region, quote, result_types, sole_token, split_typed,
-    unquote, without_default_type,
+    Cursor, Kind, Skimmer, function_type, looks_like_region, quote, result_types, sole_token,
+    split_typed, unquote, without_default_type,
 };
-use crate::tree::Skimmer;
 
 pub(super) const DIRECTIVES: &[Directive] = &[
     Directive::new(

@@ -1,8 +1,6 @@
 //! The `func_like` shape: `private @name(%x: i32 {a}) -> f32 attributes {b} { ... }`.
 
-use super::Directive;
-use crate::format::{Matcher, Role};
-use crate::print::Writer;
+use crate::format::{Directive, Matcher, Role, Writer};
 use crate::text::{
     Cursor, Kind, function_type, join, quote, split_function_type, split_list, string_as_symbol,
     symbol_as_string, unquote,

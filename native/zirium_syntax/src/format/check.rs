@@ -1,7 +1,9 @@
 //! The rules that need the whole format.
 
-use super::compile::{Compiler, Result};
-use super::{Arity, Element, Field, Fields, Format, Slot, Style, Vocabulary};
+use super::compile::{Compiler, Result, Vocabulary};
+use super::element::{Element, Format, Style};
+use super::fields::{Field, Fields};
+use super::slot::{Arity, Slot};
 
 /// Each literal with a choice doubles the attempts to match.
 const MAX_CHOICES: u8 = 4;
@@ -11,7 +13,7 @@ impl Compiler<'_> {
         match self.fields() {
             Some(fields) => self.check_fields(fields, end)?,
             // A directive may capture or type what the format does not show.
-            None if matches!(self.vocabulary, Vocabulary::Bundled) => {}
+            None if matches!(self.vocabulary, Vocabulary::Bundled(_)) => {}
             None => self.check_captures()?,
         }
         let mut flat = Vec::new();

@@ -1,11 +1,32 @@
 //! Turns the text of a format into elements, checking each as it comes.
 
-use super::{Arity, Attribute, Element, Fields, Format, FormatError, Slot, Style, Vocabulary};
-use crate::directives::Directive;
+use super::directive::Directive;
+use super::element::{Attribute, Element, Format, Style};
+use super::fields::Fields;
+use super::slot::{Arity, Slot};
 use crate::text::{Kind, is_dotted_name, join, sole_token};
 
 const MAX_GROUP_DEPTH: usize = 8;
 const MAX_LENGTH: usize = 1 << 14;
+
+/// What a format may use.
+#[derive(Clone, Copy)]
+pub enum Vocabulary<'a> {
+    /// The elements of a registry file.
+    Registry,
+    /// Those, optional groups, and these for `custom<...>`: for shapes and bundled presets.
+    Bundled(&'static [&'static [Directive]]),
+    /// The names of an operation whose fields are declared.
+    Declared(&'a Fields),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("column {column}: {rule}")]
+pub struct FormatError {
+    /// From one, in characters.
+    pub column: usize,
+    pub rule: String,
+}
 
 pub(super) type Result<T> = std::result::Result<T, FormatError>;
 
@@ -82,7 +103,7 @@ impl<'a> Compiler<'a> {
     pub fn fields(&self) -> Option<&'a Fields> {
         match self.vocabulary {
             Vocabulary::Declared(fields) => Some(fields),
-            Vocabulary::Registry | Vocabulary::Bundled => None,
+            Vocabulary::Registry | Vocabulary::Bundled(_) => None,
         }
     }
 
@@ -225,7 +246,7 @@ impl<'a> Compiler<'a> {
                 self.expect(')')?;
                 Variable::Attribute(name.to_owned(), Style::Literal)
             }
-            "region" if matches!(self.vocabulary, Vocabulary::Bundled) => {
+            "region" if matches!(self.vocabulary, Vocabulary::Bundled(_)) => {
                 Variable::Region(self.regions.len())
             }
             _ => {
@@ -495,7 +516,12 @@ impl<'a> Compiler<'a> {
             arguments.extend(list.split(',').map(|argument| argument.trim().to_owned()));
             self.expect(')')?;
         }
-        match Directive::find(name).filter(|found| found.arguments == arguments.len()) {
+        let groups = match self.vocabulary {
+            Vocabulary::Bundled(groups) => groups,
+            Vocabulary::Registry | Vocabulary::Declared(_) => &[],
+        };
+        let mut known = groups.iter().copied().flatten();
+        match known.find(|it| it.name == name && it.arguments == arguments.len()) {
             Some(directive) => Ok(Element::Directive(directive, arguments)),
             None => self.refuse(
                 start,

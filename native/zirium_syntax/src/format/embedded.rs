@@ -1,7 +1,9 @@
 //! Reads one operation ahead of MLIR's parser, which cannot go back and so cannot choose between
 //! formats by itself.
 
-use super::{Capture, Format, Grammar, Mismatch, Site};
+use super::element::Format;
+use super::grammar::Grammar;
+use super::matcher::{Capture, Mismatch, Site};
 use crate::text::{Boundary, Cursor};
 
 pub enum Lookahead<'a> {

@@ -1,6 +1,6 @@
 //! What a format knows of an operation that has a schema.
 
-use super::{Arity, Slot};
+use super::slot::{Arity, Slot};
 
 /// A constraint, as far as it bears on inferring types. Parts come earlier in the list.
 #[derive(Clone, Debug)]

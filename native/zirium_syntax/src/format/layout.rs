@@ -1,7 +1,8 @@
 //! Lays an operation out by a format, as pieces for a printer of text or of MLIR's objects.
 
-use super::{Attribute, Element, Format, Slot, Style};
-use crate::directives::Directive;
+use super::directive::Directive;
+use super::element::{Attribute, Element, Format, Style};
+use super::slot::{Arity, Slot};
 use std::ops::Range;
 
 /// What laying out needs to know of an operation.
@@ -135,7 +136,7 @@ impl<'a, V: View> Layout<'a, '_, V> {
             Element::Space(false) => self.spacing = Spacing::Tight,
             Element::Operands(slot, arity) => {
                 let positions = self.view.positions(*slot)?;
-                if *arity == super::Arity::Single && positions.len() != 1 {
+                if *arity == Arity::Single && positions.len() != 1 {
                     return None;
                 }
                 self.list("%", positions.map(Piece::Operand));

@@ -1,6 +1,6 @@
-//! Matches a format against text, and lists what it found in source order.
+//! The steps that formats and directives read text with. They list what they find in source order.
 
-use super::{Arity, Element, Format, Slot, Style};
+use super::slot::{Arity, Slot};
 use crate::text::{Boundary, Cursor, Kind, Span, looks_like_region, next_token};
 use std::borrow::Cow;
 
@@ -90,40 +90,11 @@ pub(crate) struct Matcher<'a, 'm> {
     pub site: &'m Site<'m>,
     pub captures: &'m mut Vec<Capture<'a>>,
     pub furthest: Mismatch<'a>,
-    format: &'a Format,
-    choices: u32,
+    /// Whether a `{` may open a region.
+    pub has_regions: bool,
 }
 
 impl<'a, 'm> Matcher<'a, 'm> {
-    pub(super) fn new(
-        format: &'a Format,
-        cursor: Cursor<'a>,
-        site: &'m Site<'m>,
-        captures: &'m mut Vec<Capture<'a>>,
-        choices: u32,
-        furthest: Mismatch<'a>,
-    ) -> Self {
-        Self {
-            cursor,
-            site,
-            captures,
-            furthest,
-            format,
-            choices,
-        }
-    }
-
-    pub(super) fn operation(&mut self) -> Option<()> {
-        self.sequence(&self.format.elements)?;
-        let mut after = self.cursor;
-        after.location();
-        if self.site.boundary.is_at(&after, true) {
-            return Some(());
-        }
-        self.cursor = after;
-        self.fail("the end of the operation")
-    }
-
     fn note(&mut self, expected: &'a str, is_token: bool) {
         let at = self.cursor.start();
         if at > self.furthest.at || self.furthest.expected.is_empty() {
@@ -207,70 +178,17 @@ impl<'a, 'm> Matcher<'a, 'm> {
         self.site.boundary.is_at(&self.cursor, false)
     }
 
-    fn sequence(&mut self, elements: &'a [Element]) -> Option<()> {
-        elements.iter().try_for_each(|it| self.element(it))
-    }
-
-    fn element(&mut self, element: &'a Element) -> Option<()> {
-        match element {
-            Element::Literal(token) => self.token(token),
-            Element::Space(_) => Some(()),
-            Element::Operands(slot, arity) => self.operands(*slot, *arity),
-            Element::Attribute(index) => self.attribute(*index),
-            Element::Dictionary { keyword } => self.dictionary(*keyword),
-            Element::Type(slots) => self.type_(slots),
-            Element::Types(slot, arity) => self.types(std::slice::from_ref(slot), *arity),
-            Element::FunctionType(inputs, results) => {
-                self.function_type(std::slice::from_ref(inputs), std::slice::from_ref(results))
-            }
-            Element::Region(index) => self.region(*index),
-            Element::Successors(index, arity) => {
-                self.names(Kind::Block, *arity, "a block", Role::Successor(*index))
-            }
-            Element::Arguments(region) => self.arguments(*region, false),
-            Element::Signature { attribute, region } => self.signature(*attribute, *region),
-            Element::Optional {
-                anchor,
-                present,
-                absent,
-            } => self.optional(*anchor, present, absent),
-            Element::Directive(directive, arguments) => (directive.read)(self, arguments),
-        }
-    }
-
-    fn optional(
-        &mut self,
-        anchor: usize,
-        present: &'a [Element],
-        absent: &'a [Element],
-    ) -> Option<()> {
-        let (cursor, count) = (self.cursor, self.captures.len());
-        let may_begin = match present.iter().find(|it| !matches!(it, Element::Space(_))) {
-            // A keyword of the group's own may begin a line.
-            Some(Element::Literal(_)) => true,
-            Some(Element::Region(_)) => looks_like_region(&self.cursor),
-            _ => !self.at_boundary(),
-        };
-        let is_present = may_begin
-            && !self.cursor.at_word("loc")
-            && present.iter().enumerate().all(|(index, element)| {
-                let before = self.captures.len();
-                self.element(element).is_some() && (index != anchor || self.captures.len() > before)
-            })
-            && self.cursor.start() > cursor.start();
-        if is_present {
-            return Some(());
-        }
-        self.cursor = cursor;
-        self.captures.truncate(count);
-        self.sequence(absent)
-    }
-
     pub fn operands(&mut self, slot: Slot, arity: Arity) -> Option<()> {
         self.names(Kind::Value, arity, "an operand", Role::Operand(slot))
     }
 
-    fn names(&mut self, kind: Kind, arity: Arity, expected: &'a str, role: Role<'a>) -> Option<()> {
+    pub(super) fn names(
+        &mut self,
+        kind: Kind,
+        arity: Arity,
+        expected: &'a str,
+        role: Role<'a>,
+    ) -> Option<()> {
         let may_be_next = arity != Arity::Single || self.cursor.token.starts_line;
         if self.cursor.kind() != kind || (may_be_next && self.at_boundary()) {
             return match arity {
@@ -303,22 +221,6 @@ impl<'a, 'm> Matcher<'a, 'm> {
         self.operand_count(Slot::Operands)
     }
 
-    fn attribute(&mut self, index: usize) -> Option<()> {
-        let attribute = &self.format.attributes[index];
-        let (at, text) = match attribute.style {
-            Style::Flag | Style::Signature => (self.cursor.start(), ""),
-            Style::Callee => self.step("a symbol", Cursor::symbol_reference)?,
-            Style::SymbolName => self.take(Kind::Symbol, "a symbol")?,
-            Style::Literal if self.at_boundary() => return self.fail("an attribute"),
-            Style::Literal => {
-                let choice = attribute.choice.map(|bit| self.choices >> bit & 1 == 1);
-                self.literal(choice.unwrap_or(!attribute.is_bound))?
-            }
-        };
-        self.push(Role::Attribute(index), at, text);
-        Some(())
-    }
-
     pub fn literal(&mut self, with_type: bool) -> Option<(usize, &'a str)> {
         self.step("an attribute", |cursor| {
             if with_type {
@@ -333,7 +235,7 @@ impl<'a, 'm> Matcher<'a, 'm> {
         let is_present = if keyword {
             self.eat("attributes")
         } else {
-            self.cursor.at(b'{') && !(self.format.has_regions && looks_like_region(&self.cursor))
+            self.cursor.at(b'{') && !(self.has_regions && looks_like_region(&self.cursor))
         };
         if is_present {
             let (at, text) = self.step("a dictionary", |cursor| cursor.group(b'{'))?;
@@ -348,7 +250,7 @@ impl<'a, 'm> Matcher<'a, 'm> {
         Some(text)
     }
 
-    fn type_(&mut self, slots: &'a [Slot]) -> Option<()> {
+    pub(super) fn type_(&mut self, slots: &'a [Slot]) -> Option<()> {
         let takes_list = self.cursor.at(b'(') && slots.iter().all(|slot| slot.is_aggregate());
         if takes_list && (slots.len() == 1 || self.cursor.clone().type_().is_none()) {
             self.listed_types(slots)
@@ -367,7 +269,7 @@ impl<'a, 'm> Matcher<'a, 'm> {
         self.one_or_many(Role::ListedType)
     }
 
-    fn one_or_many(&mut self, role: Role<'a>) -> Option<()> {
+    pub(super) fn one_or_many(&mut self, role: Role<'a>) -> Option<()> {
         if self.eat("(") {
             self.until(")", |matcher| matcher.one_type(role.clone()).map(drop))
         } else {
@@ -436,7 +338,7 @@ impl<'a, 'm> Matcher<'a, 'm> {
         }
     }
 
-    fn arguments(&mut self, region: usize, may_be_unnamed: bool) -> Option<()> {
+    pub(super) fn arguments(&mut self, region: usize, may_be_unnamed: bool) -> Option<()> {
         self.token("(")?;
         let is_named = self.cursor.kind() == Kind::Value || !may_be_unnamed;
         self.until(")", |matcher| {
@@ -446,14 +348,5 @@ impl<'a, 'm> Matcher<'a, 'm> {
                 matcher.one_type(Role::ArgumentType).map(drop)
             }
         })
-    }
-
-    fn signature(&mut self, attribute: usize, region: usize) -> Option<()> {
-        self.attribute(attribute)?;
-        self.arguments(region, true)?;
-        if self.eat("->") {
-            self.one_or_many(Role::ReturnType)?;
-        }
-        Some(())
     }
 }

@@ -1,7 +1,10 @@
 //! Restates a format that uses an operation's own names in the vocabulary of a registry, so that
 //! tools without the dialect can read its text.
 
-use super::{Arity, Element, Field, Fields, Format, Slot, Style, Vocabulary};
+use super::compile::Vocabulary;
+use super::element::{Element, Format, Style};
+use super::fields::{Field, Fields};
+use super::slot::{Arity, Slot};
 use crate::text::join;
 
 struct Translation<'a> {

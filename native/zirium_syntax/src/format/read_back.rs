@@ -1,9 +1,12 @@
 //! Checks that a layout would be read as it is meant, before MLIR's printer writes it. An absent
 //! group may leave the next thing in its place, and an earlier format may take the text first.
 
-use super::{
-    Arity, Attribute, Capture, Element, Format, Grammar, Lookahead, Piece, Role, Slot, Style, View,
-};
+use super::element::{Attribute, Element, Format, Style};
+use super::embedded::Lookahead;
+use super::grammar::Grammar;
+use super::layout::{Piece, View};
+use super::matcher::{Capture, Role};
+use super::slot::{Arity, Slot};
 
 /// What a piece must be captured as.
 #[derive(Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Writes the lowered text in one pass over the operations.
 
 use super::{Loss, Lowering, Output, RECOVERED};
-use crate::parts::{Argument, Body, Named, Parts, Problem, Text};
+use crate::format::{Argument, Body, Named, Parts, Problem, Text};
 use crate::text::{Kind, Scan, Span, quote};
 use crate::tree::{ItemKind, Operation, Origin, Syntax, Tree};
 

@@ -1,6 +1,6 @@
 //! Lowered text, with a map back to the source.
 
-use crate::parts::Text;
+use crate::format::Text;
 use crate::text::tokens;
 use std::borrow::Cow;
 

@@ -3,8 +3,7 @@
 //! is a guess, and MLIR's complaint about a wrong guess names the right type.
 
 use super::Rejection;
-use crate::format::Site;
-use crate::parts::{Parts, Problem};
+use crate::format::{Parts, Problem, Site};
 use crate::text::{Boundary, Cursor, Kind, Scan, Span, split_list};
 use crate::tree::{Origin, Syntax, Tree, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -146,7 +145,7 @@ impl<'a> Types<'a> {
             let (tree, scan) = (self.tree, self.tree.scan());
             let operation = &tree.operations()[index];
             let parts = match operation.syntax {
-                Syntax::Generic => Parts::generic(tree, operation),
+                Syntax::Generic => tree.parts(operation),
                 Syntax::Matched(_) => self.matched_parts(tree, index, &scan).ok(),
                 Syntax::Native(_) | Syntax::Recovered => None,
             };

@@ -1,9 +1,7 @@
 //! Rewrites generic operations in their registered syntax. Each header is read back first, and
 //! the operation stays generic unless that gives the same parts.
 
-use super::Writer;
-use crate::format::{Grammar, Role, Site};
-use crate::parts::Parts;
+use crate::format::{Grammar, Parts, Role, Site};
 use crate::text::{Boundary, Cursor, Kind, Span, next_token, sole_token};
 use crate::tree::{ItemKind, Operation, Syntax, Tree};
 
@@ -43,10 +41,11 @@ fn rewrite(tree: &Tree, operation: &Operation, out: &mut Vec<Replacement>) -> Op
     }
     let (name, registry) = (tree.name(operation), tree.registry());
     let grammar = registry.entry(registry.find(&name)?).grammar.as_ref()?;
-    let parts =
-        Parts::generic(tree, operation).filter(|_| sole_token(&name) == Some(Kind::Word))?;
+    let parts = tree
+        .parts(operation)
+        .filter(|_| sole_token(&name) == Some(Kind::Word))?;
     let (header, regions) = grammar.formats.iter().find_map(|format| {
-        let header = Writer::header(tree, operation, &parts, format)?;
+        let header = format.header(&parts, &|| tree.statements(operation.regions().next()?))?;
         let regions = read_back(tree, operation, grammar, &header, &parts)?;
         Some((header, regions))
     })?;

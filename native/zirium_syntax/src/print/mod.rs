@@ -6,11 +6,9 @@ mod formatter;
 mod mask;
 mod naming;
 mod preserve;
-mod writer;
 
 pub(crate) use align::align;
 pub use custom::{custom, without_argument_locations};
 pub use formatter::format;
 pub use mask::{mask, unmask};
 pub use preserve::preserve;
-pub(crate) use writer::Writer;

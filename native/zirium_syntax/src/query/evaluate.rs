@@ -1,7 +1,7 @@
 //! Runs a query over the generic text of a module.
 
-use super::{Answer, Error, Predicate, Query, Stage};
-use crate::parts::Parts;
+use super::model::{Answer, Error, Predicate, Query, Stage};
+use crate::format::Parts;
 use crate::symbols::Symbols;
 use crate::text::{split_typed, unquote};
 use crate::tree::{Tree, Values};
@@ -36,7 +36,9 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn parts(&self, index: usize) -> Parts<'a> {
-        Parts::generic(self.tree, &self.tree.operations()[index]).unwrap_or_default()
+        self.tree
+            .parts(&self.tree.operations()[index])
+            .unwrap_or_default()
     }
 
     pub(super) fn name(&self, index: usize) -> String {

@@ -1,57 +1,9 @@
 //! A small pipeline language over operations: `filter(op("func.call")) | users | count`.
 
 mod evaluate;
+mod model;
 mod parse;
 mod render;
 
 pub use evaluate::Subject;
-
-/// A mistake in a query, or a stage that cannot be carried out.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("query:{line}:{column}: {message}")]
-pub struct Error {
-    pub line: usize,
-    pub column: usize,
-    pub message: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Predicate {
-    Operation(String),
-    Dialect(String),
-    Attribute(String, Option<String>),
-    Not(Box<Predicate>),
-    All(Vec<Predicate>),
-    Any(Vec<Predicate>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Stage {
-    Filter(Predicate),
-    Children,
-    Subtree,
-    Users,
-    Defs,
-    Reachable,
-    Closure,
-    Names,
-    Tally,
-    Count,
-    Json,
-}
-
-#[derive(Clone, Debug)]
-pub struct Query {
-    /// Each with its position.
-    stages: Vec<(Stage, crate::text::Position)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Answer {
-    /// Indices in the subject's tree, in order.
-    Operations(Vec<usize>),
-    Names(Vec<String>),
-    Tally(std::collections::BTreeMap<String, usize>),
-    Count(usize),
-    Json(String),
-}
+pub use model::{Answer, Error, Query};

@@ -1,6 +1,6 @@
 //! Reads a query, and checks that each stage can take what the one before it gives.
 
-use super::{Error, Predicate, Query, Stage};
+use super::model::{Error, Predicate, Query, Stage};
 use crate::text::{Cursor, Kind, Lines, unquote, utf8_text};
 
 const MAX_NESTING: usize = 64;

@@ -1,6 +1,7 @@
 //! Answers as text and as JSON.
 
-use super::{Answer, Subject};
+use super::evaluate::Subject;
+use super::model::Answer;
 use crate::print::align;
 use crate::text::unquote;
 use crate::tree::Tree;

@@ -1,8 +1,11 @@
 //! Combines configurations, and holds the rules for duplicates and conflicts.
 
 use super::config::{Alternative, Config};
-use super::presets::{self, BASELINE};
-use super::{Catalog, Definition, Entry, Reason, Registry, Result, Spelling};
+use super::entry::{Definition, Entry, Spelling, compile};
+use super::error::{Reason, Result};
+use super::presets::{self, BASELINE, Catalog};
+use super::table::Registry;
+use crate::directives;
 use crate::format::{Format, Grammar, Vocabulary};
 use crate::text::{Kind, is_dotted_name, sole_token};
 use std::collections::{BTreeMap, BTreeSet};
@@ -113,6 +116,45 @@ impl Builder {
     }
 }
 
+impl Registry {
+    /// A preset, or `empty`, `core` or `baseline`.
+    pub fn from_name(name: &str, catalog: &dyn Catalog) -> Result<Self> {
+        let mut builder = Builder::default();
+        builder.preset(name, catalog)?;
+        builder.finish()
+    }
+
+    /// Combines configurations that import nothing.
+    pub fn from_configs(configs: &[Config], catalog: &dyn Catalog) -> Result<Self> {
+        let mut builder = Builder::default();
+        for config in configs {
+            if let Some(import) = config.imports.first() {
+                return Reason::Import.refuse(format!(
+                    "the import `{import}` is unresolved: load the registry from a file or a package"
+                ));
+            }
+            builder.config(config, catalog, None)?;
+        }
+        builder.finish()
+    }
+
+    /// Both registries together. They may share operations that they define alike.
+    pub fn merged(&self, other: &Self) -> Result<Self> {
+        let mut builder = Builder::default();
+        for entry in self.entries.iter().chain(&other.entries) {
+            builder.add(entry.clone(), None)?;
+        }
+        builder.finish()
+    }
+
+    /// Leaves these operations to MLIR, whose context must know their syntax.
+    pub fn native(names: &[String]) -> Result<Self> {
+        let mut builder = Builder::default();
+        names.iter().try_for_each(|name| builder.native(name))?;
+        builder.finish()
+    }
+}
+
 fn place(file: Option<&str>) -> String {
     file.map(|file| format!(" in {file}")).unwrap_or_default()
 }
@@ -176,7 +218,7 @@ pub(super) fn configured(
         return Reason::Invalid.refuse(message);
     }
     let compile = |spelling: &Spelling| match spelling {
-        Spelling::Shape(shape) => compile(name, shape.format(), Vocabulary::Bundled, target),
+        Spelling::Shape(shape) => compile(name, shape.format(), directives::VOCABULARY, target),
         Spelling::Format(format) => compile(name, format, Vocabulary::Registry, target),
     };
     let formats = spellings.iter().map(compile).collect::<Result<Vec<_>>>()?;
@@ -193,18 +235,5 @@ pub(super) fn configured(
             .all(Format::has_callee)
             .then(|| target.to_owned()),
         grammar: Some(Arc::new(Grammar::new(formats))),
-    })
-}
-
-pub(super) fn compile(
-    name: &str,
-    text: &str,
-    vocabulary: Vocabulary,
-    callee: &str,
-) -> Result<Format> {
-    Format::compile(text, vocabulary, callee).or_else(|error| {
-        let message = format!("invalid format for `{name}`, {error}");
-        let operation = name.to_owned();
-        Reason::Format { operation, error }.refuse(message)
     })
 }

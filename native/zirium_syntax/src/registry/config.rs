@@ -1,6 +1,7 @@
 //! The JSON form of a registry. The comments on its fields go into the JSON Schema.
 
-use super::{Reason, Result, Shape};
+use super::error::{Reason, Result};
+use super::shape::Shape;
 use crate::text::utf8_text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

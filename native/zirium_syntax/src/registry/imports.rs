@@ -1,7 +1,10 @@
 //! Follows imports: each file once, before the file that imports it, and within limits.
 
 use super::builder::Builder;
-use super::{Catalog, Config, Error, Reason, Result};
+use super::config::Config;
+use super::error::{Error, Reason, Result};
+use super::presets::Catalog;
+use super::table::Registry;
 use std::collections::HashSet;
 use std::io::{self, Read};
 
@@ -50,7 +53,7 @@ struct Loader<'a, S> {
     bytes: usize,
 }
 
-pub(super) fn load<S: Store>(
+fn load<S: Store>(
     store: &mut S,
     roots: &[String],
     limits: ImportLimits,
@@ -73,6 +76,18 @@ pub(super) fn load<S: Store>(
         })?;
     }
     Ok(builder)
+}
+
+impl Registry {
+    /// Combines the configurations at `roots` and all that they import.
+    pub fn load<S: Store>(
+        store: &mut S,
+        roots: &[String],
+        limits: ImportLimits,
+        catalog: &dyn Catalog,
+    ) -> Result<Self> {
+        load(store, roots, limits, catalog)?.finish()
+    }
 }
 
 fn unreadable<T>(name: &str, error: &io::Error) -> Result<T> {

@@ -1,8 +1,9 @@
 //! The bundled registries.
 
-use super::builder::compile;
-use super::{Definition, Entry, Reason, Result};
+use super::entry::{Definition, Entry, compile};
+use super::error::{Reason, Result};
 use crate::format::{Grammar, Vocabulary};
+use crate::stablehlo;
 use serde::Deserialize;
 use std::sync::Arc;
 
@@ -17,8 +18,6 @@ pub(super) const BASELINE: [&str; 8] = [
     "cf.br",
     "cf.cond_br",
 ];
-
-const STABLEHLO: &str = include_str!("../../../../priv/presets/stablehlo.json");
 
 /// The dialects whose syntax MLIR itself knows.
 pub trait Catalog {
@@ -73,7 +72,7 @@ pub(super) fn entries(name: &str, catalog: &dyn Catalog) -> Result<Vec<Entry>> {
         "empty" => entries.clear(),
         "core" => {}
         "baseline" => entries.extend(BASELINE[4..].iter().map(|name| native(name))),
-        "stablehlo" => entries.extend(bundled("stablehlo", STABLEHLO)?),
+        "stablehlo" => entries.extend(bundled(name, stablehlo::PRESET, stablehlo::VOCABULARY)?),
         _ => match catalog.operations(name) {
             Some(operations) => entries.extend(operations.iter().map(|name| native(name))),
             None => {
@@ -86,13 +85,12 @@ pub(super) fn entries(name: &str, catalog: &dyn Catalog) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn bundled(preset: &str, json: &str) -> Result<Vec<Entry>> {
+fn bundled(preset: &str, json: &str, vocabulary: Vocabulary) -> Result<Vec<Entry>> {
     let groups: Vec<Group> = serde_json::from_str(json)
         .or_else(|error| Reason::Invalid.refuse(format!("the preset {preset}: {error}")))?;
     let mut entries = Vec::new();
     for group in groups {
-        let compile =
-            |text: &String| compile(&group.operations[0], text, Vocabulary::Bundled, "callee");
+        let compile = |text: &String| compile(&group.operations[0], text, vocabulary, "callee");
         let grammar = Arc::new(Grammar {
             formats: group.formats.iter().map(compile).collect::<Result<_>>()?,
             properties: Some(group.properties),

@@ -2,7 +2,9 @@
 //! registries have equal snapshots.
 
 use super::builder::{Builder, configured};
-use super::{Definition, Reason, Registry, Result};
+use super::entry::Definition;
+use super::error::{Reason, Result};
+use super::table::Registry;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 

@@ -1,6 +1,7 @@
 //! The places that registry files are read from.
 
-use super::{Reason, Store};
+use super::error::{self, Reason};
+use super::imports::Store;
 use std::fs::{self, File};
 use std::io::{self, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -71,7 +72,7 @@ impl Store for Directory {
 }
 
 impl Archive {
-    pub fn new(path: &Path) -> super::Result<Self> {
+    pub fn new(path: &Path) -> error::Result<Self> {
         let archive =
             open_regular(path).and_then(|file| Ok(ZipArchive::new(BufReader::new(file))?));
         archive.map(Self).or_else(|error| {

@@ -1,7 +1,9 @@
 //! Tells where an operation ends when no grammar says so. MLIR has no statement separator, so
 //! this goes by what the next one would begin with.
 
-use super::{Cursor, Kind, is_type_word};
+use super::cursor::Cursor;
+use super::lexer::Kind;
+use super::literals::is_type_word;
 
 /// Names that MLIR prints without their dialect.
 pub(crate) const SHORTHANDS: [&str; 4] = ["return", "call", "call_indirect", "module"];

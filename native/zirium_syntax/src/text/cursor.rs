@@ -1,8 +1,10 @@
 //! A position among tokens, and the steps over types and attributes. Their insides are MLIR's to
 //! judge, so only their extent is found here.
 
-use super::braces::group_end;
-use super::{Kind, Scan, Span, Token, is_type_word, next_token};
+use super::braces::{Scan, group_end};
+use super::lexer::{Kind, Token, next_token};
+use super::literals::is_type_word;
+use super::source::Span;
 
 /// Copy a cursor to look ahead. After a step that gives `None`, its position means nothing.
 #[derive(Clone, Copy)]

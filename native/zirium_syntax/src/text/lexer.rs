@@ -1,6 +1,6 @@
 //! MLIR's tokens. The lexer has no state, so any reader can look ahead or go back.
 
-use super::Span;
+use super::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -1,6 +1,7 @@
 //! Small facts about how MLIR spells names, strings and attributes.
 
-use super::{Cursor, Kind, next_token};
+use super::cursor::{Cursor, split_list};
+use super::lexer::{Kind, next_token};
 use std::borrow::Cow;
 use std::fmt::Write;
 
@@ -163,11 +164,11 @@ pub(crate) type TypeList<'a> = Vec<(usize, &'a str)>;
 /// The inputs and results of a function type.
 pub(crate) fn split_function_type(text: &str) -> Option<(TypeList<'_>, TypeList<'_>)> {
     let mut cursor = Cursor::new(text);
-    let inputs = super::split_list(cursor.group(b'(')?);
+    let inputs = split_list(cursor.group(b'(')?);
     cursor.take(Kind::Arrow)?;
     let at = cursor.start();
     let results = match cursor.group(b'(') {
-        Some(group) => super::split_list(group),
+        Some(group) => split_list(group),
         None => vec![(0, cursor.type_()?)],
     };
     let results = results.into_iter().map(|(offset, ty)| (at + offset, ty));

@@ -5,6 +5,7 @@ mod braces;
 mod cursor;
 mod lexer;
 mod literals;
+mod skim;
 mod source;
 
 pub(crate) use boundary::{Boundary, SHORTHANDS, looks_like_region, result_list};
@@ -13,4 +14,5 @@ pub(crate) use cursor::{Cursor, split_list};
 pub use lexer::{Kind, Token, next_token, tokens};
 pub(crate) use literals::*;
 pub use literals::{needs_type, quote, split_typed};
+pub(crate) use skim::Skimmer;
 pub use source::{Lines, Position, Source, Span, utf8_text};

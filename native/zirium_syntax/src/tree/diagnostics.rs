@@ -1,6 +1,7 @@
 //! What is wrong with a file. Messages are made on demand, so parsing pays nothing for them.
 
-use super::{Operation, Syntax, Tree};
+use super::file::Tree;
+use super::nodes::{Operation, Syntax};
 use crate::format::Site;
 use crate::text::{Boundary, Cursor, Scan, Span, tokens};
 

@@ -1,6 +1,7 @@
 //! Replaces ranges of a file's bytes and parses the result.
 
-use super::{LimitError, Tree};
+use super::file::Tree;
+use super::limits::LimitError;
 use std::ops::Range;
 
 #[derive(Clone, Debug)]

@@ -1,10 +1,11 @@
 //! Fills the tree's tables in one loop, with the open regions on a stack of its own.
 
-use super::{Item, ItemKind, LimitError, Operation, Region, Skimmer, Syntax};
+use super::limits::LimitError;
+use super::nodes::{Item, ItemKind, Operation, Region, Syntax};
 use crate::format::{Capture, Role, Site};
 use crate::registry::Registry;
 use crate::text::{
-    Boundary, Braces, Cursor, Kind, Lines, SHORTHANDS, Scan, Source, Span, result_list,
+    Boundary, Braces, Cursor, Kind, Lines, SHORTHANDS, Scan, Skimmer, Source, Span, result_list,
 };
 
 #[derive(Default)]

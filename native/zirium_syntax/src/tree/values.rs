@@ -1,6 +1,7 @@
 //! Connects each `%name` to its definition, from the text alone.
 
-use super::{ItemKind, Operation, Syntax, Tree};
+use super::file::Tree;
+use super::nodes::{ItemKind, Operation, Syntax};
 use crate::text::{Cursor, Kind, Scan, Span};
 use rustc_hash::FxHashMap;
 use std::ops::Range;

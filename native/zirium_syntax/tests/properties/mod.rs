@@ -1,12 +1,12 @@
 //! What must hold for any bytes. The fuzz targets search for bytes that break it.
 
 use std::sync::{Arc, LazyLock};
-use zirium_syntax::format::{Format, Vocabulary};
+use zirium_syntax::format::Format;
 use zirium_syntax::lower::{Mode, Rejection, lower};
 use zirium_syntax::query::{Query, Subject};
 use zirium_syntax::registry::{Config, Registry};
 use zirium_syntax::tree::{Limits, Tree};
-use zirium_syntax::{print, text};
+use zirium_syntax::{directives, print, stablehlo, text};
 
 const PROGRAM: &str = include_str!("../inputs/lexer/generic.mlir");
 const REGISTRY: &[u8] = include_bytes!("../inputs/registry/mill.json");
@@ -45,7 +45,9 @@ pub fn lexer(bytes: &[u8]) {
 pub fn format(bytes: &[u8]) {
     let input = String::from_utf8_lossy(bytes);
     let (format, source) = input.split_once('\n').unwrap_or((&input, ""));
-    _ = Format::compile(format, Vocabulary::Bundled, "callee");
+    for vocabulary in [directives::VOCABULARY, stablehlo::VOCABULARY] {
+        _ = Format::compile(format, vocabulary, "callee");
+    }
 
     let mut config = Config::default();
     config.add_formats("mill.op".into(), vec![format.into()]);

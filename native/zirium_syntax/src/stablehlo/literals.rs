@@ -1,10 +1,8 @@
 //! Attributes that are written shorter than MLIR stores them. The first argument of each
 //! directive is the name of the attribute.
 
-use super::Directive;
-use super::types::RESULTS;
-use crate::format::{Matcher, Role};
-use crate::print::Writer;
+use crate::directives::types::RESULTS;
+use crate::format::{Directive, Matcher, Role, Writer};
 use crate::text::{
     Cursor, Kind, join, split_list, split_typed, string_as_symbol, symbol_as_string,
 };

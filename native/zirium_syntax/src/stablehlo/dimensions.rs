@@ -1,9 +1,7 @@
 //! StableHLO's notations for the dimensions of slices, products and convolutions.
 
-use super::Directive;
 use super::literals::{dense_array, dense_array_items, list, number, store};
-use crate::format::Matcher;
-use crate::print::Writer;
+use crate::format::{Directive, Matcher, Writer};
 use crate::text::{Kind, join, split_list, split_typed};
 
 pub(super) const DIRECTIVES: &[Directive] = &[

@@ -1,6 +1,9 @@
 //! Reads an operation without a grammar: enough to find its end and its regions.
 
-use crate::text::{Boundary, Cursor, Kind, Span, looks_like_region};
+use super::boundary::{Boundary, looks_like_region};
+use super::cursor::Cursor;
+use super::lexer::Kind;
+use super::source::Span;
 
 /// Follows the tokens of one operation, to say when it is over.
 pub(crate) struct Skimmer<'a> {
@@ -12,7 +15,7 @@ pub(crate) struct Skimmer<'a> {
 }
 
 /// What skimming found, besides regions.
-pub(super) struct Skimmed {
+pub(crate) struct Skimmed {
     pub location: Option<usize>,
     pub error: Option<(Span, &'static str)>,
 }
@@ -61,7 +64,7 @@ impl<'a> Skimmer<'a> {
         self.previous = kind;
     }
 
-    pub(super) fn skim(mut self, cursor: &mut Cursor, regions: &mut Vec<Span>) -> Skimmed {
+    pub(crate) fn skim(mut self, cursor: &mut Cursor, regions: &mut Vec<Span>) -> Skimmed {
         let (mut location, mut error) = (None, None);
         let mut outermost = Span::default();
         while !self.is_over(cursor) {

@@ -1,13 +1,10 @@
 //! The StableHLO and CHLO operations that have regions.
 
-use super::Directive;
 use super::literals::{dense_array, dense_array_items, store};
-use super::types::{BOTH, OPERANDS, RESULTS, scalar_tensor, write_paired_types};
-use crate::format::{Arity, Matcher, Role, Slot};
-use crate::parts::Parts;
-use crate::print::Writer;
+use super::types::{BOTH, scalar_tensor};
+use crate::directives::types::{OPERANDS, RESULTS, write_paired_types};
+use crate::format::{Arity, Directive, Matcher, Role, Slot, Statement, Writer};
 use crate::text::{Kind, function_type, join, quote};
-use crate::tree::Syntax;
 
 pub(super) const DIRECTIVES: &[Directive] = &[
     Directive::new("While", 0, while_, write_while),
@@ -127,39 +124,25 @@ fn applied_types<'a>(matcher: &mut Matcher<'a, '_>, _: &'a [String]) -> Option<(
 }
 
 fn write_applies(writer: &mut Writer, _: &[String]) -> Option<()> {
-    let (tree, parts) = (writer.tree, writer.parts);
+    let (parts, inside) = (writer.parts, (writer.inside)()?);
     let scalar = scalar_tensor(parts.operand_type(0))?;
-    let region = writer.operation.regions().next()?;
-    let inside = &tree.operations()[tree.regions()[region].descendants()];
-    let ([inner, last], [first, second]) = (inside, &parts.regions[0].arguments[..]) else {
+    let ([inner, last], [first, second]) = (&inside[..], &parts.regions[0].arguments[..]) else {
         return None;
     };
-    let name = tree.name(inner);
-    let result = tree.text()[inner.span.start()..inner.name.start()].trim_end_matches([' ', '=']);
-    let is_plain = |operation, operands: &[&str], results: usize| {
-        Parts::generic(tree, operation).is_some_and(|found| {
-            let mut types = found
-                .operand_type_list()
-                .into_iter()
-                .chain(found.result_type_list());
-            found
-                .operands
-                .iter()
-                .map(AsRef::as_ref)
-                .eq(operands.iter().copied())
-                && found.result_types.len() == results
-                && found.attributes.is_empty()
-                && types.all(|ty| ty == scalar)
-        }) && operation.syntax == Syntax::Generic
-            && operation.location().range().is_empty()
+    let is_plain = |Statement { parts, .. }: &Statement, operands: &[&str], results: usize| {
+        let types = [parts.operand_type_list(), parts.result_type_list()];
+        let found = parts.operands.iter().map(AsRef::as_ref);
+        found.eq(operands.iter().copied())
+            && parts.result_types.len() == results
+            && parts.attributes.is_empty()
+            && types.iter().flatten().all(|ty| *ty == scalar)
     };
-    let is_applied = COMMUTATIVE.contains(&name.strip_prefix("stablehlo.")?)
+    let is_applied = COMMUTATIVE.contains(&inner.name.strip_prefix("stablehlo.")?)
         && parts.operands.len() == 2
-        && tree.name(last) == "stablehlo.return"
-        && tree.items_in(parts.regions[0].span.range()).len() == 1
+        && last.name == "stablehlo.return"
         && is_plain(inner, &[&first.name.text, &second.name.text], 1)
-        && is_plain(last, &[result], 0);
-    is_applied.then(|| writer.word(&format!("applies {name}")))
+        && is_plain(last, &[inner.results], 0);
+    is_applied.then(|| writer.word(&format!("applies {}", inner.name)))
 }
 
 fn write_function_type(writer: &mut Writer, _: &[String]) -> Option<()> {

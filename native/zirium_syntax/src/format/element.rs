@@ -1,0 +1,90 @@
+//! A compiled format.
+
+use super::directive::Directive;
+use super::slot::{Arity, Slot};
+
+/// How a captured attribute is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Literal,
+    /// `@name`, stored as a symbol reference.
+    Callee,
+    /// `@name`, stored as a string.
+    SymbolName,
+    /// A unit attribute that anchors a group and has no text of its own.
+    Flag,
+    /// A function type, written as `function-signature`.
+    Signature,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub name: String,
+    pub style: Style,
+    /// Whether a `type(...)` gives it its type.
+    pub is_bound: bool,
+    /// Set when a `:` after it may be the format's own. The bit says which way to try.
+    pub(super) choice: Option<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Element {
+    Literal(String),
+    /// Asks the printer for a space here, or for none.
+    Space(bool),
+    Operands(Slot, Arity),
+    Attribute(usize),
+    Dictionary {
+        keyword: bool,
+    },
+    /// One type for all these. Aggregates also take a list in parentheses.
+    Type(Vec<Slot>),
+    /// A bare list, with a type for each value.
+    Types(Slot, Arity),
+    FunctionType(Slot, Slot),
+    Region(usize),
+    Successors(usize, Arity),
+    /// The arguments of a region's first block, in parentheses.
+    Arguments(usize),
+    /// The same followed by result types, which together make a function type attribute.
+    Signature {
+        attribute: usize,
+        region: usize,
+    },
+    Optional {
+        /// The element of `present` that decides whether it is printed.
+        anchor: usize,
+        present: Vec<Element>,
+        absent: Vec<Element>,
+    },
+    Directive(&'static Directive, Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Format {
+    pub(super) elements: Vec<Element>,
+    pub(super) attributes: Vec<Attribute>,
+    pub(super) typed: Vec<Slot>,
+    /// How many attributes have a `choice`.
+    pub(super) choices: u8,
+    /// Whether a `{` may open a region.
+    pub(super) has_regions: bool,
+    /// Whether `<` and `>` are brackets, as opposed to operators.
+    pub(super) has_angles: bool,
+}
+
+impl Format {
+    pub fn attributes(&self) -> &[Attribute] {
+        &self.attributes
+    }
+
+    /// Whether the text gives a type to any value of a slot.
+    pub fn writes_type_of(&self, slot: Slot) -> bool {
+        self.typed.iter().any(|typed| typed.overlaps(slot))
+    }
+
+    pub(crate) fn has_callee(&self) -> bool {
+        let mut all = self.attributes.iter();
+        all.any(|attribute| attribute.style == Style::Callee)
+    }
+}
