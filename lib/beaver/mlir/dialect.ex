@@ -45,7 +45,9 @@ defmodule Beaver.MLIR.Dialect do
     for op <- ops do
       function = op |> String.replace(".", "_") |> Macro.underscore() |> String.to_atom()
       name = "#{dialect}.#{op}"
-      {function, name, if(op not in options[:except], do: documentation(name, Upstream.get(name)))}
+
+      {function, name,
+       if(op not in options[:except], do: documentation(name, Upstream.get(name)))}
     end
   end
 
@@ -65,7 +67,9 @@ defmodule Beaver.MLIR.Dialect do
           ],
           do: "#{title}: #{Enum.join(items, ", ")}."
 
-    heading = if op.summary != "", do: "Builds `#{name}`: #{op.summary}", else: "Builds `#{name}`."
+    heading =
+      if op.summary != "", do: "Builds `#{name}`: #{op.summary}", else: "Builds `#{name}`."
+
     Enum.join([heading | lists], "\n\n")
   end
 

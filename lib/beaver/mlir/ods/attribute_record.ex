@@ -65,7 +65,7 @@ defmodule Beaver.MLIR.ODS.AttributeRecord do
   @spec read(TableGen.t(), String.t(), TableGen.entry()) :: t()
   def read(records, name, record) do
     default = record["defaultValue"] |> to_string() |> String.trim()
-    {enum, _attribute} = enum(records, List.last(layers(records, record))) || {nil, nil}
+    {enum, _attribute} = enum(records, innermost(records, record)) || {nil, nil}
 
     %{
       name: name,
@@ -76,33 +76,29 @@ defmodule Beaver.MLIR.ODS.AttributeRecord do
   end
 
   # `OptionalAttr`, `ConfinedAttr` and their like each wrap another record.
-  defp layers(records, record) do
+  defp innermost(records, record) do
     inner = get(records, record["baseAttr"] || record["baseProperty"])
-    [record | if(inner, do: layers(records, inner), else: [])]
+    if inner, do: innermost(records, inner), else: record
   end
 
   defp kind(records, record) do
-    layers = layers(records, record)
-    base = List.last(layers)
+    base = innermost(records, record)
 
-    kind =
-      case enum(records, base) do
-        {enum, form} -> {:enum, describe(records, enum, form)}
-        nil -> if is?(base, "Property"), do: property(base), else: stored(records, base)
-      end
-
-    if Enum.any?(layers, &is?(&1, "OptionalProp")), do: {:at_most_one, kind}, else: kind
-  end
-
-  defp property(record) do
-    case {is?(record, "_cls_UnitProp"), record["storageType"]} do
-      {true, _bool} -> :unit
-      {_, "bool"} -> :boolean
-      {_, "std::string"} -> :string
-      {_, "int" <> bits} -> {:integer, "i" <> String.trim_trailing(bits, "_t")}
-      {_, class} -> {:other, class}
+    case {enum(records, base), is?(base, "Property")} do
+      {{enum, attribute}, _} -> {:enum, describe(records, enum, attribute)}
+      {nil, true} -> if is?(base, "_cls_UnitProp"), do: :unit, else: property(base["storageType"])
+      {nil, false} -> stored(records, base)
     end
   end
+
+  defp property("bool"), do: :boolean
+  defp property("std::string"), do: :string
+  defp property("int" <> bits), do: {:integer, "i" <> String.trim_trailing(bits, "_t")}
+
+  defp property("std::optional<" <> type),
+    do: {:at_most_one, property(String.slice(type, 0..-2//1))}
+
+  defp property(class), do: {:other, class}
 
   defp stored(records, record) do
     class = String.trim(record["storageType"] || "::mlir::Attribute")

@@ -44,7 +44,9 @@ defmodule Beaver.MLIR.ODS.TableGen do
   """
   @spec installed(String.t(), {String.t(), String.t()}, [module(), ...]) :: [term()]
   def installed(name, {pattern, marker}, [reader | _] = readers) do
-    code = for module <- [__MODULE__ | readers], do: Code.ensure_compiled!(module).module_info(:md5)
+    code =
+      for module <- [__MODULE__ | readers], do: Code.ensure_compiled!(module).module_info(:md5)
+
     key = :erlang.md5([Toolchain.version(), Toolchain.include_dir(), pattern, marker | code])
     cache = native(name)
 
