@@ -5,7 +5,7 @@ defmodule Layers do
   # The runtime raises `HandleError`, whose public name puts it among Beaver's files.
   @layers [
     runtime: ~w(zirium/runtime beaver/mlir/handle_error),
-    beaver: ~w(beaver kinda zirium/upstream),
+    beaver: ~w(beaver kinda),
     text: ~w(zirium.ex zirium/diagnostic zirium/dialect_registry zirium/document
              zirium/limit_error zirium/parsed_file zirium/query_error),
     pipeline: ~w(zirium/pipeline),

@@ -29,7 +29,7 @@ defmodule Beaver.MLIR.ODS.UpstreamTest do
   end
 
   test "the passes and their options are those of mlir-opt" do
-    {help, 0} = System.cmd(Zirium.Toolchain.tool!("mlir-opt"), ["--help"])
+    {help, 0} = System.cmd(Zirium.Runtime.Toolchain.tool!("mlir-opt"), ["--help"])
     [_, passes, _] = String.split(help, ["    Passes:\n", "    Pass Pipelines:\n"])
 
     listed =
