@@ -13,7 +13,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
   alias __MODULE__.Arguments
   alias Beaver.{Composer, MLIR, Options, Walker}
   alias Beaver.MLIR.{Attribute, Buffer, Builtin, Operation, Scalar, Type}
-  alias Zirium.Runtime.{Native, Toolchain}
+  alias Zirium.Runtime.Native
 
   @enforce_keys [:ref]
   defstruct @enforce_keys
@@ -49,7 +49,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
   def compile(module, opts) do
     defaults = [opt_level: 2, shared_lib_paths: [], lower: false, signatures: %{}]
     opts = Options.validate!(opts, defaults, "ExecutionEngine")
-    libraries = Builtin.map!(opts[:shared_lib_paths], &Path.expand/1) ++ float_support()
+    libraries = Builtin.map!(opts[:shared_lib_paths], &Path.expand/1)
     ctx = MLIR.context(module)
     own = if opts[:lower], do: signatures(module), else: %{}
 
@@ -66,11 +66,6 @@ defmodule Beaver.MLIR.ExecutionEngine do
         {:error, {summary, diagnostics}} -> {:error, summary, diagnostics}
       end
     end)
-  end
-
-  # LLVM calls a function to round to `bf16`, which older C runtimes lack.
-  defp float_support do
-    Enum.filter([Path.join(Toolchain.lib_dir(), "libmlir_float16_utils.so")], &File.regular?/1)
   end
 
   @doc "The type of each `func.func` in the module, by name."

@@ -10,11 +10,14 @@ using namespace zirium;
 extern "C" {
 
 bool zirium_parse_into(MlirContext context, MlirStringRef source,
-                       MlirStringRef name, MlirBlock block) {
+                       size_t alignment, MlirStringRef name, MlirBlock block) {
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      source.length, unwrap(name), llvm::Align(alignment));
+  if (!copy)
+    return false;
+  llvm::copy(unwrap(source), copy->getBufferStart());
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBufferCopy(unwrap(source), unwrap(name)),
-      llvm::SMLoc());
+  sources.AddNewSourceBuffer(std::move(copy), llvm::SMLoc());
   ParserConfig config(unwrap(context), /*verifyAfterParse=*/false);
   return succeeded(parseSourceFile(sources, unwrap(block), config));
 }

@@ -145,8 +145,9 @@ MlirType zirium_attribute_type(MlirAttribute attribute);
 
 // --- Parsing (parse.cpp)
 
+/// Reads a copy of the source, at an address that is a multiple of `alignment`.
 bool zirium_parse_into(MlirContext context, MlirStringRef source,
-                       MlirStringRef name, MlirBlock block);
+                       size_t alignment, MlirStringRef name, MlirBlock block);
 
 // --- Printing (print.cpp)
 

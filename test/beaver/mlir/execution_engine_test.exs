@@ -301,4 +301,20 @@ defmodule Beaver.MLIR.ExecutionEngineTest do
       assert {_, 42} = System.cmd("#{dir}/main", [])
     end
   end
+
+  test "bf16 arithmetic rounds to the nearest, with no library" do
+    source = """
+    func.func @narrow(%a: f32, %b: f64, %c: bf16) -> (bf16, bf16, bf16) {
+      %0 = arith.truncf %a : f32 to bf16
+      %1 = arith.truncf %b : f64 to bf16
+      %2 = arith.mulf %c, %c : bf16
+      return %0, %1, %2 : bf16, bf16, bf16
+    }
+    """
+
+    module = MLIR.Module.create!(source, ctx: MLIR.Context.create())
+    engine = ExecutionEngine.create!(module, lower: true)
+    arguments = [1.01, 1 + 2 ** -8 + 2 ** -40, 1.0625]
+    assert ExecutionEngine.call!(engine, "narrow", arguments) == [1.0078125, 1.0078125, 1.125]
+  end
 end

@@ -215,4 +215,41 @@ defmodule Beaver.MLIR.PluginTest do
     assert printed.(["--cxx"]) == [Zirium.Runtime.Toolchain.cxx()]
     assert_raise Mix.Error, ~r/--libs/, fn -> printed.(["--libs"]) end
   end
+
+  test "a NIF that is loaded after a plugin keeps its own LLVM" do
+    arguments = [Zirium.Safety.Neighbour.build(), TestPlugins.bare("llvm_user", ["-DNEEDS_LLVM"])]
+    assert Zirium.ChildVM.call(Zirium.Safety.Neighbour, :after_plugin, arguments) == 77
+  end
+
+  test "a plugin that crashes as it loads is refused, and others still load", %{
+    ctx: ctx,
+    tmp_dir: dir
+  } do
+    for where <- ["INITIALIZER", "CALLBACK"] do
+      faulty = TestPlugins.bare("faulty_#{where}", ["-DFAULTY_#{where}"])
+      assert {:not_a_plugin, message} = refusal(Plugin.load_dialect(ctx, faulty))
+      assert message =~ "it crashed while it was being loaded"
+
+      assert {:ok, _info} =
+               Plugin.load_dialect(ctx, copy(TestPlugins.bare("bare"), dir, "lib#{where}.so"))
+    end
+  end
+
+  test "a fatal error in a pipeline leaves the registry of passes unlocked", %{gauge: gauge} do
+    code = """
+    alias Beaver.{Composer, MLIR}
+    module = MLIR.Module.create!("func.func @f() { return }", ctx: MLIR.Context.create())
+
+    try do
+      module |> Composer.append("func.func(sparsifier)") |> Composer.run()
+    rescue
+      error in MLIR.HandleError -> IO.puts(error.cause)
+    end
+
+    IO.puts(MLIR.Plugin.load_pass!(#{inspect(gauge)}).name)
+    """
+
+    assert {output, 0} = Zirium.ChildVM.run(code, seconds: 60)
+    assert output =~ ~r/LLVM ERROR: .*\nGaugePasses\n/s
+  end
 end

@@ -26,6 +26,13 @@ defmodule Zirium.Safety.Neighbour do
     for {signal, _handler} <- handlers() -- before, do: signal
   end
 
+  @doc "What the NIF's own copy of an LLVM function gives, once a plugin has used Zirium's."
+  def after_plugin(library, plugin) do
+    MLIR.Plugin.load_dialect!(MLIR.Context.create(), plugin)
+    load(library)
+    own_llvm()
+  end
+
   @doc "Takes turns with Zirium at faulting."
   def alternate(library, fault) do
     load(library)

@@ -36,6 +36,11 @@ impl Engine {
         let jit = with_llvm(module, |error| {
             Jit::create(module, options.opt_level, &options.libraries, error)
         })?;
+        for (name, function) in super::bfloat::ROUTINES {
+            if !symbols.own.contains(name) {
+                jit.provide(name, function);
+            }
+        }
         let mut functions = BTreeMap::new();
 
         let is_missing = |name: &String| !jit.defines(name);
@@ -131,6 +136,8 @@ struct Symbols {
     defined: BTreeMap<String, Op>,
     /// Declared and used, but not defined.
     imported: BTreeSet<String>,
+    /// All that the module does not leave to others.
+    own: BTreeSet<String>,
 }
 
 impl Symbols {
@@ -146,6 +153,7 @@ impl Symbols {
 
         let (mut defined, mut imported, mut all) =
             (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
+        let mut own = BTreeSet::new();
         for op in module.children() {
             let Some(bytes) = op.symbol_name().and_then(|it| it.as_string()) else {
                 continue;
@@ -153,6 +161,9 @@ impl Symbols {
             let name = String::from_utf8_lossy(bytes).into_owned();
             all.insert(name.clone());
             let is_declaration = op.body().is_none() && op.attribute("value").is_none();
+            if !is_declaration {
+                own.insert(name.clone());
+            }
             let is_optional =
                 name.starts_with("llvm.") || has_keyword(op, "linkage", &["extern_weak"]);
             match op.name().text().as_ref() {
@@ -175,6 +186,10 @@ impl Symbols {
         {
             refuse!("the JIT needs the name \"{taken}\" for itself");
         }
-        Ok(Self { defined, imported })
+        Ok(Self {
+            defined,
+            imported,
+            own,
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! Compiles modules of the LLVM dialect: to run them here, or to export them.
 
+mod bfloat;
 mod engine;
 mod invoke;
 mod repair;

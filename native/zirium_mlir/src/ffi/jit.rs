@@ -52,6 +52,14 @@ impl Jit {
         unsafe { zirium_jit_lookup(self.0.c(), symbol.c(), error.c()) }
     }
 
+    /// The module must not define the symbol, and the function must have the type that it expects.
+    pub fn provide(&self, symbol: &str, function: *const ()) {
+        // SAFETY: the engine is live, and has no such symbol.
+        unsafe {
+            mlirExecutionEngineRegisterSymbol(self.0.c(), symbol.c(), function.cast_mut().cast())
+        }
+    }
+
     pub fn defines(&self, symbol: &str) -> bool {
         !self.lookup(symbol, &mut Vec::new()).is_null()
     }

@@ -4,6 +4,9 @@
 use super::*;
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::null_mut;
@@ -29,14 +32,22 @@ pub enum BadEntry {
 }
 
 impl Library {
-    /// Binds every symbol now, because a lazy binding that fails ends the process.
-    pub fn open(path: &Path) -> Result<Self, String> {
-        Self::open_with(path, libc::RTLD_NOW | libc::RTLD_LOCAL)
-    }
-
-    /// Lets libraries that are opened later bind to one that is open already.
-    pub fn share(path: &Path) -> Result<Self, String> {
-        Self::open_with(path, libc::RTLD_NOW | libc::RTLD_NOLOAD | libc::RTLD_GLOBAL)
+    /// Opens `path` as one of the libraries that `scope`, the bytes of another, needs. Binds every
+    /// symbol now, because a lazy binding that fails ends the process.
+    pub fn open(path: &Path, scope: &[u8]) -> Result<Self, String> {
+        // SAFETY: the name ends in a NUL.
+        let mut file =
+            match unsafe { libc::memfd_create(c"zirium_plugin".as_ptr(), libc::MFD_CLOEXEC) } {
+                -1 => return Err(std::io::Error::last_os_error().to_string()),
+                // SAFETY: nothing else owns the new file.
+                descriptor => unsafe { File::from_raw_fd(descriptor) },
+            };
+        file.write_all(scope).map_err(|it| it.to_string())?;
+        let name = format!("/proc/self/fd/{}", file.as_raw_fd());
+        Self::open_with(name.as_ref(), libc::RTLD_NOW | libc::RTLD_LOCAL)?;
+        // The loader knows a library by its name, which no other may get.
+        std::mem::forget(file);
+        Self::open_with(path, libc::RTLD_NOW | libc::RTLD_NOLOAD)
     }
 
     fn open_with(path: &Path, flags: c_int) -> Result<Self, String> {

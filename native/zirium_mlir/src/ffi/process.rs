@@ -1,6 +1,19 @@
-//! Bounds on the whole process.
+//! The helper program, and bounds on its process.
 
 use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+static HELPER: OnceLock<PathBuf> = OnceLock::new();
+
+/// Says where `zirium_reader` is.
+pub fn set_helper(path: PathBuf) {
+    HELPER.get_or_init(|| path);
+}
+
+pub fn helper() -> &'static Path {
+    HELPER.get().map_or(Path::new("zirium_reader"), |it| it)
+}
 
 /// The process is killed after `seconds` of work, is refused more `memory`, and leaves no core.
 pub fn confine(seconds: u64, memory: u64) -> io::Result<()> {

@@ -8,9 +8,16 @@ pub use crate::sys::ZiriumPrintOptions as PrintOptions;
 
 /// These report through diagnostics.
 impl Context {
-    pub(crate) fn parse_into(self, source: &[u8], name: &[u8], block: Block) -> bool {
+    pub(crate) fn parse_into(
+        self,
+        source: &[u8],
+        alignment: usize,
+        name: &[u8],
+        block: Block,
+    ) -> bool {
+        assert!(alignment.is_power_of_two());
         // SAFETY: the block is live, and the shim copies the source.
-        unsafe { zirium_parse_into(self.c(), source.c(), name.c(), block.c()) }
+        unsafe { zirium_parse_into(self.c(), source.c(), alignment, name.c(), block.c()) }
     }
 
     pub(crate) fn read_type(self, source: &[u8]) -> Option<Type> {

@@ -151,10 +151,9 @@ impl Type {
     }
 
     pub(crate) fn encoding(self) -> Option<Attribute> {
+        let is_ranked = self.melior().is_ranked_tensor();
         // SAFETY: the type is a ranked tensor.
-        self.melior()
-            .is_ranked_tensor()
-            .then(|| unsafe { mlirRankedTensorTypeGetEncoding(self.c()).rust() })?
+        is_ranked.then(|| unsafe { mlirRankedTensorTypeGetEncoding(self.c()).rust() })?
     }
 
     pub(crate) fn layout(self) -> Option<Attribute> {

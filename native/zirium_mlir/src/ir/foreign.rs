@@ -5,6 +5,8 @@
 //! crash is told by an answer that is cut short.
 
 use super::PrintOptions;
+pub use crate::ffi::process::set_helper as set_reader;
+
 use crate::ffi::process;
 use crate::limits::{self, Limits};
 use crate::plugins::{self, Active, Kind};
@@ -12,9 +14,9 @@ use crate::{Context, Diagnostic, Error, Location, Node, OwnedContext, Result};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
+
 use std::thread;
 
 const TEXT: u8 = b'T';
@@ -28,15 +30,9 @@ const LEAST_MEMORY: u64 = 1 << 30;
 const BYTES_PER_SECOND: u64 = 1 << 18;
 const MEMORY_PER_BYTE: u64 = 256;
 
-static READER: OnceLock<PathBuf> = OnceLock::new();
-
-pub fn set_reader(path: PathBuf) {
-    READER.get_or_init(|| path);
-}
-
 /// The generic text, with locations, of what `context` would read from `bytecode`.
 pub(super) fn to_text(context: Context, bytecode: &[u8], name: &[u8]) -> Result<Vec<u8>> {
-    let reader = READER.get().map_or(Path::new("zirium_reader"), |it| it);
+    let reader = process::helper();
     let mut answer = ask(reader, context, bytecode, name).map_err(|error| {
         let reader = reader.display();
         Error::invalid(format_args!(
@@ -86,11 +82,10 @@ fn ask(reader: &Path, context: Context, bytecode: &[u8], name: &[u8]) -> io::Res
     read.transpose().map(|_| answer)
 }
 
-/// The whole of `zirium_reader`.
-pub fn serve() -> io::Result<()> {
-    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+/// The child's side.
+pub fn serve(arguments: &[OsString]) -> io::Result<()> {
     let misused = || io::Error::other("this program is run by Zirium");
-    let [stack, input, nesting, name, plugins @ ..] = &arguments[..] else {
+    let [stack, input, nesting, name, plugins @ ..] = arguments else {
         return Err(misused());
     };
     let number = |it: &OsString| it.to_str()?.parse().ok();
@@ -126,7 +121,7 @@ fn answer(bytecode: &[u8], name: &[u8], plugins: &[OsString]) -> io::Result<()> 
     let mut active = Active::default();
     for [is_active, path] in plugins.as_chunks().0 {
         // Without a plugin its dialect is read as an unknown one.
-        if let Ok(plugin) = plugins::open(path.as_ref(), Kind::Dialect)
+        if let Ok(plugin) = plugins::open_untried(path.as_ref(), Kind::Dialect)
             && is_active == "true"
         {
             _ = active.add(context, plugin);

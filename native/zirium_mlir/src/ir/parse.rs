@@ -31,10 +31,11 @@ impl Context {
     pub(super) fn read_module(self, source: &[u8], name: &[u8]) -> Result<(Op, Vec<Diagnostic>)> {
         let module = Op::create_module(Location::file(self, name, 0, 0));
         let body = module.body().expect("a new module has a body");
-        let read = || self.parse_into(source, name, body);
+        let read = |alignment| self.parse_into(source, alignment, name, body);
         let parse = || match source.starts_with(BYTECODE_MAGIC) {
-            true => read(),
-            false => properties::collect(body.into(), read),
+            // A resource must be as aligned in memory as it is in the file, which bounds how much that is.
+            true => read(1 << source.len().ilog2()),
+            false => properties::collect(body.into(), || read(1)),
         };
         let parsed = match self.capture(parse) {
             (true, warnings) => check_bytecode_depth(source, module)

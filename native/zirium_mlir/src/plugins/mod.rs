@@ -1,6 +1,8 @@
 //! MLIR's dialect and pass plugins. Each is opened once, and stays for the life of the process.
 
 mod file;
+mod scope;
+pub mod trial;
 
 pub use crate::ffi::passes::has_pass;
 
@@ -68,12 +70,39 @@ impl Kind {
 
 /// Opens a plugin and runs its callback, unless that has been done. This registers its passes.
 pub fn open(path: &Path, kind: Kind) -> Result<&'static Plugin> {
+    open_after(path, kind, |path, opened| {
+        let earlier = opened
+            .iter()
+            .flat_map(|it| it.plugins.iter().map(|plugin| (&*it.path, plugin.0)));
+        trial::run(earlier.chain([(path, kind)]))
+    })
+}
+
+/// For a process that may crash.
+pub(crate) fn open_untried(path: &Path, kind: Kind) -> Result<&'static Plugin> {
+    open_after(path, kind, |_, _| Ok(()))
+}
+
+/// `check` comes before any of the plugin's code that has not run yet.
+fn open_after(
+    path: &Path,
+    kind: Kind,
+    check: impl Fn(&Path, &[Opened]) -> Result<()>,
+) -> Result<&'static Plugin> {
     let path = path.canonicalize().map_err(file::unreadable)?;
     let mut opened = OPENED.lock();
     let index = match opened.iter().position(|it| it.path == path) {
-        Some(index) => opened[index].stamp.check(&path).map(|()| index)?,
+        Some(index) => {
+            opened[index].stamp.check(&path)?;
+            if let Some((_, outcome)) = opened[index].plugins.iter().find(|it| it.0 == kind) {
+                return outcome.clone();
+            }
+            check(&path, &opened)?;
+            index
+        }
         None => {
             let stamp = file::inspect(&path, kind)?;
+            check(&path, &opened)?;
             let library = link(&path, &opened)?;
             opened.push(Opened {
                 path,
@@ -86,35 +115,30 @@ pub fn open(path: &Path, kind: Kind) -> Result<&'static Plugin> {
     };
 
     let file = &mut opened[index];
-    if let Some((_, outcome)) = file.plugins.iter().find(|it| it.0 == kind) {
-        return outcome.clone();
-    }
+
     let outcome = register(file.library, kind);
     file.plugins.push((kind, outcome.clone()));
     outcome
 }
 
-/// Plugins keep their symbols to themselves, so that two may define the same ones, until a later
-/// plugin needs one.
+/// Plugins keep their symbols to themselves, so that two may define the same ones. Each sees MLIR,
+/// LLVM, and those earlier plugins that it needs.
 fn link(path: &Path, earlier: &[Opened]) -> Result<Library> {
-    // The VM opened Zirium, and with it MLIR and LLVM, where no other library can bind to them.
-    for symbol in [c"_ZN4mlir11MLIRContextD1Ev", c"LLVMContextCreate"] {
-        if let Some(file) = Library::file_of(symbol) {
-            Library::share(file.as_ref()).map_err(|it| Refusal(Reason::UnresolvedSymbols, it))?;
-        }
-    }
-
+    let upstream = [c"_ZN4mlir11MLIRContextD1Ev", c"LLVMContextCreate"].map(Library::file_of);
+    let mut visible: Vec<&Path> = upstream.iter().flatten().map(Path::new).collect();
     let mut private: Vec<&Opened> = earlier.iter().collect();
     loop {
-        let message = match Library::open(path) {
+        let scope = scope::library_of(&[&visible[..], &[path]].concat());
+        let message = match Library::open(path, &scope.map_err(file::unreadable)?) {
             Ok(library) => return Ok(library),
             Err(message) => message,
         };
         let missing = message.split_once("undefined symbol: ").map(|it| it.1);
         let provider =
             missing.and_then(|name| private.iter().position(|it| it.library.defines(name)));
-        if provider.is_none_or(|it| Library::share(&private.remove(it).path).is_err()) {
-            return Err(explain_link(path, &message));
+        match provider {
+            Some(index) => visible.push(&private.remove(index).path),
+            None => return Err(explain_link(path, &message)),
         }
     }
 }
