@@ -3,16 +3,17 @@ defmodule Beaver.MLIR.ConditionallySpeculatable do
   Tells MLIR whether an op may run where the program would not have run it, as when it is hoisted
   out of a loop.
 
-  An implementation is a function of the op, or a module with `c:speculatability/1`. When it
-  fails, the op is not speculatable. See `Beaver.MLIR.ExternalInterface` for the rules of all
-  callbacks.
+  An implementation is the answer itself, a function of the op, or a module with
+  `c:speculatability/1`. When it fails, the op is not speculatable. See
+  `Beaver.MLIR.ExternalInterface` for the rules of all callbacks.
   """
 
   require Logger
 
   alias Beaver.{MLIR, Options}
   alias Beaver.MLIR.ExternalInterface
-  alias Zirium.Runtime.{Hook, Native}
+  alias Beaver.MLIR.ExternalInterface.Method
+  alias Zirium.Runtime.Native
 
   @typedoc "`:recursively_speculatable` leaves the decision to the ops inside."
   @type t :: :not_speculatable | :speculatable | :recursively_speculatable
@@ -22,7 +23,7 @@ defmodule Beaver.MLIR.ConditionallySpeculatable do
   @answers [:not_speculatable, :speculatable, :recursively_speculatable]
 
   @doc "Gives the op this interface in one context."
-  @spec attach(MLIR.Context.t(), String.t(), function() | module(), ExternalInterface.options()) ::
+  @spec attach(MLIR.Context.t(), String.t(), t() | function() | module(), ExternalInterface.options()) ::
           ExternalInterface.Attachment.t()
   def attach(ctx, op_name, implementation, options \\ []),
     do:
@@ -46,14 +47,20 @@ defmodule Beaver.MLIR.ConditionallySpeculatable do
   end
 
   @doc false
-  @spec methods(term()) :: [Hook.method()]
-  def methods(implementation) do
-    members = [{:speculatability, :speculatability, [1]}]
-    [function] = ExternalInterface.members!(implementation, members)
-    [&answer(function.(&1))]
+  @spec __methods__() :: [Method.t()]
+  def __methods__ do
+    [
+      %Method{
+        name: :speculatability,
+        arities: [1],
+        required: true,
+        call: fn function, {op}, _timeout -> answer(function.(op)) end,
+        declare: fn answer, _ctx -> answer end
+      }
+    ]
   end
 
   defp answer(answer) when answer in @answers, do: answer
   defp answer({:ok, answer}) when answer in @answers, do: answer
-  defp answer(other), do: Hook.bad_return!(other, "one of #{inspect(@answers)}")
+  defp answer(other), do: Method.bad_return!(other, "one of #{inspect(@answers)}")
 end

@@ -7,6 +7,8 @@ defmodule Beaver.MLIR.ExternalInterface do
   `attach/4`, which gives any registered op the interface in one context. It replaces what the op
   had before.
 
+  Where an interface allows it, data may take the place of a function, and is answered natively.
+
   An attachment's callbacks run in a process of its own, which ends with the context. Their
   arguments expire when they return. A callback that raises, exceeds its `:timeout` (30 seconds by
   default) or re-enters its own attachment is reported as an error at the op, and the interface
@@ -14,16 +16,17 @@ defmodule Beaver.MLIR.ExternalInterface do
   """
 
   alias Beaver.{MLIR, Options}
-  alias Zirium.Runtime.{Hook, Host, Native}
+  alias Beaver.MLIR.ExternalInterface.{Implementation, Method}
+  alias Zirium.Runtime.{Host, Native}
 
   defmodule Attachment do
-    @moduledoc "One interface on one op, and the process that runs its callbacks."
+    @moduledoc "One interface on one op, and the process that runs its callbacks, if it has any."
 
     @enforce_keys [:pid, :id, :interface, :operation_name]
     defstruct @enforce_keys
 
     @type t :: %__MODULE__{
-            pid: pid(),
+            pid: pid() | nil,
             id: pos_integer(),
             interface: Beaver.MLIR.ExternalInterface.key(),
             operation_name: String.t()
@@ -33,12 +36,12 @@ defmodule Beaver.MLIR.ExternalInterface do
   @type key :: :memory_effects | :conditionally_speculatable | :transform_op | :pattern_descriptor
   @type options :: [timeout: non_neg_integer()]
 
-  @modules %{
+  @modules [
     memory_effects: MLIR.MemoryEffects,
     conditionally_speculatable: MLIR.ConditionallySpeculatable,
     transform_op: MLIR.TransformOpInterface,
     pattern_descriptor: MLIR.PatternDescriptorOpInterface
-  }
+  ]
 
   @doc false
   @spec attach(MLIR.Context.t(), String.t(), key(), term(), options()) :: Attachment.t()
@@ -46,52 +49,32 @@ defmodule Beaver.MLIR.ExternalInterface do
     options = Options.validate!(options, [timeout: nil], "attach")
     timeout = Options.timeout!(options[:timeout]) || Options.default_timeout()
     op_name = Options.name!(op_name)
-    {host, hook} = Hook.start(hook(key, implementation), timeout)
+    owned = [{{:op, op_name}, implementation!(key, implementation)}]
+    start = &Host.start(&1, reentrant: false)
+    {host, attachments} = Implementation.host(owned, ctx, timeout, start)
 
     try do
-      Native.interface_attach(ctx, op_name, hook)
-      %Attachment{pid: host.pid, id: host.id, interface: key, operation_name: op_name}
+      Native.interface_attach(ctx, attachments)
     rescue
       error ->
-        Host.stop(host)
+        if host, do: Host.stop(host)
         reraise error, __STACKTRACE__
     end
+
+    id = if host, do: host.id, else: System.unique_integer([:positive])
+    %Attachment{pid: host && host.pid, id: id, interface: key, operation_name: op_name}
   end
 
   @doc false
-  @spec hook(key(), term()) :: Hook.t()
-  def hook(key, implementation),
-    do: Hook.new(key, "external interface", Map.fetch!(@modules, key).methods(implementation))
+  @spec keys() :: [key()]
+  def keys, do: Keyword.keys(@modules)
 
   @doc false
-  # The functions of an implementation, in the order of `members`; `nil` for an absent one. The
-  # first is required, and may be given alone. Each member is `{key, function name, arities}`.
-  @spec members!(term(), [{atom(), atom(), [arity()]}]) :: [function() | nil]
-  def members!(implementation, [{required, name, arities} | _] = members) do
-    given = given(implementation, members)
+  @spec methods(key()) :: [Method.t()]
+  def methods(key), do: Keyword.fetch!(@modules, key).__methods__()
 
-    if given[required] == nil do
-      raise ArgumentError,
-            "the #{inspect(required)} callback is required " <>
-              "(#{name}/#{List.first(arities)} in a module), got: #{inspect(implementation)}"
-    end
-
-    for {key, _name, arities} <- members,
-        do: given[key] && Hook.function!(given[key], key, arities)
-  end
-
-  defp given(function, [{required, _, _} | _]) when is_function(function),
-    do: [{required, function}]
-
-  defp given(module, members) when is_atom(module) do
-    for {key, name, arities} <- members,
-        arity <- arities,
-        Code.ensure_loaded?(module) and function_exported?(module, name, arity),
-        do: {key, Function.capture(module, name, arity)}
-  end
-
-  defp given(pairs, members) do
-    pairs = if is_map(pairs), do: Map.to_list(pairs), else: pairs
-    Options.validate!(pairs, for({key, _, _} <- members, do: {key, nil}), "interface")
-  end
+  @doc false
+  @spec implementation!(key(), term()) :: Implementation.t()
+  def implementation!(key, given),
+    do: Implementation.new!(key, "external interface", methods(key), given)
 end

@@ -7,12 +7,13 @@ defmodule Beaver.MLIR.MemoryEffects do
   `{:ok, _}`, or `:ok` after adding to the effect list. When it fails, the op counts as writing to
   unknown memory. See `Beaver.MLIR.ExternalInterface` for the rules of all callbacks.
 
-  An op that is always pure needs no callback: give it Slang's `:pure` trait.
+  Effects that are the same for every op need no callback: give the list itself, with operands and
+  results by index.
   """
 
   alias Beaver.{Deferred, MLIR, Options}
   alias Beaver.MLIR.{Attribute, ExternalInterface, OpOperand, Operation, Value}
-  alias Zirium.Runtime.Hook
+  alias Beaver.MLIR.ExternalInterface.Method
 
   @enforce_keys [:ref]
   defstruct @enforce_keys
@@ -50,7 +51,7 @@ defmodule Beaver.MLIR.MemoryEffects do
   @options [stage: 0, effect_on_full_region: false, parameters: nil, resource: nil]
 
   @doc "Gives the op this interface in one context."
-  @spec attach(MLIR.Context.t(), String.t(), function() | module(), ExternalInterface.options()) ::
+  @spec attach(MLIR.Context.t(), String.t(), answer() | function() | module(), ExternalInterface.options()) ::
           ExternalInterface.Attachment.t()
   def attach(ctx, op_name, implementation, options \\ []),
     do: ExternalInterface.attach(ctx, op_name, :memory_effects, implementation, options)
@@ -76,11 +77,17 @@ defmodule Beaver.MLIR.MemoryEffects do
   def modifies_payload(effects), do: add(effects, [:read, :write], [nil], :payload_ir)
 
   @doc false
-  @spec methods(term()) :: [Hook.method()]
-  def methods(implementation) do
-    members = [{:memory_effects, :memory_effects, [1, 2]}]
-    [function] = ExternalInterface.members!(implementation, members)
-    [fn op -> op |> ask(function) |> Enum.map(&encode(&1, op)) end]
+  @spec __methods__() :: [Method.t()]
+  def __methods__ do
+    [
+      %Method{
+        name: :memory_effects,
+        arities: [1, 2],
+        required: true,
+        call: fn function, {op}, _timeout -> op |> ask(function) |> Enum.map(&encode(&1, op)) end,
+        declare: fn effects, ctx -> effects |> specs() |> Enum.map(&encode(&1, ctx)) end
+      }
+    ]
   end
 
   defp ask(op, function) when is_function(function, 1), do: specs(function.(op))
@@ -115,7 +122,7 @@ defmodule Beaver.MLIR.MemoryEffects do
   defp specs(none) when none in [:pure, :ok], do: []
   defp specs({:ok, specs}) when is_list(specs) or specs == :pure, do: specs(specs)
   defp specs(specs) when is_list(specs), do: specs
-  defp specs(other), do: Hook.bad_return!(other, ":pure, :ok or a list of effects")
+  defp specs(other), do: Method.bad_return!(other, ":pure, :ok or a list of effects")
 
   defp encode(effect, op) when effect in @effects, do: encode({effect, nil, []}, op)
   defp encode({effect, target}, op), do: encode({effect, target, []}, op)
@@ -129,7 +136,7 @@ defmodule Beaver.MLIR.MemoryEffects do
      parameters}
   end
 
-  defp encode(other, _op), do: Hook.bad_return!(other, "effects among #{inspect(@effects)}")
+  defp encode(other, _op), do: Method.bad_return!(other, "effects among #{inspect(@effects)}")
 
   defp target(none, _op) when none in [nil, :operation], do: nil
 
@@ -138,6 +145,10 @@ defmodule Beaver.MLIR.MemoryEffects do
 
   defp target({:symbol, symbol}, op), do: {:symbol, Deferred.create(symbol, MLIR.context(op))}
   defp target(%Attribute{} = symbol, _op), do: {:symbol, symbol}
+
+  defp target(%kind{}, %MLIR.Context{}) when kind in [Operation, OpOperand, Value],
+    do: raise(ArgumentError, "a declared effect names its operand or result by index")
+
   defp target(%Operation{} = given, op), do: own!(given, op, nil)
 
   defp target({part, %kind{} = handle}, op)
@@ -160,7 +171,7 @@ defmodule Beaver.MLIR.MemoryEffects do
   end
 
   defp target(other, _op),
-    do: Hook.bad_return!(other, "an effect on an operand, result, block argument or symbol")
+    do: Method.bad_return!(other, "an effect on an operand, result, block argument or symbol")
 
   defp own!(owner, op, target) do
     if MLIR.equal?(owner, op),

@@ -10,6 +10,7 @@ defmodule Beaver.MLIR.PatternDescriptorOpInterface do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{ExternalInterface, Operation, RewritePatternSet, TransformOpInterface}
+  alias Beaver.MLIR.ExternalInterface.Method
   alias Beaver.MLIR.Rewrite.Lent
 
   @doc "Adds patterns to the set, which expires when this returns."
@@ -24,11 +25,6 @@ defmodule Beaver.MLIR.PatternDescriptorOpInterface do
 
   @optional_callbacks populate_patterns_with_state: 3
 
-  @members [
-    {:populate_patterns, :populate_patterns, [2]},
-    {:populate_patterns_with_state, :populate_patterns_with_state, [3]}
-  ]
-
   @doc "Gives the op this interface in one context."
   @spec attach(
           MLIR.Context.t(),
@@ -41,15 +37,16 @@ defmodule Beaver.MLIR.PatternDescriptorOpInterface do
     do: ExternalInterface.attach(ctx, op_name, :pattern_descriptor, implementation, options)
 
   @doc false
-  @spec methods(term()) :: [Zirium.Runtime.Hook.method()]
-  def methods(implementation) do
-    [plain, with_state] = ExternalInterface.members!(implementation, @members)
-
+  @spec __methods__() :: [Method.t()]
+  def __methods__ do
     [
-      fn {op, state}, timeout ->
-        populate = if with_state && state, do: &with_state.(op, &1, state), else: &plain.(op, &1)
-        Lent.collect(MLIR.context(op), timeout, populate)
-      end
+      %Method{name: :populate_patterns, arities: [2], required: true, call: &populate/3},
+      %Method{name: :populate_patterns_with_state, arities: [3], call: &populate/3}
     ]
+  end
+
+  defp populate(function, arguments, timeout) do
+    [op | state] = Tuple.to_list(arguments)
+    Lent.collect(MLIR.context(op), timeout, &apply(function, [op, &1 | state]))
   end
 end

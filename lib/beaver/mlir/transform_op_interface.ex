@@ -3,15 +3,17 @@ defmodule Beaver.MLIR.TransformOpInterface do
   Lets the transform interpreter run an op.
 
   An implementation is a keyword list or map with `:apply` and, optionally,
-  `:allows_repeated_handle_operands`, or a module with the callbacks below. A failed callback is a
-  definite failure. See `Beaver.MLIR.ExternalInterface` for the rules of all callbacks.
+  `:allows_repeated_handle_operands`, which may be a boolean, or a module with the callbacks below.
+  A failed callback is a definite failure. See `Beaver.MLIR.ExternalInterface` for the rules of all
+  callbacks.
 
   An op without `Beaver.MLIR.MemoryEffects` is taken to read its operands and change the payload.
   """
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Attribute, ExternalInterface, Operation, Value}
-  alias Zirium.Runtime.{Hook, Native}
+  alias Beaver.MLIR.ExternalInterface.Method
+  alias Zirium.Runtime.Native
 
   defmodule State do
     @moduledoc "What the interpreter's handles stand for. It is valid until the callback returns."
@@ -46,11 +48,6 @@ defmodule Beaver.MLIR.TransformOpInterface do
 
   @optional_callbacks allows_repeated_handle_operands?: 1
 
-  @members [
-    {:apply, :apply, [4]},
-    {:allows_repeated_handle_operands, :allows_repeated_handle_operands?, [1]}
-  ]
-
   @doc "Gives the op this interface in one context."
   @spec attach(
           MLIR.Context.t(),
@@ -79,15 +76,24 @@ defmodule Beaver.MLIR.TransformOpInterface do
   def rewriter_base(%MLIR.RewriterBase{} = rewriter), do: rewriter
 
   @doc false
-  @spec methods(term()) :: [Hook.method()]
-  def methods(implementation) do
-    [apply, allows_repeated] = ExternalInterface.members!(implementation, @members)
-
-    apply = fn {op, rewriter, results, state} ->
-      outcome(apply.(op, rewriter, results, state), op)
-    end
-
-    [apply | List.wrap(allows_repeated)]
+  @spec __methods__() :: [Method.t()]
+  def __methods__ do
+    [
+      %Method{
+        name: :apply,
+        arities: [4],
+        required: true,
+        call: fn apply, {op, rewriter, results, state}, _timeout ->
+          outcome(apply.(op, rewriter, results, state), op)
+        end
+      },
+      %Method{
+        name: :allows_repeated_handle_operands,
+        function: :allows_repeated_handle_operands?,
+        arities: [1],
+        declare: fn allows?, _ctx -> allows? end
+      }
+    ]
   end
 
   defp outcome(:ok, _op), do: {:success, []}
@@ -102,7 +108,7 @@ defmodule Beaver.MLIR.TransformOpInterface do
     do: {:success, Enum.map(mappings, &mapping(&1, op))}
 
   defp outcome(other, _op),
-    do: Hook.bad_return!(other, ":ok, {:ok, mappings}, :silenceable_failure or :definite_failure")
+    do: Method.bad_return!(other, ":ok, {:ok, mappings}, :silenceable_failure or :definite_failure")
 
   defp mapping({%Value{} = result, mapped}, op) do
     index = Enum.find_index(Operation.results(op), &MLIR.equal?(&1, result))
@@ -119,5 +125,5 @@ defmodule Beaver.MLIR.TransformOpInterface do
 
   defp mapping(other, _op),
     do:
-      Hook.bad_return!(other, "a result or its index, mapped to {:ops | :values | :params, list}")
+      Method.bad_return!(other, "a result or its index, mapped to {:ops | :values | :params, list}")
 end

@@ -4,86 +4,93 @@ defmodule Beaver.Slang.Behaviour do
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Attribute, ExternalInterface, Operation, RewritePatternSet, Type, Value}
+  alias Beaver.MLIR.ExternalInterface.{Implementation, Method}
   alias Beaver.MLIR.Rewrite.Lent
   alias Beaver.Pattern.Native.Descriptor
   alias Beaver.Slang.{Definition, Element, Schema}
-  alias Zirium.Runtime.{Hook, Native}
+  alias Zirium.Runtime.{Host, Native}
 
-  @typedoc "A hook, with the name of the op, type or attribute that it belongs to."
-  @type named_hook :: {String.t(), Hook.t()}
+  @type owned :: {Implementation.owner(), Implementation.t()}
 
-  @doc "Checks the dialect's callbacks and interfaces."
-  @spec hooks(Schema.t()) :: [named_hook()]
-  def hooks(schema) do
-    Definition.blame(schema, fn -> callback_hooks(schema.name, :dialect, schema.callbacks) end) ++
-      Enum.flat_map(schema.definitions, &Definition.blame(&1, fn -> own_hooks(&1, schema) end))
+  @doc "The interfaces that Slang's own options implement, each with one method."
+  @spec methods() :: keyword(Method.t())
+  def methods do
+    verify = %Method{name: :verify, arities: [1], required: true, call: &verify/3}
+
+    [
+      op_verifier: verify,
+      element_verifier: verify,
+      folder: %Method{name: :fold, arities: [2], required: true, call: &fold/3},
+      canonicalizer: %Method{name: :canonicalize, arities: [2], required: true, call: &collect/3},
+      materializer: %Method{
+        name: :materialize_constant,
+        arities: [3],
+        required: true,
+        call: &materialize/3
+      }
+    ]
   end
 
-  @doc "Starts a process for each hook, unless the dialect has its callbacks already."
-  @spec install(MLIR.Context.t(), String.t(), [named_hook()], non_neg_integer()) :: :ok
-  def install(ctx, dialect, hooks, timeout) do
-    if not Native.dialect_is_equipped(ctx, dialect) do
-      started = for {name, hook} <- hooks, do: {name, Hook.start(hook, timeout)}
-      natives = for {name, {_host, native}} <- started, do: {name, native}
+  @doc "Checks the dialect's callbacks and interfaces."
+  @spec implementations(Schema.t()) :: [owned()]
+  def implementations(%{name: dialect} = schema) do
+    Definition.blame(schema, fn -> callbacks({:dialect, dialect}, schema.callbacks) end) ++
+      Enum.flat_map(schema.definitions, &Definition.blame(&1, fn -> own(&1, dialect) end))
+  end
 
-      # Another process may have loaded the dialect meanwhile.
-      if not Native.dialect_equip(ctx, dialect, natives) do
-        for {_name, {host, _native}} <- started, do: Zirium.Runtime.Host.stop(host)
-      end
+  @doc "Gives the dialect these, with one host for all, unless it has its callbacks already."
+  @spec install(MLIR.Context.t(), String.t(), [owned()], non_neg_integer()) :: :ok
+  def install(ctx, dialect, owned, timeout) do
+    if not Native.dialect_is_equipped(ctx, dialect) do
+      # Another process may load the dialect meanwhile. A host that nothing keeps ends by itself.
+      {_host, attachments} = Implementation.host(owned, ctx, timeout, &Host.start_pool/1)
+      Native.dialect_equip(ctx, dialect, attachments)
     end
 
     :ok
   end
 
-  defp own_hooks(%Definition{kind: :op} = op, schema) do
-    name = "#{schema.name}.#{op.name}"
+  defp own(%Definition{kind: :op} = op, dialect) do
+    owner = {:op, "#{dialect}.#{op.name}"}
 
-    callback_hooks(name, :op, op.callbacks) ++
-      for {key, implementation} <- op.interfaces,
-          do: {name, ExternalInterface.hook(key, implementation)}
+    callbacks(owner, op.callbacks) ++
+      for {key, given} <- op.interfaces, do: {owner, ExternalInterface.implementation!(key, given)}
   end
 
-  defp own_hooks(element, _schema),
-    do: callback_hooks(element.name, element.kind, element.callbacks)
+  defp own(element, dialect), do: callbacks({element.kind, dialect, element.name}, element.callbacks)
 
-  defp callback_hooks(name, owner, callbacks),
-    do: for({key, callback} <- callbacks, do: {name, hook(owner, key, callback)})
-
-  defp hook(owner, :verify, verify) do
-    verify = Hook.function!(verify, :verify, [1])
-    Hook.new(:"verify_#{owner}", "verify", [&verdict(verify.(&1))])
+  defp callbacks(owner, callbacks) do
+    for {option, given} <- callbacks do
+      interface = interface(option, elem(owner, 0))
+      given = [{option, if(option == :canonicalize, do: filler(given), else: given)}]
+      {owner, Implementation.new!(interface, "#{option}", [methods()[interface]], given)}
+    end
   end
 
-  defp hook(:op, :fold, fold) do
-    fold = Hook.function!(fold, :fold, [2])
-    Hook.new(:fold, "fold", [fn {op, constants} -> folded(fold.(op, constants), op) end])
-  end
+  defp interface(:verify, :op), do: :op_verifier
+  defp interface(:verify, _element), do: :element_verifier
+  defp interface(:fold, :op), do: :folder
+  defp interface(:canonicalize, :op), do: :canonicalizer
+  defp interface(:materialize_constant, :dialect), do: :materializer
 
-  defp hook(:op, :canonicalize, patterns) do
-    patterns = Enum.map(List.wrap(patterns), &pattern/1)
+  defp verify(function, {subject}, _timeout), do: verdict(function.(subject))
+  defp fold(function, {op, constants}, _timeout), do: folded(function.(op, constants), op)
 
-    Hook.new(:canonicalize, "canonicalize", [
-      fn {ctx, root}, timeout ->
-        Lent.collect(ctx, timeout, fn set ->
-          Enum.each(patterns, &add_pattern(set, root, &1, ctx))
-        end)
-      end
-    ])
-  end
+  defp materialize(function, {value, type, location}, _timeout),
+    do: constant(function.(value, type, location))
 
-  defp hook(:dialect, :materialize_constant, materialize) do
-    materialize = Hook.function!(materialize, :materialize_constant, [3])
+  defp collect(fill, {ctx, root}, timeout), do: Lent.collect(ctx, timeout, &fill.(&1, {ctx, root}))
 
-    Hook.new(:materialize_constant, "materialize_constant", [
-      fn {value, type, location} -> constant(materialize.(value, type, location)) end
-    ])
+  defp filler(given) do
+    patterns = Enum.map(List.wrap(given), &pattern/1)
+    fn set, {ctx, root} -> Enum.each(patterns, &add_pattern(set, root, &1, ctx)) end
   end
 
   defp pattern(%Descriptor{} = descriptor), do: descriptor
-  defp pattern({:pdl, emit}), do: {:pdl, Hook.function!(emit, :pdl, [2])}
+  defp pattern({:pdl, emit}), do: {:pdl, Method.function!(emit, :pdl, [2])}
 
   defp pattern(rewrite) do
-    rewrite = Hook.function!(rewrite, :canonicalize, [2])
+    rewrite = Method.function!(rewrite, :canonicalize, [2])
     fn _pattern, op, rewriter, state -> {rewritten(rewrite.(op, rewriter)), state} end
   end
 
@@ -97,13 +104,13 @@ defmodule Beaver.Slang.Behaviour do
 
   defp rewritten(:ok), do: :ok
   defp rewritten(:no_match), do: :error
-  defp rewritten(other), do: Hook.bad_return!(other, ":ok or :no_match")
+  defp rewritten(other), do: Method.bad_return!(other, ":ok or :no_match")
 
   defp verdict(valid) when valid in [:ok, true], do: nil
   defp verdict(false), do: "failed its verify callback"
   defp verdict({:error, text}) when is_binary(text), do: text
   defp verdict({:error, reason}), do: inspect(reason)
-  defp verdict(other), do: Hook.bad_return!(other, ":ok, {:error, message} or a boolean")
+  defp verdict(other), do: Method.bad_return!(other, ":ok, {:error, message} or a boolean")
 
   defp folded(declined, _op) when declined in [nil, :no_match], do: []
   defp folded({:ok, results}, op), do: folded(results, op)
@@ -115,7 +122,7 @@ defmodule Beaver.Slang.Behaviour do
   defp fold_result(deferred, op) do
     if is_function(deferred, 1) or (is_tuple(deferred) and Element.parameter?(deferred)),
       do: fold_result(Deferred.create(deferred, MLIR.context(op)), op),
-      else: Hook.bad_return!(deferred, "a value or an attribute for each result, or :no_match")
+      else: Method.bad_return!(deferred, "a value or an attribute for each result, or :no_match")
   end
 
   # What the callback builds ends with its scope, so the op is described, and built again.
@@ -125,12 +132,12 @@ defmodule Beaver.Slang.Behaviour do
 
   defp constant(%Operation{} = op) do
     if not (Enum.empty?(Operation.operands(op)) and Enum.empty?(Operation.regions(op))) do
-      Hook.bad_return!(op, "an op without operands and regions")
+      Method.bad_return!(op, "an op without operands and regions")
     end
 
     types = Enum.map(Operation.results(op), &Value.type/1)
     {Operation.name(op), Map.to_list(Operation.attributes(op)), types}
   end
 
-  defp constant(other), do: Hook.bad_return!(other, "a constant-like op, its changeset, or nil")
+  defp constant(other), do: Method.bad_return!(other, "a constant-like op, its changeset, or nil")
 end

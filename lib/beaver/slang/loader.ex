@@ -15,7 +15,7 @@ defmodule Beaver.Slang.Loader do
     timeout = Options.timeout!(options[:timeout]) || Options.default_timeout()
     schemas = Schema.with_dependencies(module)
     # Callbacks are checked first, so that a bad one leaves nothing registered.
-    hooks = Enum.map(schemas, &{&1.name, Behaviour.hooks(&1)})
+    behaviour = Enum.map(schemas, &{&1.name, Behaviour.implementations(&1)})
 
     irdl = write(ctx, schemas)
     loaded = MLIR.IRDL.load(ctx, irdl)
@@ -26,7 +26,7 @@ defmodule Beaver.Slang.Loader do
     end
 
     Enum.each(schemas, &Syntax.attach(ctx, &1))
-    for {dialect, [_ | _] = hooks} <- hooks, do: Behaviour.install(ctx, dialect, hooks, timeout)
+    for {dialect, [_ | _] = owned} <- behaviour, do: Behaviour.install(ctx, dialect, owned, timeout)
     MLIR.LogicalResult.new(true)
   end
 

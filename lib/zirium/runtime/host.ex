@@ -2,10 +2,10 @@ defmodule Zirium.Runtime.Host do
   @moduledoc false
   # The Elixir side of the callback bridge: a process that native jobs call functions in.
   #
-  # A host has one handler. It gets a callback's key and arguments, and returns the term that the
-  # native caller decodes, or `Bridge.failed/2`. State that outlasts a call goes in its process dictionary.
+  # A host has one handler. State that outlasts a call goes in its process dictionary.
 
-  alias Zirium.Runtime.{Bridge, Native}
+  alias Zirium.Runtime.{Bridge, Native, Sealed}
+  alias Zirium.Runtime.Host.Pool
 
   @enforce_keys [:id, :pid, :ref]
   defstruct [:keeper | @enforce_keys]
@@ -32,23 +32,26 @@ defmodule Zirium.Runtime.Host do
   @spec start(Bridge.handler(), keyword()) :: t()
   def start(handler, opts \\ []) do
     id = System.unique_integer([:positive])
-    callers = [self() | Process.get(:"$callers", [])]
     on_release = Keyword.get(opts, :on_release, fn -> :ok end)
     owner = opts[:owner]
     heap_words = Keyword.get(opts, :heap_words, 0)
 
-    pid =
-      spawn(fn ->
-        Process.flag(:min_heap_size, heap_words)
-        Process.put(:"$callers", callers)
-        Bridge.register(id, handler)
-        loop(id, on_release)
-      end)
-
+    body = body(id, handler, on_release)
+    pid = Process.spawn(fn -> body.(fn -> :ok end) end, min_heap_size: heap_words)
     keeper = spawn(fn -> keep(pid, owner) end)
-    reentrant = Keyword.get(opts, :reentrant, true)
-    ref = Native.host_create(id, pid, keeper, reentrant)
-    %__MODULE__{id: id, pid: pid, ref: ref, keeper: keeper}
+    entry = if Keyword.get(opts, :reentrant, true), do: :nested, else: :single
+    %__MODULE__{id: id, pid: pid, ref: Native.host_create(id, pid, keeper, entry), keeper: keeper}
+  end
+
+  @doc """
+  Starts a host whose callbacks run in a pool, and so keep no state. Each may cause any other, but
+  not itself. It ends as one from `start/2` does, or on `release/1`.
+  """
+  @spec start_pool(Bridge.handler()) :: t()
+  def start_pool(handler) do
+    id = System.unique_integer([:positive])
+    pid = spawn(Pool, :run, [body(id, handler, fn -> :ok end)])
+    %__MODULE__{id: id, pid: pid, ref: Native.host_create(id, pid, pid, :pool), keeper: pid}
   end
 
   @doc "Runs `fun` with a host in a process that lasts only as long."
@@ -67,7 +70,7 @@ defmodule Zirium.Runtime.Host do
   @spec with_caller(Bridge.handler(), (t() -> result)) :: result when result: var
   def with_caller(handler, fun) do
     id = System.unique_integer([:positive])
-    ref = Native.host_create(id, self(), nil, true)
+    ref = Native.host_create(id, self(), nil, :nested)
     Bridge.register(id, handler)
 
     try do
@@ -137,23 +140,35 @@ defmodule Zirium.Runtime.Host do
   def callback(%__MODULE__{ref: ref}, key, timeout),
     do: {ref, key, min(timeout, @longest_timeout)}
 
-  defp loop(id, on_release, idle_after \\ 100) do
+  defp body(id, handler, on_release) do
+    callers = [self() | Process.get(:"$callers", [])]
+
+    fn on_free ->
+      Process.put(:"$callers", callers)
+      Bridge.register(id, handler)
+      loop(id, on_free, on_release)
+    end
+  end
+
+  defp loop(id, on_free, on_release, idle_after \\ 100) do
     receive do
       {:zirium_callback, ^id, context} ->
         Bridge.serve(id, context)
-        loop(id, on_release)
+        on_free.()
+        loop(id, on_free, on_release)
 
       {:zirium_run, tag, fun} ->
         send(tag, {tag, attempt(fun)})
-        loop(id, on_release)
+        loop(id, on_free, on_release)
 
       :zirium_release ->
         attempt(on_release)
     after
       idle_after ->
         # Handles on an idle host's heap would keep their context alive, and the context the host.
+        Sealed.close_all()
         :erlang.garbage_collect()
-        loop(id, on_release, :infinity)
+        loop(id, on_free, on_release, :infinity)
     end
   end
 

@@ -40,17 +40,21 @@ defmodule Zirium.Runtime.Native do
   @type file :: reference()
   @typedoc "A registry's snapshot."
   @type registry :: binary()
+  @typedoc "What a context keeps for a closure: itself, or one of its arenas."
+  @type pin :: :context | {:arena, index()}
   @type findings :: [Zirium.Diagnostic.t()]
 
   # The runtime
   native cell_create(term()) :: reference()
   native cell_read(reference()) :: {index(), term()}
   native cell_swap(reference(), index(), term()) :: boolean()
-  native host_create(pos_integer(), pid(), pid() | nil, boolean()) :: reference()
+  native host_create(pos_integer(), pid(), pid() | nil, :nested | :single | :pool) :: reference()
   native host_is_overdue(reference()) :: boolean()
   native pool_census() :: {threads :: index(), tasks :: index()}
   native crash_census() :: index()
   native relay_census() :: index()
+  native anchors_pin(ctx(), [reference()]) :: [pin() | nil]
+  native anchors_revive(struct(), [pin()]) :: [reference()]
   native handle_identity(term()) :: index()
 
   # Contexts
@@ -192,7 +196,8 @@ defmodule Zirium.Runtime.Native do
   # Interfaces
   native dialect_is_equipped(ctx(), String.t()) :: boolean()
   native dialect_equip(ctx(), String.t(), [tuple()]) :: boolean()
-  native interface_attach(ctx(), String.t(), tuple()) :: :ok
+  native interface_attach(ctx(), [tuple()]) :: :ok
+  native interface_table() :: [{atom(), [{String.t(), required? :: boolean(), data? :: boolean()}]}]
   native interface_implemented(ctx(), String.t(), atom()) :: boolean()
   native op_speculatability(op(), index() | nil) :: {atom(), diagnostics()}
   native transform_payload_ops(struct(), value()) :: [operation()]

@@ -1,5 +1,5 @@
 // Op interfaces whose methods are Rust closures, for any registered op.
-#include "shim.h"
+#include "interfaces.h"
 
 using namespace mlir;
 using namespace mlir::transform;
@@ -10,47 +10,15 @@ DEFINE_C_API_PTR_METHODS(ZiriumTransformResults, TransformResults)
 
 namespace {
 
-struct Methods {
-  std::optional<Owned<ZiriumListEffects>> effects;
-  std::optional<Owned<ZiriumSpeculate>> speculatability;
-  std::optional<Owned<ZiriumApplyTransform>> apply;
-  std::optional<Owned<ZiriumOpTest>> allowsRepeated;
-  std::optional<Owned<ZiriumPopulate>> populate;
-};
-
 // MLIR frees an interface model without destroying it, so the op's dialect
-// keeps the closures.
+// keeps what Rust has for the op.
 struct Attachments : DialectInterface::Base<Attachments> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Attachments)
 
   Attachments(Dialect *dialect) : Base(dialect) {}
 
-  static Methods &edit(OperationName name) {
-    Dialect *dialect = name.getDialect();
-    auto *found = dialect->getRegisteredInterface<Attachments>();
-    return (found ? *found : dialect->addInterface<Attachments>()).ops[name];
-  }
-
-  static const Methods &of(Operation *op) {
-    auto *found = op->getDialect()->getRegisteredInterface<Attachments>();
-    return found->ops.find(op->getName())->second;
-  }
-
-  DenseMap<OperationName, Methods> ops;
+  DenseMap<OperationName, std::shared_ptr<void>> ops;
 };
-
-// The copy outlives an attachment that is replaced during its own call.
-template <typename Method, typename... Args>
-auto call(std::optional<Method> method, Args... args) {
-  return (*method)(args...);
-}
-
-template <typename Interface>
-typename Interface::Concept &implement(OperationName name) {
-  if (!name.hasInterface<Interface>())
-    name.attachInterface<Blank<Interface>>();
-  return *name.getInterface<Interface>();
-}
 
 MemoryEffects::Effect *effectOf(ZiriumEffectKind kind) {
   switch (kind) {
@@ -123,25 +91,40 @@ struct OnTransformDialect : DialectExtensionBase {
 
 extern "C" {
 
+const void *zirium_op_name_kept(ZiriumOpName rawName) {
+  OperationName name = unwrap(rawName);
+  Dialect *dialect = name.getDialect();
+  auto *all =
+      dialect ? dialect->getRegisteredInterface<Attachments>() : nullptr;
+  if (!all)
+    return nullptr;
+  auto found = all->ops.find(name);
+  return found == all->ops.end() ? nullptr : found->second.get();
+}
+
+void zirium_op_name_keep(ZiriumOpName name, ZiriumModel kept) {
+  Dialect *dialect = unwrap(name).getDialect();
+  auto *found = dialect->getRegisteredInterface<Attachments>();
+  auto &all = found ? *found : dialect->addInterface<Attachments>();
+  all.ops[unwrap(name)].reset(kept.data, kept.drop);
+}
+
 void zirium_attach_memory_effects(ZiriumOpName name, ZiriumListEffects query) {
-  Attachments::edit(unwrap(name)).effects = query;
-  implement<MemoryEffectOpInterface>(unwrap(name)).getEffects =
+  METHOD(list, query);
+  implement<MemoryEffectOpInterface>(name).getEffects =
       [](auto *, Operation *op, auto &effects) {
         SmallVector<ZiriumEffect> found;
-        if (!call(Attachments::of(op).effects, wrap(op),
-                  into<ZiriumEffectSink>(found)))
-          effects.emplace_back(MemoryEffects::Write::get());
+        list(wrap(op), into<ZiriumEffectSink>(found));
         for (const ZiriumEffect &effect : found)
           effects.push_back(instantiate(effect));
       };
 }
 
 void zirium_attach_speculatability(ZiriumOpName name, ZiriumSpeculate query) {
-  Attachments::edit(unwrap(name)).speculatability = query;
-  implement<ConditionallySpeculatable>(unwrap(name)).getSpeculatability =
+  METHOD(speculate, query);
+  implement<ConditionallySpeculatable>(name).getSpeculatability =
       [](auto *, Operation *op) {
-        return Speculation::Speculatability(
-            call(Attachments::of(op).speculatability, wrap(op)));
+        return Speculation::Speculatability(speculate(wrap(op)));
       };
 }
 
@@ -153,17 +136,15 @@ ZiriumSpeculatability zirium_op_speculatability(MlirOperation op) {
 
 void zirium_attach_transform_op(ZiriumOpName name, ZiriumApplyTransform apply,
                                 ZiriumOpTest allowsRepeated) {
-  Methods &methods = Attachments::edit(unwrap(name));
-  methods.apply = apply;
-  methods.allowsRepeated = allowsRepeated;
-  implement<TransformOpInterface>(unwrap(name)) = {
+  METHOD(applyOp, apply);
+  METHOD(allows, allowsRepeated);
+  implement<TransformOpInterface>(name) = {
       [](auto *, Operation *op, TransformRewriter &rewriter,
          TransformResults &results,
          TransformState &state) -> DiagnosedSilenceableFailure {
         ZiriumOutcome outcome =
-            call(Attachments::of(op).apply, wrap(op),
-                 wrap(static_cast<RewriterBase *>(&rewriter)), wrap(&results),
-                 wrap(&state));
+            applyOp(wrap(op), wrap(static_cast<RewriterBase *>(&rewriter)),
+                    wrap(&results), wrap(&state));
         if (outcome == ZiriumOutcomeDefinite)
           return DiagnosedSilenceableFailure::definiteFailure();
         results.setRemainingToEmpty(cast<TransformOpInterface>(op));
@@ -172,23 +153,19 @@ void zirium_attach_transform_op(ZiriumOpName name, ZiriumApplyTransform apply,
                  << "'" << op->getName() << "' failed to apply";
         return DiagnosedSilenceableFailure::success();
       },
-      [](auto *, Operation *op) {
-        return call(Attachments::of(op).allowsRepeated, wrap(op));
-      }};
+      [](auto *, Operation *op) { return allows(wrap(op)); }};
 }
 
 void zirium_attach_pattern_descriptor(ZiriumOpName name,
                                       ZiriumPopulate populate) {
-  Attachments::edit(unwrap(name)).populate = populate;
-  implement<PatternDescriptorOpInterface>(unwrap(name)) = {
+  METHOD(fill, populate);
+  implement<PatternDescriptorOpInterface>(name) = {
       [](auto *, Operation *op, RewritePatternSet &patterns) {
-        call(Attachments::of(op).populate, wrap(op), wrap(&patterns),
-             ZiriumTransformState{});
+        fill(wrap(op), wrap(&patterns), ZiriumTransformState{});
       },
       [](auto *, Operation *op, RewritePatternSet &patterns,
          TransformState &state) {
-        call(Attachments::of(op).populate, wrap(op), wrap(&patterns),
-             wrap(&state));
+        fill(wrap(op), wrap(&patterns), wrap(&state));
       }};
 }
 

@@ -62,6 +62,12 @@ ZIRIUM_SINK(MlirAttribute, ZiriumAttributes, ZiriumAttributeSink);
 ZIRIUM_SINK(MlirNamedAttribute, ZiriumNamedAttributes,
             ZiriumNamedAttributeSink);
 ZIRIUM_SINK(ZiriumOpName, ZiriumOpNames, ZiriumOpNameSink);
+/// A Rust value that the shim keeps, and hands back.
+typedef struct {
+  void *data;
+  void (*drop)(void *data);
+} ZiriumModel;
+
 ZIRIUM_CALLBACK(ZiriumOpTest, bool, MlirOperation);
 
 // --- Contexts, ops, blocks and regions (ir.cpp)
@@ -268,12 +274,6 @@ void zirium_printer_region(ZiriumPrinter printer, MlirRegion region,
 ZIRIUM_HANDLE(ZiriumDraft);
 ZIRIUM_HANDLE(ZiriumElement); // DynamicTypeDefinition or DynamicAttrDefinition
 
-/// A Rust value that the shim keeps, and hands back.
-typedef struct {
-  void *data;
-  void (*drop)(void *data);
-} ZiriumModel;
-
 ZIRIUM_CALLBACK(ZiriumExplainName, void, MlirStringRef name, bool isType,
                 ZiriumByteSink message);
 ZIRIUM_CALLBACK(ZiriumMakeConstant, MlirOperation, MlirAttribute, MlirType,
@@ -445,7 +445,7 @@ typedef struct {
 } ZiriumEffect;
 ZIRIUM_SINK(ZiriumEffect, ZiriumEffects, ZiriumEffectSink);
 
-ZIRIUM_CALLBACK(ZiriumListEffects, bool, MlirOperation, ZiriumEffectSink);
+ZIRIUM_CALLBACK(ZiriumListEffects, void, MlirOperation, ZiriumEffectSink);
 ZIRIUM_CALLBACK(ZiriumSpeculate, ZiriumSpeculatability, MlirOperation);
 ZIRIUM_CALLBACK(ZiriumApplyTransform, ZiriumOutcome, MlirOperation,
                 MlirRewriterBase, ZiriumTransformResults, ZiriumTransformState);
@@ -453,6 +453,12 @@ ZIRIUM_CALLBACK(ZiriumPopulate, void, MlirOperation, MlirRewritePatternSet,
                 ZiriumTransformState nullable);
 ZIRIUM_CALLBACK(ZiriumOnContext, void, MlirContext);
 
+/// What an op that is not ours keeps for its interfaces, or null.
+const void *zirium_op_name_kept(ZiriumOpName name);
+void zirium_op_name_keep(ZiriumOpName name, ZiriumModel kept);
+
+// An interface's callbacks serve all ops, so only the first that are given
+// count.
 void zirium_attach_memory_effects(ZiriumOpName name, ZiriumListEffects query);
 void zirium_attach_speculatability(ZiriumOpName name, ZiriumSpeculate query);
 ZiriumSpeculatability zirium_op_speculatability(MlirOperation op);

@@ -3,36 +3,18 @@ defmodule Beaver.Slang.Compiler.Callbacks do
   # Checks the callbacks and interfaces of a declaration, as far as their source shows them.
   # Loading checks their values.
 
+  alias Beaver.MLIR.ExternalInterface
+  alias Beaver.Slang.Behaviour
   alias Beaver.Slang.Compiler.Mistake
-
-  @interfaces ~w(memory_effects conditionally_speculatable transform_op pattern_descriptor)a
-
-  @members %{
-    transform_op: [:apply, :allows_repeated_handle_operands],
-    pattern_descriptor: [:populate_patterns, :populate_patterns_with_state]
-  }
-
-  @arities %{
-    memory_effects: [1, 2],
-    conditionally_speculatable: [1],
-    apply: [4],
-    allows_repeated_handle_operands: [1],
-    populate_patterns: [2],
-    populate_patterns_with_state: [3],
-    verify: [1],
-    fold: [2],
-    canonicalize: [2],
-    materialize_constant: [3]
-  }
 
   @spec interfaces!(Macro.Env.t(), Macro.t()) :: keyword()
   def interfaces!(env, interfaces) do
-    for {key, implementation} <- Mistake.keyword!(env, interfaces, "interface", @interfaces) do
-      case {@members[key], implementation} do
-        {nil, _} -> check!(env, [{key, implementation}])
-        {members, {:%{}, _, pairs}} -> members!(env, key, pairs, members)
-        {members, pairs} when is_list(pairs) -> members!(env, key, pairs, members)
-        {_members, _module} -> :ok
+    for {key, given} <- Mistake.keyword!(env, interfaces, "interface", ExternalInterface.keys()) do
+      case {ExternalInterface.methods(key), given} do
+        {[only], _} -> check_one!(env, only, given, key)
+        {methods, {:%{}, _, pairs}} -> members!(env, key, pairs, methods)
+        {methods, pairs} when is_list(pairs) -> members!(env, key, pairs, methods)
+        {_methods, _module} -> :ok
       end
     end
 
@@ -41,26 +23,42 @@ defmodule Beaver.Slang.Compiler.Callbacks do
 
   @spec check!(Macro.Env.t(), keyword()) :: keyword()
   def check!(env, callbacks) do
-    for {key, value} <- callbacks, callback <- alternatives(key, value) do
-      arities = Map.fetch!(@arities, key)
+    methods = Keyword.values(Behaviour.methods())
 
-      if arity(callback) not in [:unknown | arities] do
-        Mistake.raise!(
-          env,
-          "#{inspect(key)} must be a function of arity #{Enum.join(arities, " or ")}, " <>
-            "got: #{Macro.to_string(callback)}"
-        )
-      end
+    for {key, value} <- callbacks, callback <- alternatives(key, value) do
+      check_one!(env, Enum.find(methods, &(&1.name == key)), callback, key)
     end
 
     callbacks
   end
 
-  defp members!(env, interface, pairs, [required | _] = members) do
-    check!(env, Mistake.keyword!(env, pairs, "#{inspect(interface)} callback", members))
+  defp members!(env, interface, pairs, methods) do
+    names = Enum.map(methods, & &1.name)
+    Mistake.keyword!(env, pairs, "#{inspect(interface)} callback", names)
 
-    if not Keyword.has_key?(pairs, required) do
-      Mistake.raise!(env, "#{inspect(interface)} requires the #{inspect(required)} callback")
+    for %{name: name} = method <- methods do
+      cond do
+        Keyword.has_key?(pairs, name) ->
+          check_one!(env, method, pairs[name], name)
+
+        method.required ->
+          Mistake.raise!(env, "#{inspect(interface)} requires the #{inspect(name)} callback")
+
+        true ->
+          :ok
+      end
+    end
+  end
+
+  defp check_one!(env, method, callback, key) do
+    arity = arity(callback)
+
+    if arity not in [:unknown | method.arities] and not (arity == :none and method.declare != nil) do
+      Mistake.raise!(
+        env,
+        "#{inspect(key)} must be a function of arity #{Enum.join(method.arities, " or ")}, " <>
+          "got: #{Macro.to_string(callback)}"
+      )
     end
   end
 

@@ -2,6 +2,8 @@
 
 use super::DialectModel;
 use super::constraint::{Program, Subject};
+use super::interfaces::table::VerifyElement;
+use super::interfaces::{Interface, Lending, Methods};
 use super::op::properties;
 use super::schema::{Kind, Slot};
 use crate::ffi::dialect::{ElementDefinition, attribute_parameters, type_parameters};
@@ -9,7 +11,7 @@ use crate::{Attribute, Context, Error, Result, TypeId};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// The subject must be an instance of some [`Element`].
 pub(crate) fn parameters_of(subject: Subject) -> &'static [Attribute] {
@@ -62,13 +64,11 @@ impl fmt::Display for Element {
     }
 }
 
-type Verifier = Box<dyn Fn(Subject) -> std::result::Result<(), String> + Send + Sync>;
-
 pub struct ElementModel {
     pub(super) element: Element,
     pub(super) parameters: Vec<Slot>,
     program: Program,
-    verifier: OnceLock<Verifier>,
+    pub(super) methods: Methods,
     /// MLIR verifies a type each time it is written, and instances never change.
     verified: Mutex<FxHashSet<Subject>>,
 }
@@ -79,7 +79,7 @@ impl ElementModel {
             element,
             parameters: parameters.to_vec(),
             program,
-            verifier: OnceLock::new(),
+            methods: Methods::default(),
             verified: Mutex::default(),
         });
         let owner = model.clone();
@@ -104,17 +104,13 @@ impl ElementModel {
             .element_with(subject.type_id())
     }
 
-    /// Adds a check that runs once for each instance, after its constraints. Only the first counts.
-    pub fn set_verifier(
-        &self,
-        verifier: impl Fn(Subject) -> std::result::Result<(), String> + Send + Sync + 'static,
-    ) {
-        self.verifier.get_or_init(|| Box::new(verifier));
+    fn has_verifier(&self) -> bool {
+        self.methods.implements(Interface::ElementVerifier)
     }
 
     /// False when [`Self::create`] may run a verifier or recurse deeply.
     pub fn is_light(&self) -> bool {
-        self.verifier.get().is_none() && self.program.depth() <= super::model::LIGHT_DEPTH
+        !self.has_verifier() && self.program.depth() <= super::model::LIGHT_DEPTH
     }
 
     /// Whether the parameters meet their constraints.
@@ -133,11 +129,16 @@ impl ElementModel {
             Kind::Type => Subject::Type(element.definition.new_type(parameters)),
             Kind::Attribute => Subject::Attribute(element.definition.new_attribute(parameters)),
         };
-        if let Some(verifier) = self.verifier.get()
-            && !self.verified.lock().contains(&instance)
-        {
-            properties::suspended(|| verifier(instance))
-                .map_err(|problem| Error::invalid(format!("'{instance}' is invalid: {problem}")))?;
+        if self.has_verifier() && !self.verified.lock().contains(&instance) {
+            let ask = || {
+                self.methods
+                    .ask::<VerifyElement, _>((instance,), Lending::default(), Ok, drop)
+            };
+            if let Some(problem) = properties::suspended(ask).flatten() {
+                return Err(Error::invalid(format!(
+                    "'{instance}' is invalid: {problem}"
+                )));
+            }
             self.verified.lock().insert(instance);
         }
         Ok(instance)

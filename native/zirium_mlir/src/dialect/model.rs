@@ -1,6 +1,8 @@
 //! A registered run-time dialect.
 
 use super::constraint::Entry;
+use super::interfaces::table::MaterializeConstant;
+use super::interfaces::{Lending, Methods};
 use super::schema::{DialectSchema, Kind, Named, Trait};
 use super::{ElementModel, OpModel, listing};
 use crate::ffi::PatternSet;
@@ -10,8 +12,8 @@ use crate::{
     Attribute, Context, Error, Location, NamedAttribute, Node, Op, Result, Severity, Type, TypeId,
     ensure, suggest,
 };
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 
 /// Constraints this deep can be matched on any thread's stack.
 pub(super) const LIGHT_DEPTH: usize = 64;
@@ -23,15 +25,12 @@ pub struct ConstantOp {
     pub results: Vec<Type>,
 }
 
-type Materializer =
-    Box<dyn Fn(Attribute, Type, Location) -> Result<Option<ConstantOp>> + Send + Sync>;
-
 pub struct DialectModel {
     pub(super) schema: DialectSchema,
     entries: Vec<Entry>,
     elements: Vec<Arc<ElementModel>>,
     pub(super) ops: Vec<Arc<OpModel>>,
-    materializer: OnceLock<Materializer>,
+    pub(super) methods: Methods,
     claimed: AtomicBool,
 }
 
@@ -54,7 +53,7 @@ impl DialectModel {
             entries,
             elements,
             ops,
-            materializer: OnceLock::new(),
+            methods: Methods::default(),
             claimed: AtomicBool::new(false),
         }
     }
@@ -98,17 +97,6 @@ impl DialectModel {
             suggest::hint(name, &known)
         )
     }
-
-    /// Only the first counts.
-    pub fn set_materializer(
-        &self,
-        materializer: impl Fn(Attribute, Type, Location) -> Result<Option<ConstantOp>>
-        + Send
-        + Sync
-        + 'static,
-    ) {
-        self.materializer.get_or_init(|| Box::new(materializer));
-    }
 }
 
 impl DialectHooks for DialectModel {
@@ -122,24 +110,23 @@ impl DialectHooks for DialectModel {
 
     /// Without a materializer, the first constant-like op that accepts the value holds it.
     fn materialize(&self, value: Attribute, ty: Type, at: Location) -> Option<Op> {
-        let Some(materializer) = self.materializer.get() else {
-            let mut constants = self
-                .ops
-                .iter()
-                .filter(|it| it.shape().has(Trait::ConstantLike));
-            return constants.find_map(|it| it.build_constant(value, ty, at));
-        };
-        let built =
-            materializer(value, ty, at).and_then(|it| it.map(|it| it.build(ty, at)).transpose());
-        built.unwrap_or_else(|error| {
+        let build =
+            |described: Option<ConstantOp>| described.map(|it| it.build(ty, at)).transpose();
+        let report = |error: Error| {
             for cause in error.into_diagnostics(at) {
                 let (dialect, cause) = (&self.schema.name, cause.message);
-                at.emit(
-                    Severity::Error,
-                    &format!("'{dialect}' cannot materialize {value}: {cause}"),
-                );
+                let message = format!("'{dialect}' cannot materialize {value}: {cause}");
+                at.emit(Severity::Error, &message);
             }
-            None
+        };
+        let (arguments, lending) = ((value, ty, at), Lending::default());
+        let built = self
+            .methods
+            .ask::<MaterializeConstant, _>(arguments, lending, build, report);
+        built.unwrap_or_else(|| {
+            let ops = self.ops.iter();
+            let mut constants = ops.filter(|it| it.shape().has(Trait::ConstantLike));
+            constants.find_map(|it| it.build_constant(value, ty, at))
         })
     }
 }

@@ -115,11 +115,6 @@ impl Context {
         // SAFETY: the context is live.
         unsafe { zirium_base_id(self.c(), name.c(), is_type).rust() }
     }
-
-    pub(crate) fn loaded_op_implements(self, op: &str, interface: TypeId) -> bool {
-        // SAFETY: the context is live.
-        unsafe { mlirOperationImplementsInterfaceStatic(op.c(), self.c(), interface.c()) }
-    }
 }
 
 /// # Safety

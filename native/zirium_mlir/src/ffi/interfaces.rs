@@ -1,10 +1,13 @@
-//! Op interfaces whose methods are closures. The op must be registered, and keeps the closures
-//! for as long as its context lives.
+//! Op interfaces whose methods are Rust functions. The op must be registered, and an interface must
+//! be given the same functions each time.
 
+use super::dialect::{keep, kept};
 use super::*;
+use std::any::Any;
+use std::sync::Arc;
 
 pub use crate::sys::{
-    ZiriumEffectKind as EffectKind, ZiriumHandleKind as HandleKind, ZiriumInterface as Interface,
+    ZiriumEffectKind as EffectKind, ZiriumHandleKind as HandleKind, ZiriumInterface as Upstream,
     ZiriumOutcome as Ending, ZiriumResource as Resource, ZiriumSpeculatability as Speculatability,
 };
 
@@ -64,35 +67,47 @@ impl ToC<ZiriumEffect> for &Instance {
     }
 }
 
-impl Interface {
-    pub fn id(self) -> TypeId {
-        // SAFETY: the shim knows every variant.
-        unsafe { zirium_interface_id(self).rust() }
+impl OpName {
+    pub(crate) fn has_interface(self, interface: Upstream) -> bool {
+        let name = self.identifier();
+        // SAFETY: the shim knows every variant, and the context is live.
+        unsafe {
+            let context = mlirIdentifierGetContext(name.c());
+            let id = zirium_interface_id(interface);
+            mlirOperationImplementsInterfaceStatic(name.bytes().c(), context, id)
+        }
+    }
+
+    pub(crate) fn kept<T: Any>(self) -> Option<&'static T> {
+        // SAFETY: what an op keeps lives as long as the context.
+        unsafe { kept(zirium_op_name_kept(self.c())) }
+    }
+
+    /// The op must keep nothing yet.
+    pub(crate) fn keep<T: Any + Send + Sync>(self, value: T) -> &'static T {
+        assert!(self.is_registered() && self.kept::<T>().is_none());
+        // SAFETY: the op is registered, and nothing that it keeps is dropped.
+        unsafe { zirium_op_name_keep(self.c(), keep(Arc::new(value))) };
+        self.kept().expect("it was just kept")
     }
 }
 
-/// `None` counts as a write to unknown memory.
-pub fn attach_effects(
-    name: OpName,
-    list: impl Fn(Op) -> Option<Vec<Instance>> + Send + Sync + 'static,
-) {
+pub fn attach_effects(name: OpName, list: fn(Op) -> Vec<Instance>) {
     assert!(name.is_registered());
-    // SAFETY: the op is registered, and threads may share the closure.
+    // SAFETY: the op is registered, and the closure holds a plain function.
     unsafe {
         let list = callback!(ZiriumListEffects, move |op, effects| {
-            let append = |all: &Vec<Instance>| all.iter().for_each(|it| effects.append(&[it.c()]));
-            list(op.rust()).inspect(append).is_some()
+            list(op.rust())
+                .iter()
+                .for_each(|it| effects.append(&[it.c()]));
         });
         zirium_attach_memory_effects(name.c(), list);
     }
 }
 
-pub fn attach_speculation(
-    name: OpName,
-    answer: impl Fn(Op) -> Speculatability + Send + Sync + 'static,
-) {
+pub fn attach_speculation(name: OpName, answer: fn(Op) -> Speculatability) {
     assert!(name.is_registered());
-    // SAFETY: the op is registered, and threads may share the closure.
+    // SAFETY: the op is registered, and the closure holds a plain function.
     unsafe {
         let answer = callback!(ZiriumSpeculate, move |op| answer(op.rust()));
         zirium_attach_speculatability(name.c(), answer);
@@ -106,11 +121,11 @@ pub fn speculatability(op: Op) -> Speculatability {
 
 pub fn attach_apply(
     name: OpName,
-    apply: impl Fn(&Application) -> Ending + Send + Sync + 'static,
-    allows_repeated: impl Fn(Op) -> bool + Send + Sync + 'static,
+    apply: fn(&Application) -> Ending,
+    allows_repeated: fn(Op) -> bool,
 ) {
     assert!(name.is_registered());
-    // SAFETY: the op is registered, and threads may share the closures.
+    // SAFETY: the op is registered, and the closures hold plain functions.
     unsafe {
         let apply = callback!(ZiriumApplyTransform, move |op, rewriter, results, state| {
             apply(&Application {
@@ -125,9 +140,9 @@ pub fn attach_apply(
     }
 }
 
-pub fn attach_populate(name: OpName, populate: impl Fn(&Population) + Send + Sync + 'static) {
+pub fn attach_populate(name: OpName, populate: fn(&Population)) {
     assert!(name.is_registered());
-    // SAFETY: the op is registered, and threads may share the closure.
+    // SAFETY: the op is registered, and the closure holds a plain function.
     unsafe {
         let populate = callback!(ZiriumPopulate, move |op, patterns, state| {
             populate(&Population {

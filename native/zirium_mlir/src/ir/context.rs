@@ -1,4 +1,4 @@
-use crate::{Context, Identifier, OpName, Result, TypeId, refuse, suggest};
+use crate::{Context, Identifier, OpName, Result, refuse, suggest};
 use std::borrow::Cow;
 
 impl Context {
@@ -37,10 +37,6 @@ impl Context {
         }
         let hint = suggest::hint(name, self.op_names().into_iter().map(OpName::text));
         refuse!("dialect \"{dialect}\" has no op \"{name}\"{hint}")
-    }
-
-    pub fn op_implements(self, name: &str, interface: TypeId) -> bool {
-        self.find_op(name).is_some() && self.loaded_op_implements(name, interface)
     }
 }
 

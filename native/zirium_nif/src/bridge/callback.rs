@@ -3,7 +3,7 @@
 use super::relay;
 use super::wait::wait;
 use crate::session::{
-    Call, Cursor, Exchange, Failure, FromTerm, Grant, Host, IntoTerm, Phase, Scope, Turn,
+    Call, Cursor, Entry, Exchange, Failure, FromTerm, Grant, Host, IntoTerm, Phase, Scope, Turn,
 };
 use crate::terms::Result;
 use rustler::{ResourceArc, Term};
@@ -108,14 +108,15 @@ impl Callback {
         grant: &mut Grant,
     ) -> std::result::Result<Box<dyn Exchange>, Failure> {
         let turn = Turn::current().ok_or(Failure::Unreachable)?;
-        if turn.has_given_up_on(&self.host) {
+        let lane = self.host.lane(self.key);
+        if turn.has_given_up_on(lane) {
             return Err(Failure::Timeout(self.timeout));
         }
         turn.check_alive(&self.host)?;
 
         let mut session = turn.shared.lock();
-        let is_running = |scope: &Scope| scope.host.id == self.host.id;
-        let reenters = !self.host.reentrant && session.scopes.iter().any(is_running);
+        let is_running = |scope: &Scope| scope.host.lane(scope.key) == lane;
+        let reenters = self.host.entry != Entry::Nested && session.scopes.iter().any(is_running);
         if reenters || session.scopes.len() >= MAX_DEPTH {
             return Err(Failure::Reentered);
         }

@@ -5,7 +5,7 @@
 
 use super::relay::{self, Driver};
 use crate::session::handles::Origins;
-use crate::session::{Call, Exchange, Failure, Home, IntoTerm, Phase, Scope, crash};
+use crate::session::{Call, Exchange, Failure, Home, Host, IntoTerm, Phase, Scope, crash};
 use crate::terms::{OwnedTerm, Result, atoms};
 use rustler::schedule::consume_timeslice;
 use rustler::{Encoder, Env, Term};
@@ -118,14 +118,12 @@ fn open<'a>(env: Env<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
 
 /// Opens the innermost scope to the calling process, if it waits for this host.
 fn begin<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>> {
-    let caller = call.env.pid();
-    let is_ours = |scope: &&mut Scope| {
-        matches!(scope.phase, Phase::Posted) && scope.host.id == host && scope.host.pid == caller
-    };
+    let env = call.env;
+    let is_ours =
+        |scope: &&mut Scope| matches!(scope.phase, Phase::Posted) && scope.host.id == host;
     let scope = call.session().scopes.last_mut().filter(is_ours)?;
     scope.announced = true;
-    scope.phase = Phase::Open;
-    scope.host.set_overdue(false);
+    scope.phase = Phase::Open(Host::enter(&scope.host, env));
     let (serial, key) = (scope.serial, scope.key);
     home.shared.publish_borrower(call.session());
 

@@ -86,9 +86,12 @@ fn next_step(turn: &Turn, session: &mut Session) -> Next {
     if let Err(failure) = turn.check_alive(&scope.host) {
         return Next::Done(Err(failure));
     }
+    if matches!(scope.phase, Phase::Open(process) if !scope.host.is_served_by(process)) {
+        return Next::Done(Err(Failure::HostDown));
+    }
     let waited = scope.posted.get_or_insert_with(Instant::now).elapsed();
     let Some(time_left) = scope.timeout.checked_sub(waited) else {
-        turn.give_up_on(&scope.host);
+        turn.give_up_on(&scope.host, scope.key);
         return Next::Done(Err(Failure::Timeout(scope.timeout)));
     };
     let is_news = !std::mem::replace(&mut scope.announced, true);

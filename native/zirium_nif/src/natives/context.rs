@@ -1,5 +1,5 @@
 use crate::session::{Bytes, Call, Session, Shared, pool};
-use crate::terms::{Error, HandleFault, Parts, Result, handle, kind_of, kinds};
+use crate::terms::{Result, handle, kind_of, kinds};
 use rustler::{Encoder, Term};
 use zirium_mlir::{Attribute, Context, Location, Node, OpOperand, OwnedContext, Type, ensure};
 
@@ -67,7 +67,7 @@ fn context_op_traits(_: &mut Call, context: Context, name: &str) -> Result<(bool
     Ok((found.is_some(), found.is_some_and(|it| it.is_terminator())))
 }
 
-fn context_of<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<Context> {
+pub fn context_of<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<Context> {
     handle_identity(call, term)?;
     ensure!(
         !call.session().is_scratch,
@@ -78,9 +78,8 @@ fn context_of<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<Context> {
 
 /// Checks a handle of any kind, and gives what tells its entity from all others.
 fn handle_identity<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<usize> {
-    let kind =
-        kind_of(term).ok_or_else(|| Error::handle(HandleFault::WrongKind, kinds::context()))?;
-    let parts = Parts::read(term, &[kind])?;
+    let kind = kind_of(term).unwrap_or_else(kinds::context);
+    let parts = call.parts(term, &[kind])?;
     let nodes = [
         kinds::operation,
         kinds::value,

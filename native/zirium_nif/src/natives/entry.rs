@@ -2,7 +2,7 @@
 
 use crate::session::handles::BORROWED;
 use crate::session::{Call, Home, IntoTerm, Job, Run, crash, pool};
-use crate::terms::{Error, HandleFault, Parts, atoms, kind_of, unsettled};
+use crate::terms::{Error, HandleFault, Parts, atoms, unsettled};
 use rustler::{Env, Term};
 
 /// Makes NIFs of functions of the form `fn(&mut Call, A, B, ..) -> Result<R>`, each listed as
@@ -44,9 +44,10 @@ macro_rules! natives {
 }
 
 /// Runs the native here and now if it can, and as a job otherwise.
+#[inline(never)]
 pub fn quick<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
     let mut call = Call::new(env);
-    if let Some(home) = Home::find(env, args) {
+    if let Some(home) = call.find_home(args) {
         match home.shared.admit(env) {
             Some(session) => call.hold(home, session),
             None => return job(env, native, args),
@@ -64,6 +65,7 @@ pub fn quick<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
 }
 
 /// Queues the native for a worker. The answer arrives as `{ticket, result}`.
+#[inline(never)]
 pub fn job<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
     let home = Home::find(env, args);
     if let Some(refusal) = home.and_then(|home| refuse_stranger(env, home)) {
@@ -85,7 +87,7 @@ pub fn job<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
 /// A borrowed handle would be stale by the time another process got its turn, and the callback
 /// may be waiting for that very process.
 fn refuse_stranger<'a>(env: Env<'a>, home: Home<'a>) -> Option<Term<'a>> {
-    let Parts { kind, id, .. } = Parts::read(home.handle, &[kind_of(home.handle)?]).ok()?;
+    let Parts { kind, id, .. } = Parts::of(home.handle)?;
     let is_lost = home.shared.crash().is_some();
     (id & BORROWED != 0 && home.shared.scope_open_to(env).is_none() && !is_lost).then(|| {
         let mut call = Call::new(env);

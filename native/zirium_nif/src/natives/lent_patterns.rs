@@ -6,6 +6,7 @@ use crate::session::{Call, FromTerm};
 use crate::terms::Result;
 use rustler::Term;
 use std::cell::RefCell;
+use zirium_mlir::dialect::interfaces::Patterns;
 use zirium_mlir::rewrite::PatternSet;
 use zirium_mlir::{Context, Node};
 
@@ -15,7 +16,7 @@ thread_local! {
 }
 
 /// What `Beaver.MLIR.Rewrite.Lent.collect/3` gives for one pattern.
-pub enum LentPattern {
+enum LentPattern {
     Elixir(RewritePattern),
     Pdl(Vec<u8>),
 }
@@ -31,7 +32,16 @@ impl<'a> FromTerm<'a> for LentPattern {
     }
 }
 
-pub fn add_all(
+impl<'a> FromTerm<'a> for Patterns {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let patterns = call.decode(term)?;
+        Ok(Self(Box::new(|set, context| {
+            add_all(patterns, set, context)
+        })))
+    }
+}
+
+fn add_all(
     patterns: Vec<LentPattern>,
     set: PatternSet,
     context: Context,

@@ -11,8 +11,8 @@ mod conversion;
 mod dialect;
 mod execution;
 mod forms;
-mod hooks;
 mod host;
+mod interfaces;
 mod interned;
 mod lent_patterns;
 mod module;
@@ -25,7 +25,6 @@ mod rewriter;
 mod schema_terms;
 mod schemas;
 mod text;
-mod transform;
 mod value;
 
 use crate::terms::Result;

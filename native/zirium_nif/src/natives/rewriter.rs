@@ -5,7 +5,7 @@ use super::block::check_detached;
 use super::operation::op_erase;
 use crate::session::handles::{Anchor, AnchorRef};
 use crate::session::{Call, Cursor, FromTerm, Loan, Plain};
-use crate::terms::{Error, HandleFault, Parts, Result, handle, kinds};
+use crate::terms::{Error, HandleFault, Result, handle, kinds};
 use parking_lot::Mutex;
 use rustler::{Encoder, NifUnitEnum, Term};
 use smallvec::SmallVec;
@@ -72,7 +72,7 @@ impl<'a> FromTerm<'a> for Rewriter<'a> {
             conversion_pattern_rewriter(),
             pattern_rewriter(),
         ];
-        let parts = Parts::read(term, &kinds)?;
+        let parts = call.parts(term, &kinds)?;
         match call.check_anchor(parts)? {
             Anchor::Rewriter { cursor, .. } => Ok(Self::Own(cursor)),
             _ => call.find_loan(parts).map(Self::Lent),

@@ -2,9 +2,9 @@
 
 use super::handles::{Anchor, AnchorRef, Origins};
 use super::{FromTerm, Session, Shared, Ticket};
-use crate::terms::{Error, HandleFault, Parts, Result, anchor_of, atoms};
+use crate::terms::{Error, HandleFault, Parts, Result, anchor_of, atoms, handle};
 use parking_lot::MutexGuard;
-use rustler::{Encoder, Env, ResourceArc, Term};
+use rustler::{Atom, Encoder, Env, ResourceArc, Term};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use zirium_mlir::Context;
@@ -19,6 +19,8 @@ pub struct Call<'a> {
     pub is_answer: bool,
     /// Present on a worker.
     pub ticket: Option<ResourceArc<Ticket>>,
+    /// The last handle that was read or made.
+    seen: Option<(Term<'a>, Parts<'a>)>,
     held: Option<Held<'a>>,
 }
 
@@ -42,6 +44,7 @@ struct Held<'a> {
 }
 
 impl<'a> Home<'a> {
+    #[inline(always)]
     pub fn of(term: Term<'a>, handle: Term<'a>) -> Option<Self> {
         let anchor: &Anchor = term.try_get_resource()?;
         Some(Self {
@@ -53,6 +56,7 @@ impl<'a> Home<'a> {
     }
 
     /// Looks at each argument, or at its head if it is a list, until one is a bound handle.
+    #[cold]
     pub fn find(env: Env<'a>, args: &[Term<'a>]) -> Option<Self> {
         let read = |handle| Some((handle, anchor_of(handle)?));
         let handles = args
@@ -71,6 +75,7 @@ impl<'a> Home<'a> {
 }
 
 impl<'a> Call<'a> {
+    #[inline(always)]
     pub fn new(env: Env<'a>) -> Self {
         Self {
             env,
@@ -78,11 +83,47 @@ impl<'a> Call<'a> {
             origins: Origins::default(),
             is_answer: false,
             ticket: None,
+            seen: None,
             held: None,
         }
     }
 
+    /// Like [`Home::find`], and reads a handle in the first place only once.
+    #[inline(always)]
+    pub fn find_home(&mut self, args: &[Term<'a>]) -> Option<Home<'a>> {
+        let &first = args.first()?;
+        self.seen = Parts::of(first).map(|parts| (first, parts));
+        let home = self.seen.and_then(|(_, it)| Home::of(it.anchor, first));
+        home.or_else(|| Home::find(self.env, args))
+    }
+
+    /// Like [`Parts::read`], for a handle that the call may have seen.
+    #[inline(always)]
+    pub fn parts(&mut self, handle: Term<'a>, kinds: &[Atom]) -> Result<Parts<'a>> {
+        if !self.seen.is_some_and(|it| is_same(it.0, handle)) {
+            self.seen = Parts::of(handle).map(|parts| (handle, parts));
+        }
+        Parts::among(self.seen.map(|it| it.1), kinds)
+    }
+
+    /// Like [`handle`]. Changing a struct is faster than making one, whose keys must be sorted.
+    pub fn make_handle(&mut self, kind: Atom, anchor: Term<'a>, id: u64) -> Term<'a> {
+        let alike = |it: &(Term, Parts)| {
+            is_same(it.1.anchor, anchor) && it.0.map_size().is_ok_and(|size| size == 3)
+        };
+        let changed = self.seen.filter(alike).and_then(|(mut made, parts)| {
+            if parts.kind != kind {
+                made = made.map_update(atoms::struct_key(), kind).ok()?;
+            }
+            made.map_update(atoms::id(), id).ok()
+        });
+        let made = changed.unwrap_or_else(|| handle(kind, anchor, id));
+        self.seen = Some((made, Parts { kind, anchor, id }));
+        made
+    }
+
     /// Gives a call that has no context one.
+    #[inline(always)]
     pub fn hold(&mut self, home: Home<'a>, session: MutexGuard<'a, Session>) {
         self.held = Some(Held {
             home,
@@ -97,20 +138,21 @@ impl<'a> Call<'a> {
     }
 
     /// Makes a panic in `work`, or in a closure that MLIR called meanwhile, an error.
+    #[inline(always)]
     pub fn contain<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
         let result = catch_unwind(AssertUnwindSafe(|| work(self)));
         let result = result.unwrap_or_else(|panic| Err(panicked(panic_message(&*panic))));
         take_panic().map_or(result, |text| Err(panicked(text)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decode<T: FromTerm<'a>>(&mut self, term: Term<'a>) -> Result<T> {
         self.last_decoded = term;
         T::from_term(self, term)
     }
 
     /// Moves a quick call to a worker. Use it before changing anything.
-    #[inline]
+    #[inline(always)]
     pub fn needs_worker_if(&self, condition: bool) -> Result<()> {
         // An answer cannot start again, and its callback took longer to build it than we to read.
         if condition && self.ticket.is_none() && !self.is_answer {
@@ -139,13 +181,13 @@ impl<'a> Call<'a> {
         self.held.as_ref().map(|held| held.home.shared)
     }
 
-    #[inline]
+    #[inline(always)]
     fn held(&mut self) -> &mut Held<'a> {
         self.held.as_mut().expect("the call has no handle")
     }
 
     /// This and `context` are for calls that have decoded a handle.
-    #[inline]
+    #[inline(always)]
     pub fn session(&mut self) -> &mut Session {
         &mut self.held().session
     }
@@ -155,7 +197,7 @@ impl<'a> Call<'a> {
     }
 
     /// The term of the context's own anchor.
-    #[inline]
+    #[inline(always)]
     pub fn context_term(&mut self) -> Term<'a> {
         let held = self.held();
         let find = || held.home.anchor.context_term(held.home.term);
@@ -168,16 +210,17 @@ impl<'a> Call<'a> {
     }
 
     /// Checks that a handle belongs to this call's context, and that the context is alive.
-    #[inline]
+    #[inline(always)]
     pub fn check_anchor(&mut self, parts: Parts<'a>) -> Result<&'a Anchor> {
         match &self.held {
-            Some(held) if held.last_anchor.0 == parts.anchor && held.session.is_alive() => {
+            Some(held) if is_same(held.last_anchor.0, parts.anchor) && held.session.is_alive() => {
                 Ok(held.last_anchor.1)
             }
             _ => self.check_other_anchor(parts),
         }
     }
 
+    #[inline(never)]
     fn check_other_anchor(&mut self, parts: Parts<'a>) -> Result<&'a Anchor> {
         let fault = |fault| Err(Error::handle(fault, parts.kind));
         let Some(anchor) = parts.anchor.try_get_resource::<Anchor>() else {
@@ -198,6 +241,12 @@ impl<'a> Call<'a> {
     pub fn unlocked<R>(&mut self, work: impl FnOnce() -> R) -> R {
         MutexGuard::unlocked(&mut self.held().session, work)
     }
+}
+
+/// Equal terms that are not the same one only miss a shortcut.
+#[inline(always)]
+fn is_same(one: Term, other: Term) -> bool {
+    one.as_c_arg() == other.as_c_arg()
 }
 
 #[cold]

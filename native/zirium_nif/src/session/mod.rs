@@ -22,7 +22,7 @@ mod turn;
 pub use call::{Call, Home};
 pub use codec::{Bytes, Choice, FromTerm, IntoTerm, Module, Plain, Tag};
 pub use failure::Failure;
-pub use host::Host;
+pub use host::{Entry, Host};
 pub use job::{Job, Run, Ticket};
 pub use scope::{Access, Cursor, Exchange, Grant, Lent, Loan, Phase, Scope};
 pub use shared::Shared;

@@ -2,7 +2,7 @@
 
 use super::handles::{BORROWED, Owner};
 use super::{Call, Failure, FromTerm, Host, IntoTerm, Session};
-use crate::terms::{Error, HandleFault, Parts, Result, handle, kind_of};
+use crate::terms::{Error, HandleFault, Parts, Result, kind_of};
 use rustc_hash::FxHashSet;
 use rustler::{Atom, LocalPid, ResourceArc, Term};
 use std::any::Any;
@@ -51,8 +51,8 @@ pub trait Exchange: Any + Send {
 pub enum Phase {
     /// The host has not yet taken the request.
     Posted,
-    /// The callback is running in its host.
-    Open,
+    /// The callback is running in this process.
+    Open(LocalPid),
     Answered,
     Failed(Failure),
 }
@@ -86,7 +86,8 @@ pub struct Loan(pub usize);
 impl<'a> IntoTerm<'a> for Lent {
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         let serial = call.session().scopes.last().map_or(0, |scope| scope.serial);
-        handle(self.0, call.context_term(), serial | BORROWED)
+        let anchor = call.context_term();
+        call.make_handle(self.0, anchor, serial | BORROWED)
     }
 }
 
@@ -149,8 +150,8 @@ impl Session {
     pub fn borrower(&self) -> Option<(LocalPid, u64)> {
         let scope = self.scopes.last()?;
         match scope.phase {
-            Phase::Open if scope.job_depth == self.running_jobs => {
-                Some((scope.host.pid, scope.serial))
+            Phase::Open(process) if scope.job_depth == self.running_jobs => {
+                Some((process, scope.serial))
             }
             _ => None,
         }

@@ -1,6 +1,7 @@
 //! The job that the current thread runs, while it allows callbacks.
 
 use super::handles::AnchorRef;
+use super::host::Lane;
 use super::{Call, Failure, Shared, Ticket};
 use parking_lot::Mutex;
 use rustler::ResourceArc;
@@ -11,8 +12,8 @@ pub struct Turn {
     pub context: AnchorRef,
     pub shared: Arc<Shared>,
     ticket: ResourceArc<Ticket>,
-    /// Hosts that timed out. The job does not wait for them again.
-    stuck: OnceLock<Mutex<Vec<u64>>>,
+    /// Callbacks that timed out. The job does not wait for them again.
+    stuck: OnceLock<Mutex<Vec<Lane>>>,
 }
 
 /// Puts the previous turn back when dropped.
@@ -49,14 +50,17 @@ impl Turn {
         host.is_alive().then_some(()).ok_or(Failure::HostDown)
     }
 
-    pub fn give_up_on(&self, host: &super::Host) {
-        self.stuck.get_or_init(Mutex::default).lock().push(host.id);
-        host.set_overdue(true);
+    pub fn give_up_on(&self, host: &super::Host, key: u32) {
+        self.stuck
+            .get_or_init(Mutex::default)
+            .lock()
+            .push(host.lane(key));
+        host.set_overdue();
     }
 
-    pub fn has_given_up_on(&self, host: &super::Host) -> bool {
+    pub fn has_given_up_on(&self, lane: Lane) -> bool {
         let stuck = self.stuck.get();
-        stuck.is_some_and(|it| it.lock().contains(&host.id))
+        stuck.is_some_and(|it| it.lock().contains(&lane))
     }
 }
 

@@ -13,25 +13,33 @@ pub struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
+    #[inline(always)]
+    pub fn of(handle: Term<'a>) -> Option<Self> {
+        Some(Self {
+            kind: kind_of(handle)?,
+            anchor: anchor_of(handle)?,
+            id: handle.map_get(atoms::id()).ok()?.decode().ok()?,
+        })
+    }
+
     /// Reads a handle of one of `kinds`. An error names the first.
-    #[inline]
-    pub fn read(term: Term<'a>, kinds: &[Atom]) -> Result<Self> {
-        if let Ok(found) = term.map_get(atoms::struct_key())
-            && let Some(&kind) = kinds.iter().find(|&&kind| kind == found)
-            && let Some(anchor) = anchor_of(term)
-            && let Ok(id) = term.map_get(atoms::id()).and_then(Term::decode)
-        {
-            return Ok(Self { kind, anchor, id });
-        }
-        Err(Error::handle(HandleFault::WrongKind, kinds[0]))
+    pub fn read(handle: Term<'a>, kinds: &[Atom]) -> Result<Self> {
+        Self::among(Self::of(handle), kinds)
+    }
+
+    #[inline(always)]
+    pub fn among(found: Option<Self>, kinds: &[Atom]) -> Result<Self> {
+        let found = found.filter(|it| kinds.contains(&it.kind));
+        found.ok_or_else(|| Error::handle(HandleFault::WrongKind, kinds[0]))
     }
 }
 
+#[inline(always)]
 pub fn kind_of(handle: Term<'_>) -> Option<Atom> {
     handle.map_get(atoms::struct_key()).ok()?.decode().ok()
 }
 
-#[inline]
+#[inline(always)]
 pub fn anchor_of(handle: Term<'_>) -> Option<Term<'_>> {
     handle.map_get(atoms::ref_key()).ok()
 }

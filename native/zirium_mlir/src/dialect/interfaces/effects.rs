@@ -1,6 +1,7 @@
 //! `MemoryEffectOpInterface` and `ConditionallySpeculatable`.
 
-use super::{EffectKind, Resource, Speculatability, reported};
+use super::table::{ListEffects, Speculate};
+use super::{Data, EffectKind, Resource, Speculatability};
 use crate::ffi::interfaces::{Instance, attach_effects, attach_speculation};
 
 use crate::dialect::schema::Named;
@@ -26,6 +27,9 @@ pub struct Effect {
     pub on_full_region: bool,
     pub parameters: Option<Attribute>,
 }
+
+/// The effects of every op of a kind.
+pub struct FixedEffects(Vec<Effect>);
 
 impl Named for EffectKind {
     const NAMES: &'static [(Self, &'static str)] = &[
@@ -53,25 +57,36 @@ impl Named for Speculatability {
     ];
 }
 
-/// The op must be registered. A failure counts as a write to unknown memory.
-pub fn attach_memory_effects(
-    name: OpName,
-    effects: impl Fn(Op) -> Result<Vec<Effect>> + Send + Sync + 'static,
-) {
-    attach_effects(name, move |op| {
+pub(super) fn install(name: OpName) {
+    attach_effects(name, |op| {
         let instantiate = |all: Vec<Effect>| all.iter().map(|it| it.on(op)).collect();
-        reported(op, effects(op).and_then(instantiate))
+        let instances = op.ask::<ListEffects, _>((op,), instantiate);
+        instances.expect("the method is required")
     });
 }
 
-/// The op must be registered. A failure counts as not speculatable.
-pub fn attach_speculatability(
-    name: OpName,
-    answer: impl Fn(Op) -> Result<Speculatability> + Send + Sync + 'static,
-) {
-    attach_speculation(name, move |op| {
-        reported(op, answer(op)).unwrap_or(Speculatability::Never)
+pub(super) fn install_speculation(name: OpName) {
+    attach_speculation(name, |op| {
+        let answer = op.ask::<Speculate, _>((op,), Ok);
+        answer.expect("the method is required")
     });
+}
+
+impl FixedEffects {
+    pub fn new(effects: Vec<Effect>) -> Result<Self> {
+        let holds_ir = |it: &Effect| matches!(it.target, Target::Value(_));
+        ensure!(
+            !effects.iter().any(holds_ir),
+            "a declared effect cannot be on a particular value"
+        );
+        Ok(Self(effects))
+    }
+}
+
+impl Data<ListEffects> for FixedEffects {
+    fn answer(&self, _: &(Op,)) -> Result<Vec<Effect>> {
+        Ok(self.0.clone())
+    }
 }
 
 impl Effect {
@@ -84,6 +99,10 @@ impl Effect {
             on_full_region: false,
             parameters: None,
         }
+    }
+
+    pub(super) fn unknown_write() -> Self {
+        Self::new(EffectKind::Write, Target::Unknown, Resource::Default)
     }
 
     fn on(&self, op: Op) -> Result<Instance> {

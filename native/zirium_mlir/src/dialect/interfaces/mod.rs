@@ -1,44 +1,77 @@
-//! Op interfaces whose methods are closures. Any registered op can have them, and a later
-//! attachment replaces an earlier one. A closure lives as long as the op's context.
+//! The one protocol by which callbacks and data give ops, types and dialects their behaviour.
+//!
+//! [`table`] lists the interfaces. Each of MLIR's has a module here that connects it to MLIR and
+//! checks its answers. A later implementation of an interface replaces an earlier one.
 
 mod effects;
+mod methods;
+pub mod table;
 mod transform;
 
-pub use crate::ffi::interfaces::{
-    Application, EffectKind, Interface, Population, Resource, Speculatability, speculatability,
+pub use crate::ffi::interfaces::{EffectKind, Resource, Speculatability, speculatability};
+pub use effects::{Effect, FixedEffects, Target};
+pub use methods::{
+    Data, Fixed, Implementation, Implemented, Lending, LentRewriter, Method, Methods, NoData,
 };
-pub use effects::{Effect, Target, attach_memory_effects, attach_speculatability};
-pub use transform::{Mapping, Outcome, Payload, attach_pattern_descriptor, attach_transform_op};
+pub use table::{Interface, Supplier};
+pub use transform::{LentResults, LentState, Mapping, Outcome, Patterns, Payload};
 
 use super::schema::Named;
-use crate::{Error, Op, Result, Severity};
+use super::{DialectModel, ElementModel};
+use crate::ffi::interfaces::Upstream;
+use crate::{OpName, Result, refuse};
 
-impl Named for Interface {
-    const NAMES: &'static [(Self, &'static str)] = &[
-        (Self::MemoryEffects, "memory_effects"),
-        (
-            Self::ConditionallySpeculatable,
-            "conditionally_speculatable",
-        ),
-        (Self::TransformOp, "transform_op"),
-        (Self::PatternDescriptor, "pattern_descriptor"),
-    ];
+/// Who can have an interface.
+enum Install {
+    /// Any registered op. The function gives it MLIR's interface, whose methods then ask ours.
+    AnyOp(Upstream, fn(OpName)),
+    SlangOp,
+    Element,
+    Dialect,
 }
 
-/// Turns a method's failure into diagnostics.
-fn reported<T>(op: Op, result: Result<T>) -> Option<T> {
-    let report = |error: Error| match error.into_parts() {
-        (problem, none) if none.is_empty() => {
-            op.location()
-                .emit(Severity::Error, &format!("'{}' op {problem}", op.name()));
+#[derive(Clone, Copy)]
+pub enum Owner {
+    /// It must be registered.
+    Op(OpName),
+    Element(&'static ElementModel),
+    Dialect(&'static DialectModel),
+}
+
+impl Implemented {
+    pub fn give_to(self, owner: Owner) -> Result<()> {
+        match (self.interface.install(), owner) {
+            (Install::AnyOp(_, install), Owner::Op(name)) => self.give_to_op(name, install),
+            (Install::SlangOp, Owner::Op(name)) => match name.model() {
+                Some(model) => model.methods.set(self),
+                None => refuse!("'{name}' was not loaded from a schema"),
+            },
+            (Install::Element, Owner::Element(model)) => model.methods.set(self),
+            (Install::Dialect, Owner::Dialect(model)) => model.methods.set(self),
+            _ => refuse!("this cannot have the interface {}", self.interface.name()),
         }
-        (_, diagnostics) => {
-            for diagnostic in diagnostics {
-                diagnostic
-                    .location
-                    .emit(diagnostic.severity, &diagnostic.message);
-            }
+        Ok(())
+    }
+
+    fn give_to_op(self, name: OpName, install: fn(OpName)) {
+        let methods = name.methods();
+        methods
+            .unwrap_or_else(|| name.keep(Methods::default()))
+            .set(self);
+        install(name);
+    }
+}
+
+impl OpName {
+    pub fn methods(self) -> Option<&'static Methods> {
+        self.model().map(|it| &it.methods).or_else(|| self.kept())
+    }
+
+    /// Whether the op has the interface, from us or from its C++.
+    pub fn implements(self, interface: Interface) -> bool {
+        match interface.install() {
+            Install::AnyOp(upstream, _) => self.has_interface(upstream),
+            _ => self.methods().is_some_and(|it| it.implements(interface)),
         }
-    };
-    result.map_err(report).ok()
+    }
 }

@@ -1,12 +1,17 @@
 //! `TransformOpInterface` and `PatternDescriptorOpInterface`.
 
-use super::{Effect, EffectKind, Resource, Target, attach_memory_effects, reported};
+use super::table::{AllowsRepeated, Apply, ListEffects, Populate, PopulateWithState};
+use super::{
+    Effect, EffectKind, Implementation, Implemented, Interface, Lending, LentRewriter, Resource,
+    Target,
+};
 use crate::edit::{Editor, Mode};
 use crate::ffi::interfaces::{
-    Application, Ending, HandleKind, Population, State, attach_apply, attach_populate, handle_kind,
+    Application, Ending, HandleKind, State, attach_apply, attach_populate, handle_kind,
 };
+use crate::rewrite::PatternSet;
 
-use crate::{Attribute, Error, Node, Op, OpName, Result, Value, ensure, refuse};
+use crate::{Attribute, Context, Error, Node, Op, OpName, Result, Severity, Value, ensure, refuse};
 
 /// What the handles of a running transform op stand for.
 #[derive(Clone, Copy)]
@@ -28,36 +33,64 @@ pub enum Outcome {
     Success(Vec<(usize, Mapping)>),
     Silenceable,
     Definite,
+    /// A definite failure that has its diagnostic already.
+    Reported,
 }
 
-/// The op must be registered. An error is a definite failure.
-pub fn attach_transform_op(
-    name: OpName,
-    apply: impl Fn(&Application) -> Result<Outcome> + Send + Sync + 'static,
-    allows_repeated_handles: impl Fn(Op) -> Result<bool> + Send + Sync + 'static,
-) {
-    // The interpreter takes for granted that a transform op declares its effects.
-    if !name.has_memory_effects() {
-        attach_memory_effects(name, |op| Ok(default_effects(op)));
+/// As a callback's argument, the results of the running transform op.
+pub struct LentResults;
+
+/// As a callback's argument, the interpreter's state. The loan is its [`Payload`].
+pub struct LentState;
+
+type AddPatterns = dyn FnOnce(PatternSet, Context) -> Result<()> + Send;
+
+/// Patterns that are yet to join a set.
+pub struct Patterns(pub Box<AddPatterns>);
+
+impl Patterns {
+    pub(super) fn none() -> Self {
+        Self(Box::new(|_, _| Ok(())))
     }
-    let apply = move |application: &Application| {
-        let outcome = check_handles(application.op)
-            .and_then(|()| apply(application))
-            .and_then(|outcome| application.finish(outcome));
-        reported(application.op, outcome).unwrap_or(Ending::Definite)
-    };
-    attach_apply(name, apply, move |op| {
-        reported(op, allows_repeated_handles(op)).unwrap_or(false)
+}
+
+pub(super) fn install(name: OpName) {
+    // The interpreter takes for granted that a transform op declares its effects.
+    if !name.implements(Interface::MemoryEffects) {
+        let list = Implementation::<ListEffects>::callback(|(op,), _| Ok(default_effects(op)));
+        Implemented::of(Interface::MemoryEffects, list).give_to_op(name, super::effects::install);
+    }
+    attach_apply(name, apply, |op| {
+        op.ask::<AllowsRepeated, _>((op,), Ok).unwrap_or(false)
     });
 }
 
-/// The op must be registered.
-pub fn attach_pattern_descriptor(
-    name: OpName,
-    populate: impl Fn(&Population) -> Result<()> + Send + Sync + 'static,
-) {
-    let populate = move |population: &Population| _ = reported(population.op, populate(population));
-    attach_populate(name, populate);
+fn apply(application: &Application) -> Ending {
+    let op = application.op;
+    if let Err(problem) = check_handles(op) {
+        op.location()
+            .emit(Severity::Error, &format!("'{}' op {problem}", op.name()));
+        return Ending::Definite;
+    }
+    let lending = Lending::rewriting(application.editor(), application.state.root());
+    let ending = op.ask_lending::<Apply, _>(
+        (op, LentRewriter, LentResults, LentState),
+        lending.with_loan(application.payload()),
+        |outcome| application.finish(outcome),
+    );
+    ending.expect("the method is required")
+}
+
+pub(super) fn install_descriptor(name: OpName) {
+    attach_populate(name, |population| {
+        let op = population.op;
+        let add = |Patterns(add)| add(population.patterns, op.context());
+        let with_state = population.state.and_then(|state| {
+            let lending = Lending::default().with_loan(Payload { op, state });
+            op.ask_lending::<PopulateWithState, _>((op, LentState), lending, add)
+        });
+        with_state.or_else(|| op.ask::<Populate, _>((op,), add));
+    });
 }
 
 /// Reads the operands, produces the results, and may change the payload.
@@ -99,20 +132,16 @@ impl HandleKind {
 }
 
 impl Application {
-    pub fn payload(&self) -> Payload {
+    fn payload(&self) -> Payload {
         Payload {
             op: self.op,
             state: self.state,
         }
     }
 
-    pub fn payload_root(&self) -> Op {
-        self.state.root()
-    }
-
     /// Changes the payload through the interpreter's rewriter, which keeps handles up to date.
     /// The script often shares a module with the payload, and must stay as it is while it runs.
-    pub fn editor(&self) -> Editor {
+    fn editor(&self) -> Editor {
         let is_script = |op: Op| op.name().identifier().bytes().starts_with(b"transform.");
         Editor::watched(self.rewriter, Mode::Immediate).sparing(is_script)
     }
@@ -121,6 +150,7 @@ impl Application {
         let mappings = match outcome {
             Outcome::Success(mappings) => mappings,
             Outcome::Silenceable => return Ok(Ending::Silenceable),
+            Outcome::Reported => return Ok(Ending::Definite),
             Outcome::Definite => refuse!("failed to apply"),
         };
         let root = Node::Op(self.state.root()).top();
@@ -151,12 +181,6 @@ impl Application {
             }
         }
         Ok(Ending::Success)
-    }
-}
-
-impl Population {
-    pub fn payload(&self) -> Option<Payload> {
-        self.state.map(|state| Payload { op: self.op, state })
     }
 }
 

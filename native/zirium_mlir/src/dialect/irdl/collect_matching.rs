@@ -2,7 +2,10 @@
 //! kinds of schema and payload.
 
 use crate::dialect::constraint::Catalog;
-use crate::dialect::interfaces::{self, Application, Mapping, Outcome};
+use crate::dialect::interfaces::table::Apply;
+use crate::dialect::interfaces::{
+    Implementation, Implemented, Interface, Mapping, Outcome, Owner, Payload,
+};
 use crate::dialect::op::Signature;
 use crate::dialect::schema::Shape;
 use crate::dialect::{check, fault};
@@ -15,7 +18,12 @@ pub(super) const NAME: &str = "transform.irdl.collect_matching";
 pub fn replace_collect_matching(context: Context) {
     on_transform_dialect(context, |context| {
         if let Some(name) = context.registered_op(NAME) {
-            interfaces::attach_transform_op(name, apply, |_| Ok(false));
+            let apply = Implementation::<Apply>::callback(|(op, ..), lending| {
+                let payload = lending.loan.as_ref().and_then(|it| it.downcast_ref());
+                apply(op, *payload.expect("a transform op is lent its payload"))
+            });
+            let given = Implemented::of(Interface::TransformOp, apply).give_to(Owner::Op(name));
+            given.expect("any op can be a transform op");
         }
     });
 }
@@ -42,13 +50,13 @@ pub(super) fn signature(matcher: Op, loads_dialects: bool) -> Result<Signature> 
     ))
 }
 
-fn apply(application: &Application) -> Result<Outcome> {
-    let signature = signature(application.op, false)?;
-    let Some(root) = application.op.operand(0) else {
+fn apply(matcher: Op, payload: Payload) -> Result<Outcome> {
+    let signature = signature(matcher, false)?;
+    let Some(root) = matcher.operand(0) else {
         refuse!("it has no operand");
     };
     let mut matched = Vec::new();
-    for op in application.payload().ops(root)? {
+    for op in payload.ops(root)? {
         collect(op, &signature, &mut matched);
     }
     Ok(Outcome::Success(vec![(0, Mapping::Ops(matched))]))

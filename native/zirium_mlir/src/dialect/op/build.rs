@@ -136,13 +136,12 @@ impl OpModel {
             ..OpState::new(self.context.registered_op(&self.name)?, at)
         };
         let op = state.create().ok()?;
-        let verifier = self.verifier.get();
         if self
             .signature
             .check(op)
             .and_then(|()| self.check_constant_like(op))
             .is_ok()
-            && verifier.is_none_or(|verify| verify(op).is_ok())
+            && self.verify_by_callback(op).is_ok()
         {
             return Some(op);
         }

@@ -3,31 +3,36 @@
 use super::{Folded, OpModel, Verdict};
 use crate::dialect::builtin;
 
+use crate::dialect::interfaces::Lending;
+use crate::dialect::interfaces::table::Fold;
 use crate::dialect::schema::Trait;
-use crate::{Attribute, Identifier, Node, Op, Type, Value};
+use crate::{Attribute, Error, Identifier, Node, Op, Type, Value};
 use std::iter::successors;
 
 impl OpModel {
-    pub(super) fn fold(
-        &self,
-        op: Op,
-        constants: &[Option<Attribute>],
-    ) -> Result<Vec<Folded>, String> {
+    pub(super) fn fold(&self, op: Op, constants: &[Option<Attribute>]) -> Vec<Folded> {
         // A constant-like op must fold, even one that does not verify.
         if self.shape().has(Trait::ConstantLike) {
             let value = self
                 .constant_value(op)
                 .unwrap_or_else(|| Attribute::unit(self.context));
-            return Ok(vec![Folded::Attribute(value)]);
+            return vec![Folded::Attribute(value)];
         }
-        let Some(folder) = self.folder.get() else {
-            return Ok(Vec::new());
+        let check = |folded: Vec<Folded>| {
+            if !folded.is_empty() {
+                check_folded(op, &folded).map_err(Error::invalid)?;
+            }
+            Ok(folded)
         };
-        let folded = folder(op, constants)?;
-        if !folded.is_empty() {
-            check_folded(op, &folded)?;
-        }
-        Ok(folded)
+        let report = |cause: Error| op.emit_error(&cause.to_string());
+        // Most ops have no folder, and are spared the copy.
+        let arguments = self.methods.get::<Fold>().map(|_| (op, constants.to_vec()));
+        arguments
+            .and_then(|it| {
+                self.methods
+                    .ask::<Fold, _>(it, Lending::default(), check, report)
+            })
+            .unwrap_or_default()
     }
 
     /// The attribute that holds a constant-like op's value.

@@ -36,10 +36,10 @@ impl OpHooks for OpModel {
     }
 
     fn verify_regions(&self, op: Op) -> bool {
-        let (shape, verifier) = (self.shape(), self.verifier.get());
+        let shape = self.shape();
         (!shape.has(Trait::IsolatedFromAbove) || op.verify_isolated())
             && (!shape.has(Trait::SymbolTable) || op.verify_symbol_table())
-            && verifier.is_none_or(|verifier| passes(op, verifier(op)))
+            && passes(op, self.verify_by_callback(op))
     }
 
     fn verify_symbol_uses(&self, op: Op, tables: SymbolTables) -> bool {
@@ -48,8 +48,6 @@ impl OpHooks for OpModel {
 
     fn fold(&self, op: Op, constants: &[Option<Attribute>]) -> Vec<Folded> {
         self.fold(op, constants)
-            .inspect_err(|problem| op.emit_error(problem))
-            .unwrap_or_default()
     }
 
     fn print(&self, op: Op, printer: OpPrinter) -> bool {

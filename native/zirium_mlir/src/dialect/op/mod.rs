@@ -15,9 +15,11 @@ pub use crate::ffi::op_model::Folded;
 pub(super) use signature::Signature;
 
 use super::constraint::Program;
+use super::interfaces::table::{Canonicalize, VerifyOp};
+use super::interfaces::{Lending, Methods, Patterns};
 use super::schema::OpShape;
 use crate::ffi::PatternSet;
-use crate::{Attribute, Context, NamedAttribute, Op};
+use crate::{Context, Location, NamedAttribute, Op, Severity};
 use std::sync::OnceLock;
 
 /// An op's own syntax, in place of the generic form.
@@ -30,9 +32,7 @@ pub trait OpSyntax: Send + Sync {
 }
 
 type Verdict = Result<(), String>;
-type Folder = dyn Fn(Op, &[Option<Attribute>]) -> Result<Vec<Folded>, String> + Send + Sync;
 
-/// Of each kind of callback, only the first that is set counts.
 pub struct OpModel {
     pub(super) name: String,
     pub(super) signature: Signature,
@@ -40,9 +40,7 @@ pub struct OpModel {
     context: Context,
     /// A default with nested attributes of the dialect can be judged only after the load.
     defaults: OnceLock<Result<Vec<NamedAttribute>, String>>,
-    verifier: OnceLock<Box<dyn Fn(Op) -> Verdict + Send + Sync>>,
-    folder: OnceLock<Box<Folder>>,
-    canonicalizer: OnceLock<Box<dyn Fn(PatternSet) + Send + Sync>>,
+    pub(super) methods: Methods,
     syntax: OnceLock<Box<dyn OpSyntax>>,
 }
 
@@ -54,9 +52,7 @@ impl OpModel {
             is_plain: plain::suits(shape),
             context,
             defaults: OnceLock::new(),
-            verifier: OnceLock::new(),
-            folder: OnceLock::new(),
-            canonicalizer: OnceLock::new(),
+            methods: Methods::default(),
             syntax: OnceLock::new(),
         }
     }
@@ -65,30 +61,27 @@ impl OpModel {
         &self.signature.shape
     }
 
-    /// The verifier sees only ops whose constraints, traits and regions have passed.
-    pub fn set_verifier(&self, verifier: impl Fn(Op) -> Verdict + Send + Sync + 'static) {
-        self.verifier.get_or_init(|| Box::new(verifier));
-    }
-
-    /// The folder gets each operand's constant value, and declines with an empty list.
-    pub fn set_folder(
-        &self,
-        folder: impl Fn(Op, &[Option<Attribute>]) -> Result<Vec<Folded>, String> + Send + Sync + 'static,
-    ) {
-        self.folder.get_or_init(|| Box::new(folder));
-    }
-
-    pub fn set_canonicalizer(&self, add_patterns: impl Fn(PatternSet) + Send + Sync + 'static) {
-        self.canonicalizer.get_or_init(|| Box::new(add_patterns));
-    }
-
+    /// Only the first counts.
     pub fn set_syntax(&self, syntax: impl OpSyntax + 'static) {
         self.syntax.get_or_init(|| Box::new(syntax));
     }
 
+    fn verify_by_callback(&self, op: Op) -> Verdict {
+        let problem = self
+            .methods
+            .ask::<VerifyOp, _>((op,), Lending::default(), Ok, drop);
+        problem.flatten().map_or(Ok(()), Err)
+    }
+
     pub(super) fn add_patterns(&self, set: PatternSet) {
-        if let Some(add_patterns) = self.canonicalizer.get() {
-            add_patterns(set);
-        }
+        let (context, name) = (self.context, &self.name);
+        let report = |cause| {
+            let message = format!("'{name}' has no canonicalization patterns: {cause}");
+            Location::unknown(context).emit(Severity::Error, &message);
+        };
+        let arguments = (context, context.identifier(name.as_bytes()));
+        let add = |Patterns(add)| add(set, context);
+        self.methods
+            .ask::<Canonicalize, _>(arguments, Lending::default(), add, report);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Bytes, FromTerm, IntoTerm};
 use crate::session::Call;
-use crate::terms::{Error, HandleFault, Parts, Result, atoms, handle, kinds};
+use crate::terms::{Error, HandleFault, Result, atoms, kinds};
 use rustler::{Atom, Term};
 use zirium_mlir::ffi::Interned;
 use zirium_mlir::{
@@ -15,26 +15,30 @@ use zirium_mlir::{
 pub struct Module(pub Op);
 
 impl<'a> Call<'a> {
+    #[inline(never)]
     fn read_interned<T: Interned>(&mut self, handle: Term<'a>, kind: Atom) -> Result<T> {
-        let parts = Parts::read(handle, &[kind])?;
+        let parts = self.parts(handle, &[kind])?;
         self.check_anchor(parts)?;
         let found = self.session().interner.get(parts.id);
         found.ok_or_else(|| Error::handle(HandleFault::WrongKind, kind))
     }
 
+    #[inline(never)]
     fn read_node(&mut self, handle: Term<'a>, kinds: &[Atom]) -> Result<Node> {
-        self.resolve(Parts::read(handle, kinds)?)
+        let parts = self.parts(handle, kinds)?;
+        self.resolve(parts)
     }
 
+    #[inline(never)]
     fn node_handle(&mut self, node: Node, kind: Atom) -> Term<'a> {
         let (anchor, id) = self.issue(node);
-        handle(kind, anchor, id)
+        self.make_handle(kind, anchor, id)
     }
 }
 
 impl<'a> FromTerm<'a> for Context {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let parts = Parts::read(term, &[kinds::context()])?;
+        let parts = call.parts(term, &[kinds::context()])?;
         call.check_anchor(parts)?;
         Ok(call.context())
     }
@@ -42,7 +46,8 @@ impl<'a> FromTerm<'a> for Context {
 
 impl<'a> IntoTerm<'a> for Context {
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
-        handle(kinds::context(), call.context_term(), 0)
+        let anchor = call.context_term();
+        call.make_handle(kinds::context(), anchor, 0)
     }
 }
 
@@ -57,7 +62,7 @@ macro_rules! interned {
         impl<'a> IntoTerm<'a> for $Entity {
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 let (id, anchor) = (call.session().interner.id_of(self), call.context_term());
-                handle(kinds::$kind(), anchor, id)
+                call.make_handle(kinds::$kind(), anchor, id)
             }
         }
     )+};

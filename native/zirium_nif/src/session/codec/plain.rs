@@ -17,6 +17,7 @@ pub struct Plain<T>(pub T);
 pub struct Bytes<T>(pub T);
 
 impl<'a, T: Decoder<'a>> FromTerm<'a> for Plain<T> {
+    #[inline(always)]
     fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let expected = |_| Error::expected(std::any::type_name::<T>());
         term.decode().map(Plain).map_err(expected)
@@ -24,12 +25,14 @@ impl<'a, T: Decoder<'a>> FromTerm<'a> for Plain<T> {
 }
 
 impl<'a, T: Encoder> IntoTerm<'a> for Plain<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         self.0.encode(call.env)
     }
 }
 
 impl<'a, T: AsRef<[u8]>> IntoTerm<'a> for Bytes<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         let bytes = self.0.as_ref();
         let mut binary = NewBinary::new(call.env, bytes.len());
@@ -41,12 +44,14 @@ impl<'a, T: AsRef<[u8]>> IntoTerm<'a> for Bytes<T> {
 macro_rules! scalars {
     ($($ty:ty => $expected:literal,)+) => {$(
         impl<'a> FromTerm<'a> for $ty {
+            #[inline(always)]
             fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
                 term.decode().map_err(|_| Error::expected($expected))
             }
         }
 
         impl<'a> IntoTerm<'a> for $ty {
+            #[inline(always)]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 self.encode(call.env)
             }
@@ -68,6 +73,7 @@ scalars! {
 }
 
 impl<'a> FromTerm<'a> for &'a [u8] {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let binary = Binary::from_term(term).map_err(|_| Error::expected("a binary"))?;
         call.needs_worker_if(binary.len() > QUICK_BINARY_SIZE)?;
@@ -76,42 +82,49 @@ impl<'a> FromTerm<'a> for &'a [u8] {
 }
 
 impl<'a> FromTerm<'a> for &'a str {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         str::from_utf8(call.decode(term)?).map_err(|_| Error::expected("a UTF-8 string"))
     }
 }
 
 impl<'a> FromTerm<'a> for String {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         call.decode::<&str>(term).map(str::to_owned)
     }
 }
 
 impl<'a> IntoTerm<'a> for &str {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         Bytes(self).into_term(call)
     }
 }
 
 impl<'a> IntoTerm<'a> for String {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         Bytes(self).into_term(call)
     }
 }
 
 impl<'a, T: Resource> FromTerm<'a> for ResourceArc<T> {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         call.decode(term).map(|Plain(resource)| resource)
     }
 }
 
 impl<'a, T: Resource> IntoTerm<'a> for ResourceArc<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         self.encode(call.env)
     }
 }
 
 impl<'a> FromTerm<'a> for OwnedTerm {
+    #[inline(always)]
     fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         Ok(Self::new(term))
     }
@@ -119,6 +132,7 @@ impl<'a> FromTerm<'a> for OwnedTerm {
 
 /// Any term.
 impl<'a> FromTerm<'a> for () {
+    #[inline(always)]
     fn from_term(_: &mut Call<'a>, _: Term<'a>) -> Result<Self> {
         Ok(())
     }
@@ -126,12 +140,14 @@ impl<'a> FromTerm<'a> for () {
 
 /// `:ok`.
 impl<'a> IntoTerm<'a> for () {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         atoms::ok().encode(call.env)
     }
 }
 
 impl<'a, T: FromTerm<'a>> FromTerm<'a> for Option<T> {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         if atoms::nil() == term {
             return Ok(None);
@@ -141,6 +157,7 @@ impl<'a, T: FromTerm<'a>> FromTerm<'a> for Option<T> {
 }
 
 impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Option<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         match self {
             Some(value) => value.into_term(call),
@@ -151,6 +168,7 @@ impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Option<T> {
 
 /// `{:ok, value}` or `{:error, reason}`.
 impl<'a, T: IntoTerm<'a>, E: IntoTerm<'a>> IntoTerm<'a> for std::result::Result<T, E> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         match self {
             Ok(value) => (atoms::ok(), value).into_term(call),
@@ -160,6 +178,7 @@ impl<'a, T: IntoTerm<'a>, E: IntoTerm<'a>> IntoTerm<'a> for std::result::Result<
 }
 
 impl<'a> Call<'a> {
+    #[inline(always)]
     fn decode_each<T: FromTerm<'a>>(
         &mut self,
         list: Term<'a>,
@@ -182,10 +201,12 @@ impl<'a> Call<'a> {
 
 fn encode_list<'a>(call: &mut Call<'a>, items: impl IntoIterator<Item: IntoTerm<'a>>) -> Term<'a> {
     let terms: SmallVec<[_; 4]> = items.into_iter().map(|it| it.into_term(call)).collect();
-    terms.encode(call.env)
+    let empty = Term::list_new_empty(call.env);
+    terms.into_iter().rfold(empty, Term::list_prepend)
 }
 
 impl<'a, T: FromTerm<'a>> FromTerm<'a> for Vec<T> {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let mut items = Self::new();
         call.decode_each(term, |item| items.push(item))?;
@@ -194,12 +215,14 @@ impl<'a, T: FromTerm<'a>> FromTerm<'a> for Vec<T> {
 }
 
 impl<'a, T: IntoTerm<'a>> IntoTerm<'a> for Vec<T> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         encode_list(call, self)
     }
 }
 
 impl<'a, A: smallvec::Array<Item: FromTerm<'a>>> FromTerm<'a> for SmallVec<A> {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let mut items = Self::new();
         call.decode_each(term, |item| items.push(item))?;
@@ -208,6 +231,7 @@ impl<'a, A: smallvec::Array<Item: FromTerm<'a>>> FromTerm<'a> for SmallVec<A> {
 }
 
 impl<'a, A: smallvec::Array<Item: IntoTerm<'a>>> IntoTerm<'a> for SmallVec<A> {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         encode_list(call, self)
     }
@@ -216,6 +240,7 @@ impl<'a, A: smallvec::Array<Item: IntoTerm<'a>>> IntoTerm<'a> for SmallVec<A> {
 macro_rules! tuples {
     ($(($length:literal $($item:ident $Item:ident),+))+) => {$(
         impl<'a, $($Item: FromTerm<'a>),+> FromTerm<'a> for ($($Item,)+) {
+            #[inline(always)]
             fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
                 let wrong_length = |_| Error::expected(concat!("a tuple of ", $length));
                 let ($($item,)+) = term.decode().map_err(wrong_length)?;
@@ -224,6 +249,7 @@ macro_rules! tuples {
         }
 
         impl<'a, $($Item: IntoTerm<'a>),+> IntoTerm<'a> for ($($Item,)+) {
+            #[inline(always)]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 let ($($item,)+) = self;
                 ($($item.into_term(call),)+).encode(call.env)

@@ -1,0 +1,185 @@
+//! What a method is, who answers it, and how it is asked.
+
+use super::Interface;
+use crate::edit::Editor;
+use crate::{Error, Op, Result, Severity};
+use parking_lot::RwLock;
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+/// One row of the [table](super::table).
+pub trait Method: Sized + 'static {
+    const NAME: &'static str;
+    type Arguments: Send + 'static;
+    type Answer: Send + 'static;
+    /// What may answer in place of a callback, or [`NoData`].
+    type Data: Data<Self>;
+
+    /// The conservative answer, for when the implementation has given none that is sound.
+    fn on_failure(cause: &Error) -> Self::Answer;
+}
+
+/// It outlives all IR, so it must hold no op, block, region or value.
+pub trait Data<M: Method>: Send + Sync + 'static {
+    fn answer(&self, arguments: &M::Arguments) -> Result<M::Answer>;
+}
+
+pub enum NoData {}
+
+/// The same answer for every op.
+pub struct Fixed<T>(pub T);
+
+type Callback<M> =
+    dyn Fn(<M as Method>::Arguments, &mut Lending) -> Result<<M as Method>::Answer> + Send + Sync;
+
+pub enum Implementation<M: Method> {
+    Data(M::Data),
+    Callback(Box<Callback<M>>),
+}
+
+/// What a callback borrows besides its arguments. By default it may only read the IR.
+#[derive(Default)]
+pub struct Lending {
+    pub editor: Option<Box<Editor>>,
+    pub loan: Option<Box<dyn Any + Send>>,
+    /// The op beneath which the editor works.
+    root: Option<Op>,
+}
+
+/// As a callback's argument, the rewriter of its [`Lending`].
+pub struct LentRewriter;
+
+/// The implementations of one interface's methods, each an [`Implementation`].
+pub struct Implemented {
+    pub(super) interface: Interface,
+    pub(super) methods: Vec<Arc<dyn Any + Send + Sync>>,
+}
+
+/// What an op, a type, an attribute or a dialect implements. Most have nothing, and take no lock.
+#[derive(Default)]
+pub struct Methods(OnceLock<RwLock<Vec<Implemented>>>);
+
+impl<M: Method> Data<M> for NoData {
+    fn answer(&self, _: &M::Arguments) -> Result<M::Answer> {
+        match *self {}
+    }
+}
+
+impl<M: Method<Answer: Copy + Sync>> Data<M> for Fixed<M::Answer> {
+    fn answer(&self, _: &M::Arguments) -> Result<M::Answer> {
+        Ok(self.0)
+    }
+}
+
+impl<M: Method> Implementation<M> {
+    pub fn callback(
+        function: impl Fn(M::Arguments, &mut Lending) -> Result<M::Answer> + Send + Sync + 'static,
+    ) -> Self {
+        Self::Callback(Box::new(function))
+    }
+}
+
+impl Lending {
+    pub fn rewriting(editor: Editor, root: Op) -> Self {
+        Self {
+            editor: Some(Box::new(editor)),
+            loan: None,
+            root: Some(root),
+        }
+    }
+
+    pub fn with_loan(self, loan: impl Any + Send) -> Self {
+        let loan = Some(Box::new(loan) as _);
+        Self { loan, ..self }
+    }
+
+    /// Fails if the callback has left the IR unsound.
+    fn take_back(self) -> Result<()> {
+        let edited = self.editor.zip(self.root);
+        edited.map_or(Ok(()), |(mut editor, root)| editor.finish(root))
+    }
+}
+
+impl Implemented {
+    pub fn of<M: Method>(interface: Interface, only: Implementation<M>) -> Self {
+        let methods = vec![Arc::new(only) as _];
+        Self { interface, methods }
+    }
+}
+
+impl Methods {
+    /// Replaces what the interface had.
+    pub(super) fn set(&self, implemented: Implemented) {
+        let mut all = self.0.get_or_init(RwLock::default).write();
+        all.retain(|it| it.interface != implemented.interface);
+        all.push(implemented);
+    }
+
+    pub fn implements(&self, interface: Interface) -> bool {
+        let all = self.0.get().map(RwLock::read);
+        all.is_some_and(|all| all.iter().any(|it| it.interface == interface))
+    }
+
+    /// It stays alive even if it is replaced while it runs.
+    pub fn get<M: Method>(&self) -> Option<Arc<Implementation<M>>> {
+        let all = self.0.get()?.read();
+        let mut methods = all.iter().flat_map(|it| &it.methods);
+        let found = methods.find(|it| it.is::<Implementation<M>>())?;
+        Arc::clone(found).downcast().ok()
+    }
+
+    /// `None` if the method is not implemented.
+    ///
+    /// `accept` checks what MLIR takes on trust of an answer. If that or the implementation fails,
+    /// `report` gets the cause, and `accept` the method's answer on failure.
+    pub fn ask<M: Method, T>(
+        &self,
+        arguments: M::Arguments,
+        mut lending: Lending,
+        accept: impl Fn(M::Answer) -> Result<T>,
+        report: impl FnOnce(Error),
+    ) -> Option<T> {
+        let answer = match &*self.get::<M>()? {
+            Implementation::Data(data) => data.answer(&arguments),
+            Implementation::Callback(callback) => callback(arguments, &mut lending),
+        };
+        let accepted = lending.take_back().and(answer).and_then(&accept);
+        Some(accepted.unwrap_or_else(|cause| {
+            let answer = M::on_failure(&cause);
+            report(cause);
+            accept(answer).expect("the answer on failure is sound")
+        }))
+    }
+}
+
+impl Op {
+    /// [`Methods::ask`] for a method that only reads, with any failure reported at the op.
+    pub fn ask<M: Method, T>(
+        self,
+        arguments: M::Arguments,
+        accept: impl Fn(M::Answer) -> Result<T>,
+    ) -> Option<T> {
+        self.ask_lending::<M, T>(arguments, Lending::default(), accept)
+    }
+
+    pub fn ask_lending<M: Method, T>(
+        self,
+        arguments: M::Arguments,
+        lending: Lending,
+        accept: impl Fn(M::Answer) -> Result<T>,
+    ) -> Option<T> {
+        // The callback may erase the op.
+        let (name, location) = (self.name(), self.location());
+        let report = |cause: Error| match cause.into_parts() {
+            (problem, none) if none.is_empty() => {
+                location.emit(Severity::Error, &format!("'{name}' op {problem}"));
+            }
+            (_, diagnostics) => {
+                for it in diagnostics {
+                    it.location.emit(it.severity, &it.message);
+                }
+            }
+        };
+        (name.methods()?).ask::<M, T>(arguments, lending, accept, report)
+    }
+}
