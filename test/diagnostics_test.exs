@@ -37,6 +37,11 @@ defmodule Zirium.DiagnosticsTest do
   @misfolded "but folded to '1 : i64'"
   @dated ~s|"noisy.dated"() : () -> ()|
   @foreign ~s|{-# external_resources: {tool: {key: "value"}} #-}|
+  @idle """
+  module attributes {transform.with_named_sequence} {
+    transform.named_sequence @idle(%op: !transform.any_op {transform.consumed}) { transform.yield }
+  }
+  """
   @noisy ["--dialect", inspect(Noisy)]
 
   setup do: [ctx: Zirium.Dialects.context(Noisy)]
@@ -88,6 +93,31 @@ defmodule Zirium.DiagnosticsTest do
       refute capture_log(fn -> {:ok, _, [{:error, _, _, _}]} = Composer.run(composer) end) =~
                "noisy"
     end
+  end
+
+  test "a warning that no call can give is printed" do
+    code = ~S"""
+    alias Beaver.MLIR
+
+    defmodule Aged do
+      use Beaver.Slang, name: "aged"
+
+      deftype thing(), verify: &MLIR.Diagnostic.emit(MLIR.Location.unknown(ctx: MLIR.context(&1)), "is aged", :warning)
+    end
+
+    ctx = MLIR.Context.create()
+    Beaver.Slang.load(ctx, Aged)
+    MLIR.Diagnostic.emit(MLIR.Location.file(name: "a", line: 1, column: 2, ctx: ctx), "alone", :remark)
+
+    for make <- [&MLIR.Type.get("!aged.thing", ctx: &1), &MLIR.Attribute.get("[!aged.thing]", ctx: &1)] do
+      ctx = MLIR.Context.create()
+      Beaver.Slang.load(ctx, Aged)
+      make.(ctx)
+    end
+    """
+
+    assert Zirium.ChildVM.run(code) ==
+             {"a:1:2: remark: alone\n" <> String.duplicate("unknown: warning: is aged\n", 2), 0}
   end
 
   describe "mix zirium.opt" do
@@ -171,6 +201,8 @@ defmodule Zirium.DiagnosticsTest do
   describe "the test helpers" do
     test "see warnings, and errors that a step survived", %{ctx: ctx} do
       assert_diagnostics @dated, [warning: "is dated"], ctx: ctx
+      assert_diagnostics @dated, [warning: "is dated"], ctx: ctx, steps: ["cse", & &1]
+      assert_diagnostics @idle, [warning: "is not consumed"], ctx: ctx
       assert_diagnostics @foreign, [warning: "ignoring unknown"], ctx: ctx
       assert_expected_diagnostics @dated <> " // expected-warning {{is dated}}", ctx: ctx
       assert_diagnostics @misfolding, [error: @misfolded], ctx: ctx, steps: "canonicalize"

@@ -19,10 +19,12 @@ defmodule Bench.Rows do
 
   @doc "The names of the groups."
   @spec groups() :: [atom()]
-  def groups, do: ~w(callback xdsl native mixed upstream verify syntax text memory cores)a
+  def groups, do: ~w(callback xdsl native mixed upstream verify syntax text memory cores growth)a
 
   @doc "Runs one round of a group."
   @spec measure(atom()) :: [row()]
+  def measure(:growth), do: Bench.Growth.measure()
+
   def measure(:callback) do
     [against_cpp("Elixir pattern, over C++", "flat", flat(), lowering(:callback), 2.5)]
   end

@@ -47,10 +47,10 @@ defmodule Beaver.Slang do
   The options are `:parameter_names` and `:verify`. Generates a function of the type's name that
   takes the parameters and returns a `Beaver.Slang.Element`, and an accessor for each parameter.
   """
-  defmacro deftype(call, options \\ []), do: declare(:type, call, options)
+  defmacro deftype(call, options \\ []), do: declare(__CALLER__, :type, call, options)
 
   @doc "Declares an attribute, in the way that `deftype/2` declares a type."
-  defmacro defattr(call, options \\ []), do: declare(:attribute, call, options)
+  defmacro defattr(call, options \\ []), do: declare(__CALLER__, :attribute, call, options)
 
   @doc """
   Declares an op, with one constraint for each operand.
@@ -70,12 +70,12 @@ defmodule Beaver.Slang do
   Generates `name/0`, which returns the op's full name; `name/1`, which builds it on the left of
   `>>>`; and an accessor for each operand, result, attribute, region and successor.
   """
-  defmacro defop(call, options \\ []), do: declare(:op, call, options)
+  defmacro defop(call, options \\ []), do: declare(__CALLER__, :op, call, options)
 
   @doc "Declares an op that has both options and a `do` block. See `defop/2`."
   defmacro defop(call, options, block) do
     options = if is_list(options) and is_list(block), do: options ++ block, else: [options, block]
-    declare(:op, call, options)
+    declare(__CALLER__, :op, call, options)
   end
 
   @doc """
@@ -84,16 +84,16 @@ defmodule Beaver.Slang do
   `^name` or `^name(arguments)` expands it afresh, and `^Module.name(arguments)` does so from
   another dialect.
   """
-  defmacro defconstraint(call, body), do: declare(:constraint, call, as_block(body))
+  defmacro defconstraint(call, body), do: declare(__CALLER__, :constraint, call, as_block(body))
 
   @doc "The same as `defconstraint/2`."
-  defmacro defalias(call, body), do: declare(:constraint, call, as_block(body))
+  defmacro defalias(call, body), do: declare(__CALLER__, :constraint, call, as_block(body))
 
   @doc "Names a constraint in the form `defalias name = constraint`."
   defmacro defalias(assignment) do
     case assignment do
-      {:=, _, [call, body]} -> declare(:constraint, call, do: body)
-      call -> declare(:constraint, call, [])
+      {:=, _, [call, body]} -> declare(__CALLER__, :constraint, call, do: body)
+      call -> declare(__CALLER__, :constraint, call, [])
     end
   end
 
@@ -129,9 +129,16 @@ defmodule Beaver.Slang do
   end
 
   # Declarations are read in the module's body, so that they may use `unquote` and attributes.
-  defp declare(kind, call, options) do
+  defp declare(caller, kind, call, options) do
+    env = Compiler.quote_env(caller)
+
     quote do
-      Compiler.declare(unquote(kind), unquote(escape(call)), unquote(escape(options)), __ENV__)
+      Compiler.declare(
+        unquote(kind),
+        unquote(escape(call)),
+        unquote(escape(options)),
+        unquote(env)
+      )
     end
   end
 

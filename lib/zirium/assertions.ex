@@ -46,7 +46,7 @@ defmodule Zirium.Assertions do
       assert_diagnostics source, [{:error, 3, ~r/failed to legalize/}], steps: plan
 
   The source is parsed and verified, and then goes through the `:steps`: plans, passes and
-  functions. Notes count only if one is expected.
+  functions. Notes count only if one is expected, and a verifier's warning counts once.
   """
   @spec assert_diagnostics(binary(), [expected()], [run_option()]) :: true
   def assert_diagnostics(source, expected, opts \\ []) do
@@ -133,7 +133,7 @@ defmodule Zirium.Assertions do
 
     case Pipeline.run(pipeline, source, @file_name, ctx: ctx) do
       %Run{raised: {kind, reason, stacktrace}} -> :erlang.raise(kind, reason, stacktrace)
-      run -> Run.told(run)
+      run -> run |> Run.without_repeats() |> Run.told()
     end
   end
 

@@ -23,7 +23,12 @@ defmodule Beaver.MLIR.ConditionallySpeculatable do
   @answers [:not_speculatable, :speculatable, :recursively_speculatable]
 
   @doc "Gives the op this interface in one context."
-  @spec attach(MLIR.Context.t(), String.t(), t() | function() | module(), ExternalInterface.options()) ::
+  @spec attach(
+          MLIR.Context.t(),
+          String.t(),
+          t() | function() | module(),
+          ExternalInterface.options()
+        ) ::
           ExternalInterface.Attachment.t()
   def attach(ctx, op_name, implementation, options \\ []),
     do:

@@ -4,7 +4,7 @@ defmodule Beaver.MLIR.Diagnostic do
 
   A call whose result has no place for them logs them, each at the level of its severity. Those are
   the warnings of parsing and verifying, and whatever a run that ends in `!` reported on its way to
-  success.
+  success. A warning from making a type, an attribute or an op is printed on standard error.
   """
 
   alias Beaver.MLIR
@@ -23,8 +23,8 @@ defmodule Beaver.MLIR.Diagnostic do
   @doc """
   Reports at `location`, as an error unless `severity` says otherwise.
 
-  In a callback it joins the diagnostics of the call that is running. Elsewhere MLIR prints errors
-  on standard error.
+  In a callback it joins the diagnostics of the call that is running. Elsewhere it is printed on
+  standard error.
   """
   @spec emit(MLIR.Location.t(), String.t(), severity()) :: :ok
   def emit(location, message, severity \\ :error) do

@@ -51,7 +51,12 @@ defmodule Beaver.MLIR.MemoryEffects do
   @options [stage: 0, effect_on_full_region: false, parameters: nil, resource: nil]
 
   @doc "Gives the op this interface in one context."
-  @spec attach(MLIR.Context.t(), String.t(), answer() | function() | module(), ExternalInterface.options()) ::
+  @spec attach(
+          MLIR.Context.t(),
+          String.t(),
+          answer() | function() | module(),
+          ExternalInterface.options()
+        ) ::
           ExternalInterface.Attachment.t()
   def attach(ctx, op_name, implementation, options \\ []),
     do: ExternalInterface.attach(ctx, op_name, :memory_effects, implementation, options)

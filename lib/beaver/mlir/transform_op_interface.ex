@@ -108,7 +108,8 @@ defmodule Beaver.MLIR.TransformOpInterface do
     do: {:success, Enum.map(mappings, &mapping(&1, op))}
 
   defp outcome(other, _op),
-    do: Method.bad_return!(other, ":ok, {:ok, mappings}, :silenceable_failure or :definite_failure")
+    do:
+      Method.bad_return!(other, ":ok, {:ok, mappings}, :silenceable_failure or :definite_failure")
 
   defp mapping({%Value{} = result, mapped}, op) do
     index = Enum.find_index(Operation.results(op), &MLIR.equal?(&1, result))
@@ -125,5 +126,8 @@ defmodule Beaver.MLIR.TransformOpInterface do
 
   defp mapping(other, _op),
     do:
-      Method.bad_return!(other, "a result or its index, mapped to {:ops | :values | :params, list}")
+      Method.bad_return!(
+        other,
+        "a result or its index, mapped to {:ops | :values | :params, list}"
+      )
 end

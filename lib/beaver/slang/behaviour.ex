@@ -54,10 +54,12 @@ defmodule Beaver.Slang.Behaviour do
     owner = {:op, "#{dialect}.#{op.name}"}
 
     callbacks(owner, op.callbacks) ++
-      for {key, given} <- op.interfaces, do: {owner, ExternalInterface.implementation!(key, given)}
+      for {key, given} <- op.interfaces,
+          do: {owner, ExternalInterface.implementation!(key, given)}
   end
 
-  defp own(element, dialect), do: callbacks({element.kind, dialect, element.name}, element.callbacks)
+  defp own(element, dialect),
+    do: callbacks({element.kind, dialect, element.name}, element.callbacks)
 
   defp callbacks(owner, callbacks) do
     for {option, given} <- callbacks do
@@ -79,7 +81,8 @@ defmodule Beaver.Slang.Behaviour do
   defp materialize(function, {value, type, location}, _timeout),
     do: constant(function.(value, type, location))
 
-  defp collect(fill, {ctx, root}, timeout), do: Lent.collect(ctx, timeout, &fill.(&1, {ctx, root}))
+  defp collect(fill, {ctx, root}, timeout),
+    do: Lent.collect(ctx, timeout, &fill.(&1, {ctx, root}))
 
   defp filler(given) do
     patterns = Enum.map(List.wrap(given), &pattern/1)

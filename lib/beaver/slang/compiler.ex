@@ -24,6 +24,20 @@ defmodule Beaver.Slang.Compiler do
     Module.put_attribute(env.module, :before_compile, {__MODULE__, :finish})
   end
 
+  @doc "Code that gives `env`. With `__ENV__` in each declaration, a dialect compiles far slower."
+  @spec quote_env(Macro.Env.t()) :: Macro.t()
+  def quote_env(%{module: module, function: nil} = env) when module != nil do
+    shared = %{env | line: 0}
+    key = :"slang_env_#{Base.encode16(:erlang.md5(:erlang.term_to_binary(shared)))}"
+    Module.put_attribute(module, key, shared)
+    quote do: unquote(__MODULE__).env(unquote(module), unquote(key), unquote(env.line))
+  end
+
+  def quote_env(env), do: Mistake.raise!(env, "a declaration belongs in the body of a module")
+
+  @spec env(module(), atom(), non_neg_integer()) :: Macro.Env.t()
+  def env(module, key, line), do: %{Module.get_attribute(module, key) | line: line}
+
   @spec declare(Declaration.kind(), Macro.t(), Macro.t(), Macro.Env.t()) :: :ok
   def declare(kind, call, options, env) do
     {dialect, _callbacks, _env} =
@@ -31,7 +45,7 @@ defmodule Beaver.Slang.Compiler do
         Mistake.raise!(env, ~s(put `use Beaver.Slang, name: "..."` before any declaration))
 
     declaration = %{Declaration.parse(kind, call, options, env) | doc: take_doc(env.module)}
-    check_new!(declaration, declarations(env.module))
+    claim_name!(declaration)
     Module.put_attribute(env.module, :slang_declarations, declaration)
     define(Functions.constructors(declaration, dialect), env)
   end
@@ -43,15 +57,15 @@ defmodule Beaver.Slang.Compiler do
 
     scope = %Expression{
       env: env,
-      constraints: Enum.map(constraints, &signature/1),
+      constraints: MapSet.new(constraints, &signature/1),
       elements: for(%{kind: kind} = it <- definitions, kind != :op, into: %{}, do: signature(it))
     }
 
     expands = Map.new(constraints, &{signature(&1), define_constraint(&1, scope)})
-    Enum.each(constraints, &check_not_recursive!(&1, expands))
+    check_not_recursive!(constraints, expands)
+    check_parents!(for %{kind: :op} = op <- definitions, do: op)
 
     for declaration <- definitions do
-      check_parents!(declaration, definitions)
       define_definition(declaration, scope)
       define(Functions.accessors(declaration, dialect), declaration.env)
     end
@@ -61,7 +75,10 @@ defmodule Beaver.Slang.Compiler do
 
   defp entry_points(dialect, callbacks, definitions, env) do
     traits = for %{traits: [_ | _]} = op <- definitions, do: {Atom.to_string(op.name), op.traits}
-    calls = for it <- definitions, do: {definition_function(it), [], []}
+
+    places =
+      for it <- definitions, do: {definition_function(it), Map.take(it.env, [:file, :line])}
+
     doc = with {_line, text} <- Module.get_attribute(env.module, :moduledoc), do: text
 
     quote do
@@ -75,7 +92,11 @@ defmodule Beaver.Slang.Compiler do
           line: unquote(env.line),
           doc: unquote(doc),
           callbacks: unquote(callbacks),
-          definitions: unquote(calls)
+          # Not a list of calls, over which the Erlang compiler takes quadratic time.
+          definitions:
+            for {function, place} <- unquote(Macro.escape(places)) do
+              Definition.blame(place, fn -> apply(__MODULE__, function, []) end)
+            end
         }
       end
 
@@ -113,7 +134,6 @@ defmodule Beaver.Slang.Compiler do
     {parameters, scope} = slots(declaration.parameters, :nested, %{scope | env: env})
     {operands, scope} = slots(declaration.operands, :value, scope)
     {parts, scope} = Enum.map_reduce(declaration.order, scope, &part(&1, declaration, &2))
-    place = Macro.escape(%{file: env.file, line: env.line})
 
     definition =
       quote do
@@ -137,9 +157,9 @@ defmodule Beaver.Slang.Compiler do
       end
 
     quote do
-      defp unquote(definition_function(declaration))(),
-        do:
-          Definition.blame(unquote(place), fn -> unquote(Expression.body(scope, definition)) end)
+      @doc false
+      def unquote(definition_function(declaration))(),
+        do: unquote(Expression.body(scope, definition))
     end
     |> define(env)
   end
@@ -175,39 +195,37 @@ defmodule Beaver.Slang.Compiler do
     {quote(do: {unquote(name), unquote(arguments), unquote(size)}), scope}
   end
 
-  defp check_new!(declaration, earlier) do
-    key = &if(&1.kind == :constraint, do: signature(&1), else: &1.name)
+  # An attribute for each name, since reading one that held them all would copy them all.
+  defp claim_name!(%{name: name, env: env} = declaration) do
+    arity = if declaration.kind == :constraint, do: length(declaration.parameters)
+    key = :"slang_line_#{name}/#{arity}"
 
-    if first = Enum.find(earlier, &(key.(&1) == key.(declaration))) do
-      message = "#{declaration.name} is already declared at line #{first.env.line}"
-      Mistake.raise!(declaration.env, message)
-    end
+    if line = Module.get_attribute(env.module, key),
+      do: Mistake.raise!(env, "#{name} is already declared at line #{line}")
+
+    Module.put_attribute(env.module, key, env.line)
   end
 
-  defp check_not_recursive!(declaration, expands) do
-    start = signature(declaration)
+  defp check_not_recursive!(constraints, expands) do
+    graph = :digraph.new()
+    for {from, _} <- expands, do: :digraph.add_vertex(graph, from)
+    for {from, targets} <- expands, to <- targets, do: :digraph.add_edge(graph, from, to)
+    cyclic = graph |> :digraph_utils.cyclic_strong_components() |> Enum.concat() |> MapSet.new()
+    :digraph.delete(graph)
 
-    if start in reachable(expands[start], expands, []) do
-      Mistake.raise!(declaration.env, "the named constraint #{declaration.name} refers to itself")
-    end
+    if first = Enum.find(constraints, &(signature(&1) in cyclic)),
+      do: Mistake.raise!(first.env, "the named constraint #{first.name} refers to itself")
   end
 
-  defp reachable([], _expands, seen), do: seen
+  defp check_parents!(ops) do
+    names = MapSet.new(ops, & &1.name)
 
-  defp reachable([next | rest], expands, seen) do
-    if next in seen,
-      do: reachable(rest, expands, seen),
-      else: reachable(expands[next] ++ rest, expands, [next | seen])
-  end
-
-  defp check_parents!(declaration, definitions) do
-    ops = for %{kind: :op, name: name} <- definitions, do: name
-
-    for {:has_parent, parents} <- declaration.traits,
+    for op <- ops,
+        {:has_parent, parents} <- op.traits,
         parent <- List.wrap(parents),
-        is_atom(parent) and parent not in ops do
-      choices = Enum.map(ops, &inspect/1) ++ [~s(a full name such as "func.func")]
-      Mistake.unknown!(declaration.env, "parent op", inspect(parent), choices)
+        is_atom(parent) and parent not in names do
+      choices = Enum.map(ops, &inspect(&1.name)) ++ [~s(a full name such as "func.func")]
+      Mistake.unknown!(op.env, "parent op", inspect(parent), choices)
     end
   end
 

@@ -26,7 +26,10 @@ defmodule Beaver.Slang.Loader do
     end
 
     Enum.each(schemas, &Syntax.attach(ctx, &1))
-    for {dialect, [_ | _] = owned} <- behaviour, do: Behaviour.install(ctx, dialect, owned, timeout)
+
+    for {dialect, [_ | _] = owned} <- behaviour,
+        do: Behaviour.install(ctx, dialect, owned, timeout)
+
     MLIR.LogicalResult.new(true)
   end
 

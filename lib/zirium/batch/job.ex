@@ -4,7 +4,7 @@ defmodule Zirium.Batch.Job do
 
   alias Zirium.{Batch, DialectRegistry, Pipeline}
   alias Zirium.Batch.{Error, Result}
-  alias Zirium.Pipeline.{Setup, Steps}
+  alias Zirium.Pipeline.{Run, Setup, Steps}
 
   @type t :: Pipeline.t()
   @type item :: %{index: non_neg_integer(), name: String.t(), bytes: binary()}
@@ -28,7 +28,7 @@ defmodule Zirium.Batch.Job do
   @doc "Runs one item in a context of its own, so that memory does not grow with the batch."
   @spec run(t(), item()) :: Batch.outcome()
   def run(job, item) do
-    run = Pipeline.run(job, item.bytes, item.name)
+    run = job |> Pipeline.run(item.bytes, item.name) |> Run.without_repeats()
     fields = [diagnostics: run.diagnostics, node: node()]
 
     if run.failure,

@@ -7,21 +7,48 @@ defmodule Zirium.Pipeline.Input do
   alias Beaver.MLIR.Diagnostic.Sink
   alias Zirium.{DialectRegistry, Document, ParsedFile}
   alias Zirium.Pipeline.{Run, SourceReport}
+  alias Zirium.Runtime.Native
 
   @type start :: {line :: pos_integer(), column :: pos_integer()}
 
   @spec bytecode?(binary()) :: boolean()
   def bytecode?(source), do: String.starts_with?(source, "ML\xEFR")
 
-  @doc "Blanks before a source that starts later keep its lines and columns those of the file."
+  @doc "The IR and the diagnostics of a source that starts later have their places in the file."
   @spec read(Run.t(), binary(), start(), DialectRegistry.t() | nil) :: Run.t()
-  def read(run, source, {line, column} = start, registry) do
-    source = if start == {1, 1}, do: source, else: blanks(line, column) <> source
-
-    case parse(source, run, registry) do
-      {:ok, %Document{module: module} = it} -> place(%{run | module: module, document: it}, start)
-      {:ok, module} -> place(%{run | module: module}, start)
+  def read(run, source, {1, 1}, registry) do
+    case parse(source, run.file, run.ctx, registry) do
+      {:ok, ir} -> hold(run, ir)
       {:error, found} -> invalid(run, found)
+    end
+  end
+
+  # Empty lines before the part would do too, but would make a file's cost quadratic in its parts.
+  # It has a name of its own, so that the locations which it spells out stay as they are.
+  def read(%{file: file} = run, source, {line, column}, registry) do
+    part = "#{file} from line #{line}"
+
+    move = fn found ->
+      Enum.map(SourceReport.detach(found, :syntax), &move(&1, part, file, line - 1))
+    end
+
+    source = :binary.copy(" ", column - 1) <> source
+    {parsed, warnings} = Sink.collect(move, fn -> parse(source, part, run.ctx, registry) end)
+    Sink.report(warnings)
+
+    case parsed do
+      {:ok, ir} ->
+        %{module: module} = run = hold(run, ir)
+
+        # The module that is made around a part is located where the part starts.
+        if Location.position(Operation.location(module)) == {part, 0, 0},
+          do: Operation.set_location(module, Location.file(name: part, line: 1, column: column))
+
+        Native.module_relocate(module, part, file, line - 1)
+        run
+
+      {:error, found} ->
+        invalid(run, move.(found))
     end
   end
 
@@ -33,9 +60,7 @@ defmodule Zirium.Pipeline.Input do
     end
   end
 
-  defp blanks(line, column), do: :binary.copy("\n", line - 1) <> :binary.copy(" ", column - 1)
-
-  defp parse(source, %{ctx: ctx, file: file}, registry) do
+  defp parse(source, file, ctx, registry) do
     if registry && not bytecode?(source) do
       source
       |> Zirium.parse_text!(registry: registry, file: file)
@@ -45,13 +70,17 @@ defmodule Zirium.Pipeline.Input do
     end
   end
 
-  # The module around a later part is located where that part starts.
-  defp place(%{module: module, file: file} = run, {line, column} = start) do
-    if start != {1, 1} and Location.position(Operation.location(module)) == {file, 0, 0} do
-      Operation.set_location(module, Location.file(name: file, line: line, column: column))
-    end
+  defp hold(run, %Document{module: module} = it), do: %{run | module: module, document: it}
+  defp hold(run, module), do: %{run | module: module}
 
-    run
+  defp move(diagnostic, part, file, lines) do
+    moved = %{diagnostic | notes: Enum.map(diagnostic.notes, &move(&1, part, file, lines))}
+
+    case moved do
+      %{file: ^part, line: 0} -> %{moved | file: file}
+      %{file: ^part, line: line} -> %{moved | file: file, line: line + lines}
+      _elsewhere -> moved
+    end
   end
 
   defp invalid(run, found) do

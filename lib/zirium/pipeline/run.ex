@@ -38,6 +38,19 @@ defmodule Zirium.Pipeline.Run do
     %{run | failure: MLIR.Diagnostic.format(diagnostics, summary)}
   end
 
+  @doc "Keeps each warning of the verifier once. It repeats them after every step, and some at once."
+  @spec without_repeats(t()) :: t()
+  def without_repeats(%__MODULE__{diagnostics: diagnostics} = run) do
+    repeatable =
+      for %{kind: :verification} = it <- diagnostics,
+          it.severity != :error,
+          into: MapSet.new(),
+          do: to_string(it)
+
+    identity = &if(to_string(&1) in repeatable, do: to_string(&1), else: make_ref())
+    %{run | diagnostics: Enum.uniq_by(diagnostics, identity)}
+  end
+
   @doc "The diagnostics, with an error for a failure that none of them tells of."
   @spec told(t()) :: [Diagnostic.t()]
   def told(%__MODULE__{failure: nil} = run), do: run.diagnostics

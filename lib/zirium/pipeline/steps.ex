@@ -79,11 +79,11 @@ defmodule Zirium.Pipeline.Steps do
       reraise ArgumentError, [message: message], __STACKTRACE__
   end
 
-  # The verifier repeats the warnings that it gave about the source.
   defp verify(run, culprit) do
-    {verdict, warnings} = Sink.collect(&SourceReport.detach/1, fn -> MLIR.verify(run.module) end)
-    known = MapSet.new(run.diagnostics, &to_string/1)
-    Sink.report(Enum.reject(warnings, &(to_string(&1) in known)))
+    {verdict, warnings} =
+      Sink.collect(&SourceReport.detach(&1, :verification), fn -> MLIR.verify(run.module) end)
+
+    Sink.report(warnings)
 
     case verdict do
       {:ok, _module} -> run

@@ -71,6 +71,7 @@ defmodule Zirium.Runtime.Native do
   # Modules
   native module_empty(location()) :: mod()
   native module_parse(ctx(), binary(), binary(), boolean()) :: checked({mod(), diagnostics()})
+  native module_relocate(op(), part :: binary(), file :: binary(), lines :: index()) :: :ok
   native module_body(op()) :: block()
   native module_from_operation(op()) :: mod()
   native module_destroy(op()) :: :ok
@@ -197,7 +198,11 @@ defmodule Zirium.Runtime.Native do
   native dialect_is_equipped(ctx(), String.t()) :: boolean()
   native dialect_equip(ctx(), String.t(), [tuple()]) :: boolean()
   native interface_attach(ctx(), [tuple()]) :: :ok
-  native interface_table() :: [{atom(), [{String.t(), required? :: boolean(), data? :: boolean()}]}]
+
+  native interface_table() :: [
+           {atom(), [{String.t(), required? :: boolean(), data? :: boolean()}]}
+         ]
+
   native interface_implemented(ctx(), String.t(), atom()) :: boolean()
   native op_speculatability(op(), index() | nil) :: {atom(), diagnostics()}
   native transform_payload_ops(struct(), value()) :: [operation()]

@@ -4,7 +4,7 @@ defmodule Zirium.Runtime.Nif do
 
   alias Zirium.Runtime.{Native, Settings}
 
-  # The compiler must not load the library: its settings are not known yet.
+  # Compiling this module need not load MLIR.
   @compile {:autoload, false}
   @on_load :load
 
@@ -20,10 +20,20 @@ defmodule Zirium.Runtime.Nif do
   @spec reply(reference(), pos_integer(), pos_integer(), term()) :: term()
   def reply(_context, _host, _serial, _answer), do: :erlang.nif_error(:not_loaded)
 
-  defp load do
-    folder = :filename.absname(:filename.join(:code.priv_dir(:zirium), ~c"native"))
-    reader = :unicode.characters_to_binary(:filename.join(folder, ~c"zirium_reader"))
-    settings = :maps.put(:reader, reader, Settings.native())
-    :erlang.load_nif(:filename.join(folder, ~c"libzirium_nif"), settings)
+  @spec start(map()) :: String.t() | nil
+  def start(_settings), do: :erlang.nif_error(:not_loaded)
+
+  @doc "Starts the library with the settings as they are now. The first native to be called does."
+  @spec start!() :: nil
+  def start! do
+    reader = :unicode.characters_to_binary(path(~c"zirium_reader"))
+
+    with problem when problem != nil <- start(Map.put(Settings.native(), :reader, reader)),
+         do: raise(problem)
   end
+
+  defp load, do: :erlang.load_nif(path(~c"libzirium_nif"), nil)
+
+  defp path(file),
+    do: :filename.absname(:filename.join([:code.priv_dir(:zirium), ~c"native", file]))
 end

@@ -4,7 +4,7 @@ defmodule Zirium.Runtime.Settings do
 
   @mebibyte 1024 * 1024
 
-  @doc "What the native library reads once, when it loads."
+  @doc "What the native library reads once, when it is first used."
   @spec native() :: %{atom() => pos_integer() | boolean()}
   def native do
     %{

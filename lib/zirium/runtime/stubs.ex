@@ -21,8 +21,15 @@ defmodule Zirium.Runtime.Stubs do
       @spec unquote(spec)
       def unquote(name)(unquote_splicing(arguments)) do
         case Zirium.Runtime.Nif.unquote(name)(unquote_splicing(arguments)) do
-          {:zirium_unsettled, outcome} -> Zirium.Runtime.Bridge.settle(outcome)
-          result -> result
+          {:zirium_unsettled, {:unstarted, nil}} ->
+            Zirium.Runtime.Nif.start!()
+            unquote(name)(unquote_splicing(arguments))
+
+          {:zirium_unsettled, outcome} ->
+            Zirium.Runtime.Bridge.settle(outcome)
+
+          result ->
+            result
         end
       end
     end

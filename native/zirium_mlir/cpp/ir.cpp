@@ -61,8 +61,6 @@ bool zirium_op_name_has(ZiriumOpName rawName, ZiriumQuality quality) {
     return name.hasTrait<OpTrait::ConstantLike>();
   case ZiriumQualityTypeInference:
     return name.hasInterface<InferTypeOpInterface>();
-  case ZiriumQualityMemoryEffects:
-    return name.hasInterface<MemoryEffectOpInterface>();
   }
   llvm_unreachable("not a quality");
 }

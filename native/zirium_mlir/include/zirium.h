@@ -81,7 +81,6 @@ typedef enum ZiriumQuality {
   ZiriumQualityZeroOperands,
   ZiriumQualityConstantLike,
   ZiriumQualityTypeInference,
-  ZiriumQualityMemoryEffects,
 } ZiriumQuality;
 
 typedef struct {

@@ -24,6 +24,7 @@ impl OwnedContext {
     /// Upstream dialects are registered, and load on first use. Threading starts off.
     pub fn new(upstream_dialects: bool) -> Self {
         let context = Self::bare(upstream_dialects);
+        context.get().print_uncaptured();
         crate::threads::attach(context.get());
         crate::watch::allow_cancelling(context.get());
         crate::dialect::irdl::replace_collect_matching(context.get());

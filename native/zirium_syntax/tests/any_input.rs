@@ -84,6 +84,10 @@ fn exercise(bytes: &[u8]) {
             }),
             message: "refused".to_owned(),
             notes: Vec::new(),
+            repeats: vec![Position {
+                line: count,
+                column: 3,
+            }],
         }),
     });
     assert!(!outcome.diagnostics.is_empty());

@@ -13,7 +13,10 @@ defmodule Beaver.MLIR.InterfaceProtocolTest do
 
     defop weigh(sack = Type.i8()),
       results: [sack],
-      interfaces: [memory_effects: [{:read, {:operand, 0}}], conditionally_speculatable: :speculatable]
+      interfaces: [
+        memory_effects: [{:read, {:operand, 0}}],
+        conditionally_speculatable: :speculatable
+      ]
 
     defop grind(sack = Type.i8()), results: [sack], interfaces: [memory_effects: [:write]]
 
@@ -35,7 +38,8 @@ defmodule Beaver.MLIR.InterfaceProtocolTest do
     defp parse(ctx, name, again?) do
       attributes = if again?, do: ~s({how = "stone1"}), else: ""
 
-      with {:error, found} <- MLIR.Module.create(~s|"mill.#{name}"() #{attributes} : () -> ()|, ctx: ctx),
+      with {:error, found} <-
+             MLIR.Module.create(~s|"mill.#{name}"() #{attributes} : () -> ()|, ctx: ctx),
            do: {:error, MLIR.Diagnostic.format(found)}
     end
   end
@@ -43,7 +47,8 @@ defmodule Beaver.MLIR.InterfaceProtocolTest do
   defp stone(ctx, index, how \\ nil) do
     attributes = if how, do: ~s({how = "#{how}"})
 
-    with {:error, found} <- MLIR.Module.create(~s|"mill.stone#{index}"() #{attributes} : () -> ()|, ctx: ctx),
+    with {:error, found} <-
+           MLIR.Module.create(~s|"mill.stone#{index}"() #{attributes} : () -> ()|, ctx: ctx),
          do: MLIR.Diagnostic.format(found)
   end
 
@@ -62,7 +67,9 @@ defmodule Beaver.MLIR.InterfaceProtocolTest do
 
   describe "data in place of a callback" do
     test "answers for a Slang op" do
-      source = function(~s|"mill.weigh"(%i8) : (i8) -> i8\n"mill.grind"(%i8) : (i8) -> i8\nreturn|)
+      source =
+        function(~s|"mill.weigh"(%i8) : (i8) -> i8\n"mill.grind"(%i8) : (i8) -> i8\nreturn|)
+
       module = parse!(context(Mill), source)
       assert ConditionallySpeculatable.query(hd(ops(module, "mill.weigh"))) == :speculatable
 

@@ -45,6 +45,14 @@ defmodule Mix.Tasks.Zirium.OptTest do
   }
   """
 
+  @located """
+  func.func @f(%a: i32, %b: i32 loc("<stdin>":1:1)) {
+    cf.br ^next(%a : i32)
+  ^next(%c: i32):
+    return loc("<stdin>":2:3)
+  }
+  """
+
   defp opt(argv, input \\ ""), do: task(Mix.Tasks.Zirium.Opt, argv, input)
 
   defp stock(dir, argv, input \\ ""),
@@ -85,6 +93,8 @@ defmodule Mix.Tasks.Zirium.OptTest do
             {1, [], "func.func @f() {\n\t%a = arith.addi %b,\t%b : i32\n\treturn\n}"},
             {1, ["--split-input-file"], String.replace(File.read!(@parts), "expected-", "")},
             {0, ["--split-input-file=// cut"], "// ----\n// cut\nmodule @b {}\n// cup\n"},
+            {0, ~w(--split-input-file --mlir-print-debuginfo), "\n\n// ----- " <> @located},
+            {1, ["--split-input-file"], "\n// ----- nope\n// -----\n#{@located}#{@located}"},
             {1, ["--verify-diagnostics"], "\nfunc.func @f() {}"},
             {0, ["--verify-diagnostics=only-expected"], "func.func @f() {}"},
             {1, [], ~s[func.func @f() {} loc(callsite("a":1:2 at callsite("b":3:4 at "c":5:6)))]},
@@ -203,6 +213,14 @@ defmodule Mix.Tasks.Zirium.OptTest do
       {0, generic, ""} = opt(["--mlir-print-op-generic" | flags], source)
       assert {0, _, ""} = stock(dir, ["--allow-unregistered-dialect"], generic)
       assert {1, "", "<stdin>:4:" <> _} = opt(["--preset=stablehlo"], source)
+
+      split = ~w(--split-input-file --mlir-print-debuginfo)
+      assert {0, located, ""} = opt(split ++ flags, "// -----\n" <> source)
+      assert located =~ ~s["<stdin>":5:8] and not (located =~ "from line")
+
+      assert {1, _, "<stdin>:5:" <> _} =
+               opt(["--preset=stablehlo" | split], "// -----\n" <> source)
+
       assert {0, output, ""} = opt(["--preset=stablehlo" | @twin], @sum)
       assert output =~ "twin.add %arg0 and %arg1"
     end

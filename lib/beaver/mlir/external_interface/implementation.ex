@@ -43,7 +43,12 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
   @doc """
   Starts a host with `start`, unless data gives every answer. Gives it, and what the natives take.
   """
-  @spec host([{owner(), t()}], MLIR.Context.t(), non_neg_integer(), (Bridge.handler() -> Host.t())) ::
+  @spec host(
+          [{owner(), t()}],
+          MLIR.Context.t(),
+          non_neg_integer(),
+          (Bridge.handler() -> Host.t())
+        ) ::
           {Host.t() | nil, [tuple()]}
   def host(owned, ctx, timeout, start) do
     {described, {_count, callbacks}} =
@@ -76,7 +81,10 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
   end
 
   defp data?([{key, _} | _], name), do: key != name
-  defp data?(atom, _name) when is_atom(atom), do: Macro.classify_atom(atom) == :identifier and not Code.ensure_loaded?(atom)
+
+  defp data?(atom, _name) when is_atom(atom),
+    do: Macro.classify_atom(atom) == :identifier and not Code.ensure_loaded?(atom)
+
   defp data?(given, _name), do: not is_map(given)
 
   defp exports(module, methods) do

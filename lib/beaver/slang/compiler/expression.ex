@@ -12,7 +12,7 @@ defmodule Beaver.Slang.Compiler.Expression do
   @type t :: %__MODULE__{
           env: Macro.Env.t(),
           elements: %{atom() => arity()},
-          constraints: [{atom(), arity()}],
+          constraints: MapSet.t({atom(), arity()}),
           variables: [atom()],
           statements: [Macro.t()],
           expands: [{atom(), arity()}]
@@ -81,7 +81,7 @@ defmodule Beaver.Slang.Compiler.Expression do
         signature = {name, length(arguments)}
 
         if signature not in scope.constraints do
-          choices = Enum.map(scope.constraints, &("^" <> signature(&1)))
+          choices = Enum.map(Enum.sort(scope.constraints), &("^" <> signature(&1)))
           Mistake.unknown!(scope.env, "named constraint", "^" <> signature(signature), choices)
         end
 

@@ -52,19 +52,18 @@ defmodule Beaver.Slang.Compiler.Names do
   @spec number_repeats([[String.t()]]) :: [[String.t()]]
   def number_repeats(groups) do
     {groups, _taken} =
-      Enum.map_reduce(groups, [], fn names, taken ->
-        Enum.map_reduce(names, taken, fn name, taken ->
-          free = if name in taken, do: numbered(name, 2, taken), else: name
-          {free, [free | taken]}
-        end)
-      end)
+      Enum.map_reduce(groups, %{}, fn names, taken -> Enum.map_reduce(names, taken, &claim/2) end)
 
     groups
   end
 
-  defp numbered(name, number, taken) do
-    candidate = "#{String.trim_trailing(name, "_")}_#{number}"
-    if candidate in taken, do: numbered(name, number + 1, taken), else: candidate
+  # `taken` has each name with the number to try for its next repeat.
+  defp claim(name, taken) when not is_map_key(taken, name), do: {name, Map.put(taken, name, 2)}
+
+  defp claim(name, taken) do
+    numbered = "#{String.trim_trailing(name, "_")}_#{taken[name]}"
+    taken = Map.update!(taken, name, &(&1 + 1))
+    claim(if(is_map_key(taken, numbered), do: name, else: numbered), taken)
   end
 
   defp variable({:=, _, [left, right]}), do: variable(left) || variable(right)

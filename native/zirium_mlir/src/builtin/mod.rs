@@ -20,9 +20,9 @@ use crate::{Context, Location, Result, refuse};
 
 /// Calls one of MLIR's checked constructors, and turns its diagnostic into the error.
 fn checked<T>(context: Context, make: impl FnOnce(Location) -> Option<T>) -> Result<T> {
-    match context.capture(|| make(Location::unknown(context))) {
-        (Some(made), _) => Ok(made),
-        (None, diagnostics) => {
+    match context.capture_failure(|| make(Location::unknown(context))) {
+        Ok(made) => Ok(made),
+        Err(diagnostics) => {
             let reasons: Vec<_> = diagnostics.into_iter().map(|it| it.message).collect();
             refuse!("{}", reasons.join("; "))
         }

@@ -58,8 +58,8 @@ fn check_request(module: Op, opt_level: u32) -> Result<()> {
 fn with_llvm<T>(module: Op, step: impl FnOnce(&mut Vec<u8>) -> Option<T>) -> Result<T> {
     repair::replace_empty_switches(module)?;
     let mut error = Vec::new();
-    let (result, diagnostics) = module.context().capture(|| step(&mut error));
-    result.ok_or_else(|| {
+    let result = module.context().capture_failure(|| step(&mut error));
+    result.map_err(|diagnostics| {
         let summary = match diagnostics.is_empty() {
             true => format!(
                 "cannot compile the module: {}",

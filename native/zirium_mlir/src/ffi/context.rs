@@ -174,8 +174,4 @@ impl OpName {
     pub(crate) fn is_constant_like(self) -> bool {
         self.has(ZiriumQuality::ConstantLike)
     }
-
-    pub(crate) fn has_memory_effects(self) -> bool {
-        self.has(ZiriumQuality::MemoryEffects)
-    }
 }

@@ -2,6 +2,8 @@
 
 use super::*;
 use std::ffi::c_void;
+use std::io::Write;
+use std::ptr::null_mut;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Severity {
@@ -30,6 +32,16 @@ pub struct Diagnostic {
     pub location: Location,
     pub message: String,
     pub notes: Vec<Diagnostic>,
+}
+
+impl Diagnostic {
+    fn print(&self) {
+        let severity = format!("{:?}", self.severity).to_lowercase();
+        let line = format!("{}: {severity}: {}\n", self.location, self.message);
+        // There is nowhere else to say that this failed.
+        _ = std::io::stderr().write_all(line.as_bytes());
+        self.notes.iter().for_each(Self::print);
+    }
 }
 
 impl IntoRust<Diagnostic> for MlirDiagnostic {
@@ -72,6 +84,17 @@ impl Drop for Attached {
 }
 
 impl Context {
+    /// Has what no `capture` takes go to standard error. MLIR itself does that for errors alone.
+    pub(crate) fn print_uncaptured(self) {
+        unsafe extern "C" fn print(it: MlirDiagnostic, _: *mut c_void) -> MlirLogicalResult {
+            // SAFETY: the diagnostic lasts for this call.
+            callback::contain(|| unsafe { it.rust() }.print());
+            MlirLogicalResult { value: 1 }
+        }
+        // SAFETY: the context is live, and the handler has no data.
+        unsafe { mlirContextAttachDiagnosticHandler(self.c(), Some(print), null_mut(), None) };
+    }
+
     /// Runs `work` and keeps the diagnostics it causes from any outer capture.
     pub fn capture<R>(self, work: impl FnOnce() -> R) -> (R, Vec<Diagnostic>) {
         unsafe extern "C" fn keep(it: MlirDiagnostic, found: *mut c_void) -> MlirLogicalResult {

@@ -27,6 +27,14 @@ impl Value {
         self.melior().location().ours()
     }
 
+    /// A result has the location of its op, so this changes only a block argument.
+    pub fn set_location(self, location: Location) {
+        if !self.is_result() {
+            // SAFETY: the value is a live block argument.
+            unsafe { mlirBlockArgumentSetLocation(self.c(), location.c()) }
+        }
+    }
+
     pub fn is_result(self) -> bool {
         self.melior().is_operation_result()
     }

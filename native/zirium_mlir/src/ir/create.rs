@@ -130,11 +130,10 @@ impl<'a> OpState<'a> {
         }
         let probe = self.assemble(&[]);
         let mut types = Vec::new();
-        let (inferred, diagnostics) = probe.context().capture(|| probe.infer_types(&mut types));
+        let infer = || probe.infer_types(&mut types).then_some(());
+        let inferred = probe.context().capture_failure(infer);
         self.take_apart(probe);
-        if !inferred {
-            return Err(Error::refused(summary(), diagnostics));
-        }
+        inferred.map_err(|diagnostics| Error::refused(summary(), diagnostics))?;
         Ok(types)
     }
 

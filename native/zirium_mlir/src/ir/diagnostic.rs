@@ -1,4 +1,4 @@
-use crate::{Diagnostic, Error, Location, Severity};
+use crate::{Context, Diagnostic, Error, Location, Severity};
 
 impl Diagnostic {
     pub fn new(severity: Severity, location: Location, message: impl Into<String>) -> Self {
@@ -18,6 +18,28 @@ impl Diagnostic {
         self.notes
             .push(Self::new(Severity::Note, location, message));
         self
+    }
+
+    /// Reports it again, to whoever listens now.
+    pub fn emit(&self) {
+        self.location.emit(self.severity, &self.message);
+        self.notes.iter().for_each(Self::emit);
+    }
+}
+
+impl Context {
+    /// Gives the diagnostics of work that fails. Those of work that succeeds are passed on.
+    pub fn capture_failure<T>(
+        self,
+        work: impl FnOnce() -> Option<T>,
+    ) -> Result<T, Vec<Diagnostic>> {
+        match self.capture(work) {
+            (None, diagnostics) => Err(diagnostics),
+            (Some(result), warnings) => {
+                warnings.iter().for_each(Diagnostic::emit);
+                Ok(result)
+            }
+        }
     }
 }
 

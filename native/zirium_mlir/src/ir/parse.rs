@@ -11,10 +11,12 @@ impl Context {
     /// Reads text or bytecode into a module that the caller owns, and does not verify it.
     /// `name` is the file name in its locations.
     pub fn parse_module(self, source: &[u8], name: &[u8]) -> Result<Op> {
-        Ok(self.parse_with_warnings(source, name)?.0)
+        let (module, warnings) = self.parse_with_warnings(source, name)?;
+        warnings.iter().for_each(Diagnostic::emit);
+        Ok(module)
     }
 
-    /// Like `parse_module`, and also gives what the parser said about IR that it accepted.
+    /// Like `parse_module`, but gives what the parser said about IR that it accepted.
     pub fn parse_with_warnings(self, source: &[u8], name: &[u8]) -> Result<(Op, Vec<Diagnostic>)> {
         limits::get().check_size(source)?;
         if !source.starts_with(BYTECODE_MAGIC) {
@@ -56,14 +58,14 @@ impl Context {
 
     pub fn parse_type(self, text: &[u8]) -> Result<Type> {
         let text = checked_text(text)?;
-        let (parsed, diagnostics) = self.capture(|| self.read_type(text));
-        parsed.ok_or_else(|| Error::refused("fail to parse type", diagnostics))
+        let parsed = self.capture_failure(|| self.read_type(text));
+        parsed.map_err(|diagnostics| Error::refused("fail to parse type", diagnostics))
     }
 
     pub fn parse_attribute(self, text: &[u8]) -> Result<Attribute> {
         let text = checked_text(text)?;
-        let (parsed, diagnostics) = self.capture(|| self.read_attribute(text));
-        parsed.ok_or_else(|| Error::refused("fail to parse attribute", diagnostics))
+        let parsed = self.capture_failure(|| self.read_attribute(text));
+        parsed.map_err(|diagnostics| Error::refused("fail to parse attribute", diagnostics))
     }
 }
 

@@ -49,8 +49,11 @@ impl Op {
         let is_used = !Node::Op(self).uses_from_outside().is_empty();
         let copy = is_used.then(|| self.deep_copy());
         let producer = if sealed { seal::PRODUCER } else { "" };
-        let write = || write_bytecode(copy.unwrap_or(self), version, producer, &mut bytes);
-        let (written, _) = self.context().capture(write);
+        let mut write = || write_bytecode(copy.unwrap_or(self), version, producer, &mut bytes);
+        let written = self
+            .context()
+            .capture_failure(|| write().then_some(()))
+            .is_ok();
         copy.inspect(|&copy| Node::free_all(&[copy.into()]));
         if written && sealed {
             seal::apply(&mut bytes);

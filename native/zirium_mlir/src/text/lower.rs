@@ -61,13 +61,18 @@ fn rejection(context: Context, error: Error) -> Rejection {
             position: None,
             message: summary,
             notes: Vec::new(),
+            repeats: Vec::new(),
         };
     };
+    let position = |location: Location| {
+        let (_, line, column) = location.position()?;
+        let (line, column) = (line as usize, column as usize);
+        Some(Position { line, column })
+    };
+    let repeats = diagnostics.filter(|it| it.message == first.message);
     Rejection {
-        position: first.location.position().map(|(_, line, column)| Position {
-            line: line as usize,
-            column: column as usize,
-        }),
+        position: position(first.location),
+        repeats: repeats.filter_map(|it| position(it.location)).collect(),
         message: first.message,
         notes: first.notes.into_iter().map(|note| note.message).collect(),
     }

@@ -90,19 +90,21 @@ fn print_masked(module: Op, source: &Tree, options: PrintOptions) -> Result<Vec<
     let allowed = context.allows_unregistered();
     context.allow_unregistered(true);
     // MLIR takes a masked module for any other op, and would wrap it in another.
-    let masked = context.parse_module(print::mask(&generic).as_bytes(), b"masked");
-    let text = masked.map(Scratch).map(|masked| {
-        let is_wrapped = !source.registry().is_native("builtin.module");
-        let inner = masked.0.children().next().filter(|_| is_wrapped);
-        let top = inner.map(|op| {
-            op.unlink();
-            Scratch(op)
+    let masked = context.parse_with_warnings(print::mask(&generic).as_bytes(), b"masked");
+    let text = masked
+        .map(|(module, _repeated)| Scratch(module))
+        .map(|masked| {
+            let is_wrapped = !source.registry().is_native("builtin.module");
+            let inner = masked.0.children().next().filter(|_| is_wrapped);
+            let top = inner.map(|op| {
+                op.unlink();
+                Scratch(op)
+            });
+            let top = top.as_ref().unwrap_or(&masked).0;
+            open_symbol_scopes(top, &mut Vec::new());
+            let generic = top.verify().is_err();
+            printed(top, PrintOptions { generic, ..options })
         });
-        let top = top.as_ref().unwrap_or(&masked).0;
-        open_symbol_scopes(top, &mut Vec::new());
-        let generic = top.verify().is_err();
-        printed(top, PrintOptions { generic, ..options })
-    });
     context.allow_unregistered(allowed);
     match text {
         Ok(text) => Ok(print::unmask(&reparse(source, text)?).into_bytes()),

@@ -1,5 +1,6 @@
 //! How a native becomes a NIF, and where it then runs.
 
+use super::start::has_started;
 use crate::session::handles::BORROWED;
 use crate::session::{Call, Home, IntoTerm, Job, Run, crash, pool};
 use crate::terms::{Error, HandleFault, Parts, atoms, unsettled};
@@ -10,7 +11,8 @@ use rustler::{Env, Term};
 ///
 /// A `quick` one runs on the caller's scheduler when its context is free, so its work must be
 /// small and shallow; it can ask for a worker with [`Call::needs_worker_if`]. A `job` always runs
-/// on a worker, and only there can callbacks run.
+/// on a worker, and only there can callbacks run. An `early` one is a quick one that needs neither
+/// MLIR nor a setting, so that a macro can call it without starting the library.
 macro_rules! natives {
     ($($speed:ident: [$($function:ident / $arity:tt),* $(,)?]),+ $(,)?) => {
         $($(natives!(@with $arity, $speed $function);)*)+
@@ -43,9 +45,21 @@ macro_rules! natives {
     };
 }
 
+pub fn quick<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
+    match has_started() {
+        true => early(env, native, args),
+        false => ask_for_start(env),
+    }
+}
+
+#[cold]
+fn ask_for_start(env: Env<'_>) -> Term<'_> {
+    unsettled(env, atoms::unstarted(), atoms::nil())
+}
+
 /// Runs the native here and now if it can, and as a job otherwise.
 #[inline(never)]
-pub fn quick<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
+pub fn early<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
     let mut call = Call::new(env);
     if let Some(home) = call.find_home(args) {
         match home.shared.admit(env) {
@@ -67,6 +81,9 @@ pub fn quick<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
 /// Queues the native for a worker. The answer arrives as `{ticket, result}`.
 #[inline(never)]
 pub fn job<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
+    if !has_started() {
+        return ask_for_start(env);
+    }
     let home = Home::find(env, args);
     if let Some(refusal) = home.and_then(|home| refuse_stranger(env, home)) {
         return refusal;

@@ -24,6 +24,7 @@ mod rewrite;
 mod rewriter;
 mod schema_terms;
 mod schemas;
+mod start;
 mod text;
 mod value;
 

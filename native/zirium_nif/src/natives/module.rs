@@ -5,7 +5,7 @@ use zirium_mlir::{Block, Context, Diagnostic, Location, Node, Op, refuse};
 
 natives! {
     quick: [module_empty / 1, module_body / 1, module_from_operation / 1],
-    job: [module_parse / 4, module_destroy / 1, ir_verify / 1, ir_write_bytecode / 3],
+    job: [module_parse / 4, module_relocate / 4, module_destroy / 1, ir_verify / 1, ir_write_bytecode / 3],
 }
 
 fn module_empty(call: &mut Call, location: Location) -> Result<Module> {
@@ -40,6 +40,17 @@ fn module_parse(
         }
     }
     Ok(Ok((Module(module), found)))
+}
+
+fn module_relocate(
+    call: &mut Call,
+    Module(module): Module,
+    part: &[u8],
+    file: &[u8],
+    lines: u32,
+) -> Result<()> {
+    let editor = call.editor(module)?;
+    Ok(editor.modify_within(Some(module), || module.relocate(part, file, lines))?)
 }
 
 fn module_body(_: &mut Call, Module(module): Module) -> Result<Block> {

@@ -1,9 +1,18 @@
 //! Writes the lowered text in one pass over the operations.
 
-use super::{Loss, Lowering, Output, RECOVERED};
+use super::excerpt::Excerpt;
+use super::output::Output;
+use super::state::{Loss, Lowering};
 use crate::format::{Argument, Body, Named, Parts, Problem, Text};
 use crate::text::{Kind, Scan, Span, quote};
-use crate::tree::{ItemKind, Operation, Origin, Syntax, Tree};
+use crate::tree::{Operation, Origin, Syntax, Tree};
+use std::ops::Range;
+
+/// The attribute that holds the text of a placeholder.
+pub(crate) const RECOVERED: &str = "zirium.recovered";
+
+/// Stands in an excerpt for what is left out, so that no block becomes empty or comes first.
+const FILLER: &str = "\n\"builtin.unrealized_conversion_cast\"() : () -> ()\n";
 
 /// What to write once the source has been copied up to an offset.
 enum Pending<'a> {
@@ -25,36 +34,56 @@ pub(super) struct Emitter<'a, 'l, 't> {
     lowering: &'l mut Lowering<'t>,
     out: Output<'t>,
     pending: Vec<(usize, Pending<'a>)>,
-    /// The spans to leave out, last first.
-    dropped: Vec<Span>,
+    /// The spans to leave out, last first, each with whether it is a gap in an excerpt.
+    dropped: Vec<(Span, bool)>,
 }
 
 impl<'a, 't: 'a> Emitter<'a, '_, 't> {
-    pub fn emit(lowering: &mut Lowering<'t>) -> Output<'t> {
+    pub fn whole(lowering: &mut Lowering<'t>) -> Output<'t> {
+        let tree = lowering.tree;
+        Self::emit(
+            lowering,
+            0..tree.text().len(),
+            0..tree.operations().len(),
+            &[],
+        )
+    }
+
+    pub fn excerpt(lowering: &mut Lowering<'t>, excerpt: &Excerpt) -> Output<'t> {
+        let operations = excerpt.operations.iter().copied();
+        Self::emit(lowering, excerpt.subject.clone(), operations, &excerpt.gaps)
+    }
+
+    fn emit(
+        lowering: &mut Lowering<'t>,
+        subject: Range<usize>,
+        operations: impl Iterator<Item = usize>,
+        gaps: &[Span],
+    ) -> Output<'t> {
         let (tree, scan) = (lowering.tree, lowering.tree.scan());
-        let dropped = tree.items.iter().rev().filter(|item| {
-            item.kind == ItemKind::Junk || lowering.dropped_items.contains(&item.span.start())
-        });
+        let items = tree.items_in(subject.clone()).iter();
+        let items = items.filter(|item| lowering.is_dropped(item));
+        let gaps = gaps.iter().map(|&gap| (gap, true));
         let mut emitter = Emitter {
             tree,
             scan: &scan,
-            out: Output::new(tree.text(), tree.source().start()),
+            out: Output::new(tree.text(), tree.source().start(), subject.len()),
             pending: Vec::new(),
-            dropped: dropped.map(|item| item.span).collect(),
+            dropped: gaps.chain(items.map(|it| (it.span, false))).rev().collect(),
             lowering,
         };
-        let mut index = 0;
-        while let Some(operation) = tree.operations().get(index) {
-            emitter.advance(operation.span.start());
-            let has_regions = emitter.operation(index, operation);
-            index = if has_regions {
-                index + 1
-            } else {
-                operation.subtree_end()
-            };
+        let mut first_shown = 0;
+        for index in operations {
+            let operation = &tree.operations()[index];
+            if index >= first_shown {
+                emitter.advance(operation.span.start());
+                if !emitter.operation(index, operation) {
+                    first_shown = operation.subtree_end();
+                }
+            }
         }
-        emitter.advance(tree.text().len());
-        emitter.out.copy_to(tree.text().len());
+        emitter.advance(subject.end);
+        emitter.out.copy_to(subject.end);
         emitter.out
     }
 
@@ -65,9 +94,12 @@ impl<'a, 't: 'a> Emitter<'a, '_, 't> {
                 .pending
                 .last()
                 .map_or(offset, |next| next.0.min(offset));
-            while let Some(span) = self.dropped.pop_if(|span| span.start() < due) {
+            while let Some((span, is_gap)) = self.dropped.pop_if(|it| it.0.start() < due) {
                 self.out.copy_to(span.start());
-                self.out.skip_to(span.end());
+                match is_gap {
+                    true => self.out.replace(span, FILLER),
+                    false => self.out.skip_to(span.end()),
+                }
             }
             let Some((at, pending)) = self.pending.pop_if(|next| next.0 <= offset) else {
                 return;

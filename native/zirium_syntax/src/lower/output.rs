@@ -1,7 +1,7 @@
 //! Lowered text, with a map back to the source.
 
 use crate::format::Text;
-use crate::text::tokens;
+use crate::text::{Span, tokens};
 use std::borrow::Cow;
 
 /// From `output` on, the text comes from `source`, and follows it for `length` bytes.
@@ -19,24 +19,21 @@ pub(super) struct Output<'a> {
     done: usize,
     /// Whether the end of the text is in the column that `done` is in.
     is_aligned: bool,
-    /// MLIR counts only `\n` as the end of a line.
-    has_lone_returns: bool,
 }
 
+/// MLIR counts only `\n` as the end of a line.
 fn is_lone_return(bytes: &[u8], at: usize) -> bool {
     bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
 }
 
 impl<'a> Output<'a> {
-    pub fn new(source: &'a str, start: usize) -> Self {
-        let bytes = source.as_bytes();
+    pub fn new(source: &'a str, start: usize, size: usize) -> Self {
         Self {
             source,
-            text: String::with_capacity(source.len() + source.len() / 2),
+            text: String::with_capacity(size + size / 2),
             segments: Vec::new(),
             done: start,
             is_aligned: true,
-            has_lone_returns: memchr::memchr_iter(b'\r', bytes).any(|at| is_lone_return(bytes, at)),
         }
     }
 
@@ -74,7 +71,8 @@ impl<'a> Output<'a> {
             return;
         };
         self.mark(self.done, copied.len());
-        if self.has_lone_returns {
+        let mut returns = memchr::memchr_iter(b'\r', copied.as_bytes());
+        if returns.any(|at| is_lone_return(self.source.as_bytes(), self.done + at)) {
             let unix = |(at, found)| {
                 let is_lone = is_lone_return(self.source.as_bytes(), self.done + at);
                 if is_lone { '\n' } else { found }
@@ -97,6 +95,15 @@ impl<'a> Output<'a> {
         }
         self.is_aligned = false;
         self.done = self.done.max(end);
+    }
+
+    /// Leaves source out, lines and all, unless that has been passed.
+    pub fn replace(&mut self, span: Span, text: &str) {
+        if self.done <= span.start() {
+            self.mark(span.start(), 0);
+            self.push(text);
+            self.done = span.end();
+        }
     }
 
     /// Adds text that belongs with what came before it.

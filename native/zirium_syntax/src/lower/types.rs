@@ -2,7 +2,7 @@
 //! is then taken from the value's definition. Where that is in syntax we have no grammar for, it
 //! is a guess, and MLIR's complaint about a wrong guess names the right type.
 
-use super::Rejection;
+use super::rejection::Rejection;
 use crate::format::{Parts, Problem, Site};
 use crate::text::{Boundary, Cursor, Kind, Scan, Span, split_list};
 use crate::tree::{Origin, Syntax, Tree, Values};
@@ -195,10 +195,10 @@ impl<'a> Types<'a> {
             .strip_suffix('\'')?
             .split_once("with type '")?;
         let values = self.values.get()?;
-        let definition = values
-            .definitions
-            .iter()
-            .position(|it| it.name.start() == at)?;
+        let definition = values.argument_at(at).or_else(|| {
+            let mut own = values.defined_by(self.tree.operation_at(at)?);
+            own.find(|&id| values.definitions[id].name.start() == at)
+        })?;
         let index = name.rsplit_once('#')?.1.parse().ok()?;
         Some(((definition, index), [defined, used]))
     }

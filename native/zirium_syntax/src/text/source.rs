@@ -148,6 +148,11 @@ impl Lines {
         Self { starts }
     }
 
+    pub(crate) fn offset(&self, position: Position) -> usize {
+        let line = position.line.clamp(1, self.starts.len());
+        self.starts[line - 1] as usize + position.column.saturating_sub(1)
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         let line = self.starts.partition_point(|&at| at as usize <= offset);
         let line = line.max(1);

@@ -13,6 +13,6 @@ pub use diagnostics::{Cause, Diagnostic};
 pub use edit::{Edit, EditError};
 pub use file::Tree;
 pub use limits::{LimitError, Limits};
-pub(crate) use nodes::ItemKind;
+pub(crate) use nodes::{Item, ItemKind};
 pub use nodes::{Operation, Region, Syntax};
 pub(crate) use values::{Occurrence, Origin, Values};

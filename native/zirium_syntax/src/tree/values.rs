@@ -22,6 +22,8 @@ pub(crate) struct Definition {
     /// More than one for `%name:2`.
     pub count: usize,
     pub origin: Origin,
+    /// The offset of an earlier definition of the name that is in scope, or of an earlier use.
+    pub rival: Option<usize>,
 }
 
 /// A `%name` in an operation's header.
@@ -163,6 +165,7 @@ impl<'a> Resolver<'a> {
             name,
             count,
             origin,
+            rival: None,
         });
         self.values.definitions.len() - 1
     }
@@ -174,12 +177,16 @@ impl<'a> Resolver<'a> {
             return;
         };
         scope.names.push(name);
-        self.visible.entry(name).or_default().push(definition);
+        let visible = self.visible.entry(name).or_default();
+        let mut rival = visible.last().map(|&it| self.values.definitions[it].name);
+        visible.push(definition);
         if let Some(waiting) = self.forward.get_mut(name) {
             while let Some(index) = waiting.pop_if(|it| *it >= scope.first_occurrence) {
                 self.values.occurrences[index].definition = Some(definition);
+                rival = Some(self.values.occurrences[index].span);
             }
         }
+        self.values.definitions[definition].rival = rival.map(Span::start);
     }
 
     fn label(&mut self, span: Span, region: usize) {

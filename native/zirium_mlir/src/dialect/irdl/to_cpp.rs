@@ -48,10 +48,10 @@ pub fn to_cpp(
         let (dialects, mut code) = (module.children().collect::<Vec<_>>(), Vec::new());
         match location
             .context()
-            .capture(|| irdl_to_cpp(&dialects, &mut code))
+            .capture_failure(|| irdl_to_cpp(&dialects, &mut code).then_some(()))
         {
-            (true, _) => Ok(code),
-            (false, diagnostics) => Err(Error::refused("cannot translate to C++", diagnostics)),
+            Ok(()) => Ok(code),
+            Err(diagnostics) => Err(Error::refused("cannot translate to C++", diagnostics)),
         }
     });
     Node::free_all(&[module.into()]);

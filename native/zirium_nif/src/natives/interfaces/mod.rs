@@ -201,7 +201,9 @@ fn interface_implemented(
     name: &str,
     Choice(interface): Choice<Interface>,
 ) -> Result<bool> {
-    Ok(context.find_op(name).is_some_and(|it| it.implements(interface)))
+    Ok(context
+        .find_op(name)
+        .is_some_and(|it| it.implements(interface)))
 }
 
 fn interface_table(_: &mut Call) -> Result<Vec<(Choice<Interface>, Vec<Described>)>> {

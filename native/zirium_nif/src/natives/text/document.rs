@@ -171,12 +171,7 @@ fn document_query<'a>(
                 selected.collect::<Vec<_>>().into_term(call)
             }
             Answer::Names(names) => names.into_term(call),
-            Answer::Tally(counts) => Plain(
-                counts
-                    .into_iter()
-                    .collect::<std::collections::HashMap<_, _>>(),
-            )
-            .into_term(call),
+            Answer::Tally(counts) => counts.into_term(call),
             Answer::Count(count) => count.into_term(call),
             Answer::Json(json) => json.into_term(call),
         }))

@@ -9,7 +9,7 @@ use zirium_syntax::format::{
 };
 use zirium_syntax::registry::Config;
 
-natives!(job: [format_check / 1, format_attach / 2, format_export / 1]);
+natives!(early: [format_check / 1], job: [format_attach / 2, format_export / 1]);
 
 #[derive(Clone, Copy, NifUnitEnum)]
 enum Count {

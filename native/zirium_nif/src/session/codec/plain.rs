@@ -5,6 +5,7 @@ use crate::session::Call;
 use crate::terms::{Error, OwnedTerm, Result, atoms};
 use rustler::{Atom, Binary, Decoder, Encoder, LocalPid, NewBinary, Resource, ResourceArc, Term};
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
 /// Past these sizes, reading the arguments is itself too long for a scheduler.
 const QUICK_LIST_LENGTH: usize = 1024;
@@ -203,6 +204,18 @@ fn encode_list<'a>(call: &mut Call<'a>, items: impl IntoIterator<Item: IntoTerm<
     let terms: SmallVec<[_; 4]> = items.into_iter().map(|it| it.into_term(call)).collect();
     let empty = Term::list_new_empty(call.env);
     terms.into_iter().rfold(empty, Term::list_prepend)
+}
+
+/// One key at a time. To make a map of over 128 keys in one step, the VM before OTP 27.3 reads the
+/// state of the current scheduler, and a worker has none. `clippy.toml` bars the ways to do that.
+impl<'a, K: IntoTerm<'a>, V: IntoTerm<'a>> IntoTerm<'a> for BTreeMap<K, V> {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        let empty = Term::map_new(call.env);
+        self.into_iter().fold(empty, |map, (key, value)| {
+            let entered = map.map_put(key.into_term(call), value.into_term(call));
+            entered.expect("it is a map")
+        })
+    }
 }
 
 impl<'a, T: FromTerm<'a>> FromTerm<'a> for Vec<T> {
