@@ -109,7 +109,9 @@ LogicalResult convert(ModuleOp module, bool mixed) {
   }
   ConversionConfig config;
   config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
-  return applyFullConversion(module, target, std::move(patterns), config);
+  if (failed(applyFullConversion(module, target, std::move(patterns), config)))
+    return failure();
+  return verify(module);
 }
 
 std::string read(const char *path) {

@@ -37,6 +37,15 @@ defmodule Beaver.Options do
     raise ArgumentError, ":timeout must be a non-negative integer, got: #{inspect(other)}"
   end
 
+  @doc "Checks a `:time_limit` option, and gives milliseconds or `nil`."
+  @spec time_limit!(term()) :: non_neg_integer() | nil
+  def time_limit!(none) when none in [nil, :infinity], do: nil
+  def time_limit!(limit) when is_integer(limit) and limit >= 0, do: min(limit, 2 ** 40)
+
+  def time_limit!(other) do
+    raise ArgumentError, ":time_limit must be milliseconds or :infinity, got: #{inspect(other)}"
+  end
+
   @doc "Checks a pattern's `:benefit`."
   @spec benefit!(term()) :: non_neg_integer()
   def benefit!(benefit) when benefit in 0..65_534, do: benefit

@@ -29,6 +29,7 @@ defmodule Beaver.Walker do
           | {:successor, Block.t()}
 
   @op_parts [:operands, :results, :regions, :successors]
+  @linked %{blocks: Region, operations: Block, uses: Value}
 
   for part <- [:attributes | @op_parts] do
     @doc "The #{part} of an op."
@@ -99,10 +100,41 @@ defmodule Beaver.Walker do
     Native.op_count(op, part)
   end
 
-  def count(walker), do: length(to_list(walker))
+  def count(%__MODULE__{container: block, part: :arguments}),
+    do: Native.block_argument_count(block)
+
+  def count(%__MODULE__{part: :attributes} = walker), do: length(to_list(walker))
+  def count(walker), do: Native.items_count(own_container(walker))
+
+  @doc false
+  @spec slice(t(), non_neg_integer(), non_neg_integer()) :: list()
+  def slice(%__MODULE__{part: :attributes} = walker, start, length),
+    do: Enum.slice(to_list(walker), start, length)
+
+  def slice(%__MODULE__{part: part} = walker, start, length) when is_map_key(@linked, part),
+    do: Native.items_slice(own_container(walker), start, length)
+
+  def slice(%__MODULE__{container: container, part: part} = walker, start, length),
+    do: Enum.map(start..(min(start + length, count(walker)) - 1)//1, &at(part, container, &1))
+
+  defp at(:operands, op, index), do: Native.op_operand(op, index)
+  defp at(:results, op, index), do: Native.op_result(op, index)
+  defp at(:regions, op, index), do: Native.op_region(op, index)
+  defp at(:successors, op, index), do: Native.op_successor(op, index)
+  defp at(:arguments, block, index), do: Native.block_argument(block, index)
+
+  defp own_container(%__MODULE__{container: container, part: part}) do
+    if is_struct(container, @linked[part]),
+      do: container,
+      else:
+        raise(MLIR.HandleError, reason: :wrong_kind, expected: @linked[part], handle: container)
+  end
 
   @impl Access
-  def fetch(walker, index) when is_integer(index), do: Enum.fetch(to_list(walker), index)
+  def fetch(walker, index) when index in 0..0xFFFFFFFF,
+    do: walker |> slice(index, 1) |> Enum.fetch(0)
+
+  def fetch(walker, index) when is_integer(index), do: Enum.fetch(walker, index)
   def fetch(%__MODULE__{container: op, part: :attributes}, name), do: Operation.fetch(op, name)
 
   def fetch(%__MODULE__{part: part}, key) do
@@ -143,7 +175,11 @@ defmodule Beaver.Walker do
   defimpl Enumerable do
     def reduce(walker, acc, fun), do: Enumerable.List.reduce(@for.to_list(walker), acc, fun)
     def count(walker), do: {:ok, @for.count(walker)}
-    def slice(_walker), do: {:error, __MODULE__}
+
+    def slice(walker) do
+      slice = &Enum.take_every(@for.slice(walker, &1, (&2 - 1) * &3 + 1), &3)
+      {:ok, @for.count(walker), slice}
+    end
 
     def member?(walker, %_{} = handle) do
       {:ok, Enum.any?(walker, &(is_struct(&1) and MLIR.equal?(&1, handle)))}

@@ -13,19 +13,19 @@ defmodule Zirium.Pipeline do
   defstruct setup: %Setup{},
             registry: nil,
             steps: [],
-            reports: [],
+            step_options: [],
             output: nil,
             expect_errors?: false
 
   @typedoc """
-  `:reports` are the `:timing` and `:print` of a pass manager. A hook may report an error and let
+  `:step_options` are the `:timing`, `:print` and `:time_limit` of a pass manager. A hook may report an error and let
   its step succeed. That fails the run too, unless `:expect_errors?` is set.
   """
   @type t :: %__MODULE__{
           setup: Setup.t(),
           registry: Zirium.DialectRegistry.t() | nil,
           steps: [Steps.t()],
-          reports: keyword(),
+          step_options: keyword(),
           output: Output.t() | nil,
           expect_errors?: boolean()
         }
@@ -55,7 +55,7 @@ defmodule Zirium.Pipeline do
   defp actions(pipeline, source, start) do
     steps =
       for step <- pipeline.steps do
-        work = &(&1 |> Output.prepare(pipeline.output) |> Steps.run(step, pipeline.reports))
+        work = &(&1 |> Output.prepare(pipeline.output) |> Steps.run(step, pipeline.step_options))
         {:step, :transformation, Steps.label(step), work}
       end
 
@@ -66,7 +66,6 @@ defmodule Zirium.Pipeline do
       | steps
     ] ++
       [
-        {:step, :transformation, nil, &Steps.finish(&1, pipeline.steps)},
         {:output, :transformation, Output.label(pipeline.output),
          &Output.make(&1, pipeline.output)}
       ]

@@ -1,6 +1,8 @@
 //! Compiles the C++ shim, generates its bindings, and tells the linker where MLIR is.
 
-use bindgen::callbacks::{DeriveTrait, EnumVariantValue, ImplementsTrait, ParseCallbacks};
+use bindgen::callbacks::{
+    DeriveInfo, DeriveTrait, EnumVariantValue, ImplementsTrait, ParseCallbacks,
+};
 use std::collections::BTreeSet;
 use std::collections::hash_map::DefaultHasher;
 use std::error::Error;
@@ -120,6 +122,10 @@ impl ParseCallbacks for Naming {
             name.strip_prefix(owner?.trim_start_matches("enum "))?
                 .into(),
         )
+    }
+
+    fn add_derives(&self, item: &DeriveInfo<'_>) -> Vec<String> {
+        Vec::from_iter((item.name == "ZiriumPrintOptions").then(|| "PartialEq".into()))
     }
 
     fn blocklisted_type_implements_trait(

@@ -6,7 +6,7 @@ defmodule Beaver.MLIR.HandleError do
   |---|---|
   | `:stale` | refers to IR that was erased, or that a pass or driver may have erased |
   | `:destroyed` | belongs to a context that was destroyed |
-  | `:crashed` | belongs to a context in which MLIR crashed, in this call or an earlier one. `cause` says where |
+  | `:crashed` | belongs to a context in which MLIR crashed, or could not be stopped at a time limit, in this call or an earlier one. `cause` says which |
   | `:revoked` | was lent to a callback, and is used after it or by another process |
   | `:spent` | is a target, converter or pattern set that was destroyed or consumed |
   | `:foreign` | belongs to another context than the other arguments |
@@ -29,7 +29,8 @@ defmodule Beaver.MLIR.HandleError do
   end
 
   def message(%__MODULE__{reason: :crashed, cause: cause}) do
-    "MLIR crashed, and the context is lost with all that was in it: #{cause}"
+    fate = if "#{cause}" =~ "time limit", do: "could not be stopped", else: "crashed"
+    "MLIR #{fate}, and the context is lost with all that was in it: #{cause}"
   end
 
   def message(%__MODULE__{reason: reason, expected: kind}) do

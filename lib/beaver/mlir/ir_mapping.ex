@@ -51,11 +51,12 @@ defmodule Beaver.MLIR.IRMapping do
   end
 
   @doc false
-  @spec pairs(t(), module()) :: [{entity(), entity()}]
-  def pairs(mapping, kind) do
-    for {_key, %^kind{} = from, to} <- :ets.tab2list(table!(mapping)),
-        not MLIR.stale?(from),
-        do: {from, to}
+  # The values, and the blocks, among `used` that are mapped, each with what stands for it.
+  @spec pairs(t(), [entity()]) :: {[{Value.t(), Value.t()}], [{Block.t(), Block.t()}]}
+  def pairs(mapping, used) do
+    table!(mapping)
+    pairs = for from <- used, to = lookup(mapping, from), do: {from, to}
+    Enum.split_with(pairs, &is_struct(elem(&1, 0), Value))
   end
 
   defp table!(%__MODULE__{table: table} = mapping) do

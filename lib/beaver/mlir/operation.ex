@@ -190,8 +190,11 @@ defmodule Beaver.MLIR.Operation do
   def clone(op, opts \\ []) do
     opts = Options.validate!(opts, [mapping: nil, regions: true], "clone")
     mapping = opts[:mapping]
-    pairs = &if(mapping, do: IRMapping.pairs(mapping, &1), else: [])
-    {known, regions?} = {{pairs.(Value), pairs.(Block)}, Options.boolean!(opts, :regions)}
+    regions? = Options.boolean!(opts, :regions)
+
+    known =
+      if mapping, do: IRMapping.pairs(mapping, Native.op_used_from_outside(op)), else: {[], []}
+
     {copy, originals, copies} = Native.op_clone(op, known, regions?, mapping != nil)
 
     for {from, to} <- Enum.zip(originals, copies), not is_struct(from, Region) do

@@ -36,6 +36,10 @@ defmodule Beaver.MLIR.PassManager do
   ## Options
 
     * `:timeout` - the milliseconds that one callback of an Elixir pass may take (30,000)
+    * `:time_limit` - the milliseconds that a whole run may take (`:infinity`). See
+      [Safety](safety.md#time)
+    * `:max_rewrites` - how many rewrites your patterns may make in one run, in `canonicalize` or
+      any other pass, or `:infinity`. The default grows with the IR
     * `:verifier` - verify after each pass (`true`). `false` holds only for a pipeline that is all
       in Elixir, because MLIR's own passes may crash on IR that does not verify
     * `:timing` - report the time that each pass took (`false`)
@@ -47,13 +51,17 @@ defmodule Beaver.MLIR.PassManager do
   @spec create(MLIR.Context.t(), keyword()) :: t()
   def create(ctx, opts \\ []) do
     defaults = [verifier: true, timing: false, print: false, timeout: nil, output: :stderr]
-    opts = Options.validate!(opts, defaults, "PassManager")
+
+    opts =
+      Options.validate!(opts, defaults ++ [time_limit: nil, max_rewrites: nil], "PassManager")
 
     settings = %{
       verifier: Options.boolean!(opts, :verifier),
       timing: Options.boolean!(opts, :timing),
       print: printing(opts[:print]),
       timeout: Options.timeout!(opts[:timeout]) || Options.default_timeout(),
+      time_limit: Options.time_limit!(opts[:time_limit]),
+      max_rewrites: max_rewrites!(opts[:max_rewrites]),
       output: opts[:output]
     }
 
@@ -129,8 +137,7 @@ defmodule Beaver.MLIR.PassManager do
   defp run_steps(manager, ir, steps, settings, runner) do
     callback = runner && Host.callback(runner, 0, settings.timeout)
 
-    %{verifier: verifier?, timing: timing?, print: print} = settings
-    ran = Native.pipeline_run(ir, Steps.encode(steps), callback, verifier?, timing?, print)
+    ran = Native.pipeline_run(ir, Steps.encode(steps), callback, settings, settings.print)
     {passed?, diagnostics, report, lost?} = Steps.built!(ran)
     if lost?, do: discard(manager, runner)
     if report != "", do: IO.write(settings.output, report)
@@ -166,6 +173,13 @@ defmodule Beaver.MLIR.PassManager do
     do: raise(HandleError, reason: :stale, expected: __MODULE__, handle: manager)
 
   defp live!(contents, _manager), do: contents
+
+  defp max_rewrites!(nil), do: nil
+  defp max_rewrites!(:infinity), do: 2 ** 63
+  defp max_rewrites!(count) when is_integer(count) and count >= 0, do: min(count, 2 ** 63)
+
+  defp max_rewrites!(other),
+    do: raise(ArgumentError, ":max_rewrites must be a count or :infinity, got: #{inspect(other)}")
 
   defp printing(false), do: nil
   defp printing(true), do: printing(before: true, after: true)

@@ -26,7 +26,8 @@ defmodule Beaver.MLIR.Rewrite do
   Rewrites what is inside `ir`, which must be isolated from above, as modules and functions are.
 
   It fails if `ir` does not verify, or if the limits are reached before the IR settles. It also
-  fails if a pattern times out or leaves an invalid op, and then the IR is as it was.
+  fails if a pattern times out or never settles, at the `:time_limit`, and if the result does not
+  verify. The IR is then as it was.
   """
   @spec apply_patterns(MLIR.ir(), patterns(), config()) ::
           {LogicalResult.t(), [MLIR.Diagnostic.t()]}
@@ -44,7 +45,7 @@ defmodule Beaver.MLIR.Rewrite do
 
   def apply_patterns(ir, set, config) do
     Set.use_on(set, ir, fn entries ->
-      options = with_default_config(config, &Config.to_map/1)
+      options = with_default_config(config, &Config.to_native/1)
       patterns = Enum.map(entries, &native(&1, set.ctx))
       {converged?, diagnostics} = Native.rewrite_greedily(ir, patterns, options)
       {LogicalResult.new(converged?), diagnostics}

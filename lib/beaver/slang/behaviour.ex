@@ -8,7 +8,7 @@ defmodule Beaver.Slang.Behaviour do
   alias Beaver.MLIR.Rewrite.Lent
   alias Beaver.Pattern.Native.Descriptor
   alias Beaver.Slang.{Definition, Element, Schema}
-  alias Zirium.Runtime.{Host, Native}
+  alias Zirium.Runtime.{Host, Native, Trace}
 
   @type owned :: {Implementation.owner(), Implementation.t()}
 
@@ -94,7 +94,10 @@ defmodule Beaver.Slang.Behaviour do
 
   defp pattern(rewrite) do
     rewrite = Method.function!(rewrite, :canonicalize, [2])
-    fn _pattern, op, rewriter, state -> {rewritten(rewrite.(op, rewriter)), state} end
+
+    fn _pattern, op, rewriter, state ->
+      {rewritten(Trace.apply(rewrite, [op, rewriter])), state}
+    end
   end
 
   defp add_pattern(set, _root, %Descriptor{} = descriptor, _ctx),

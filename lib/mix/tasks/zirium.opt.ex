@@ -40,6 +40,7 @@ defmodule Mix.Tasks.Zirium.Opt do
     * `--require FILE`, `-r FILE` - first runs an Elixir script that defines those modules
     * `--registry FILE`, `--preset NAME` - reads and prints the custom syntax of dialects that are
       not loaded
+    * `--time-limit MILLISECONDS` - fails a plan, or a run of passes, that takes longer
     * `--run FUNCTION [VALUE...]` - compiles the result, calls the function, and prints its results
       in place of the IR. A value is a number, `true`, `false`, or a list such as `[1,2,3]` for a
       memref. `inout:[0,0]` also prints what the memref holds afterwards

@@ -30,10 +30,10 @@ defmodule Zirium.Pipeline.Steps do
   def label({:plan, name, _plan}), do: "Plan #{name}"
   def label(_step), do: nil
 
-  @spec run(Run.t(), t(), reports :: keyword()) :: Run.t()
-  def run(run, {:passes, passes}, reports) do
+  @spec run(Run.t(), t(), options :: keyword()) :: Run.t()
+  def run(run, {:passes, passes}, options) do
     {:ok, device} = StringIO.open("")
-    outcome = run.module |> Composer.append(passes) |> Composer.run([output: device] ++ reports)
+    outcome = run.module |> Composer.append(passes) |> Composer.run([output: device] ++ options)
     {:ok, {"", report}} = StringIO.close(device)
     {dumps, times} = Timing.take_passes(run.times, report)
     run = %{run | dumps: [run.dumps, dumps], times: times}
@@ -44,26 +44,19 @@ defmodule Zirium.Pipeline.Steps do
     end
   end
 
-  def run(run, {:plan, name, plan}, _reports) do
-    case Plan.run(plan, run.module) do
+  def run(run, {:plan, name, plan}, options) do
+    limit = min(plan.time_limit || :infinity, Keyword.get(options, :time_limit, :infinity))
+
+    case Plan.run(%{plan | time_limit: limit}, run.module) do
       {:ok, _module, found} -> Sink.pass(run, found)
       {:error, error} -> refuse(run, error, name)
     end
   end
 
-  def run(run, {:function, fun}, _reports) do
-    case fun.(run.module) do
+  def run(run, {:function, fun}, _options) do
+    case Zirium.Runtime.Trace.apply(fun, [run.module]) do
       {:error, reason} -> refuse(run, reason, inspect(fun))
       _other -> verify(run, inspect(fun))
-    end
-  end
-
-  @doc "Passes and functions end with the verifier, and so must a run whose last step is a plan."
-  @spec finish(Run.t(), [t()]) :: Run.t()
-  def finish(run, steps) do
-    case List.last(steps) do
-      {:plan, name, _plan} -> verify(run, name)
-      _verified -> run
     end
   end
 

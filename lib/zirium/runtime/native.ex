@@ -116,6 +116,7 @@ defmodule Zirium.Runtime.Native do
   native op_detach(op()) :: :ok
   native op_erase(op()) :: :ok
   native op_clone(op(), {list(), list()}, boolean(), boolean()) :: {operation(), [ir()], [ir()]}
+  native op_used_from_outside(op()) :: [value() | block()]
   native op_descendants(op(), name() | nil) :: [operation()]
   native symbol_lookup(op(), [name()]) :: operation() | nil
 
@@ -125,6 +126,7 @@ defmodule Zirium.Runtime.Native do
   native block_erase(block()) :: :ok
   native block_argument(block(), index()) :: value()
   native block_arguments(block()) :: [value()]
+  native block_argument_count(block()) :: index()
   native block_add_arguments(block(), ctx(), [{type(), location()}]) :: [value()]
   native block_erase_argument(block(), index()) :: :ok
   native block_ops(block()) :: [operation()]
@@ -140,6 +142,11 @@ defmodule Zirium.Runtime.Native do
   native region_parent(region()) :: operation() | nil
   native region_insert(region(), index() | nil, block()) :: :ok
   native region_move_blocks(region() | block(), region() | block(), copy? :: boolean()) :: :ok
+  native items_count(block() | region() | value()) :: index()
+
+  native items_slice(block() | region() | value(), start :: index(), length :: index()) :: [
+           struct()
+         ]
 
   # Values
   native value_type(value()) :: type()
@@ -230,7 +237,7 @@ defmodule Zirium.Runtime.Native do
   native rewrite_greedily(op(), [tuple() | mod()], map()) :: {boolean(), diagnostics()}
   native pipeline_text(ctx(), String.t(), [tuple() | atom()]) :: {:ok | :error, String.t()}
 
-  native pipeline_run(op(), [tuple() | atom()], callback() | nil, boolean(), boolean(), term()) ::
+  native pipeline_run(op(), [tuple() | atom()], callback() | nil, map(), term()) ::
            {:ok, {boolean(), diagnostics(), binary(), boolean()}} | {:error, String.t()}
 
   native pass_is_registered(String.t()) :: boolean()

@@ -12,6 +12,7 @@ defmodule Zirium.Runtime.Settings do
       contain_crashes: boolean!(:contain_crashes, true),
       workers: positive!(:workers, :erlang.system_info(:schedulers_online)),
       stack_bytes: positive!(:worker_stack_bytes, 256 * @mebibyte),
+      max_lost_contexts: positive!(:max_lost_contexts, 64),
       max_input_bytes: positive!(:max_input_bytes, 1024 * @mebibyte),
       max_nesting: positive!(:max_nesting, 4096),
       max_constraint_depth: positive!(:max_constraint_depth, 4096)

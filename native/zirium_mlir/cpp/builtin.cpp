@@ -22,12 +22,11 @@ MlirAttribute zirium_dense_array(MlirType element, int64_t count,
                                   count, unwrap(bytes)));
 }
 
-MlirType zirium_dense_array_parts(MlirAttribute attribute,
-                                  ZiriumByteSink bytes) {
+MlirType zirium_dense_array_parts(MlirAttribute attribute, ZiriumBytes *bytes) {
   auto array = dyn_cast<DenseArrayAttr>(unwrap(attribute));
   if (!array)
     return {};
-  append(bytes, array.getRawData());
+  *bytes = lend<ZiriumBytes>(array.getRawData());
   return wrap(array.getElementType());
 }
 

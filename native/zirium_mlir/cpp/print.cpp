@@ -40,17 +40,21 @@ OpPrintingFlags flagsOf(ZiriumPrintOptions options) {
 
 extern "C" {
 
-void zirium_op_print(MlirOperation op, ZiriumPrintOptions options,
-                     ZiriumByteSink text) {
-  SinkStream stream(text);
-  unwrap(op)->print(stream, flagsOf(options));
+MlirAsmState zirium_printer_create(MlirOperation scope,
+                                   ZiriumPrintOptions options) {
+  return wrap(new AsmState(unwrap(scope), flagsOf(options)));
 }
 
-void zirium_block_print(MlirBlock block, MlirOperation top,
-                        ZiriumPrintOptions options, ZiriumByteSink text) {
+void zirium_op_print(MlirOperation op, MlirAsmState state,
+                     ZiriumByteSink text) {
   SinkStream stream(text);
-  AsmState state(unwrap(top), flagsOf(options));
-  unwrap(block)->print(stream, state);
+  unwrap(op)->print(stream, *unwrap(state));
+}
+
+void zirium_block_print(MlirBlock block, MlirAsmState state,
+                        ZiriumByteSink text) {
+  SinkStream stream(text);
+  unwrap(block)->print(stream, *unwrap(state));
 }
 
 void zirium_value_print(MlirValue value, ZiriumPrintOptions options,

@@ -24,6 +24,8 @@ public:
 
 } // namespace
 
+DEFINE_C_API_PTR_METHODS(ZiriumDominance, DominanceInfo)
+
 extern "C" {
 
 void zirium_load_opaque_dialect(MlirContext context, MlirStringRef name) {
@@ -33,11 +35,17 @@ void zirium_load_opaque_dialect(MlirContext context, MlirStringRef name) {
                                     [&] { return std::move(dialect); });
 }
 
-bool zirium_op_dominates(MlirOperation first, MlirOperation second) {
-  return DominanceInfo().dominates(unwrap(first), unwrap(second));
+ZiriumDominance zirium_dominance_create() { return wrap(new DominanceInfo); }
+
+void zirium_dominance_destroy(ZiriumDominance known) { delete unwrap(known); }
+
+bool zirium_op_dominates(ZiriumDominance known, MlirOperation first,
+                         MlirOperation second) {
+  return unwrap(known)->dominates(unwrap(first), unwrap(second));
 }
 
-bool zirium_value_dominates(MlirValue value, MlirOperation op) {
-  return DominanceInfo().properlyDominates(unwrap(value), unwrap(op));
+bool zirium_value_dominates(ZiriumDominance known, MlirValue value,
+                            MlirOperation op) {
+  return unwrap(known)->properlyDominates(unwrap(value), unwrap(op));
 }
 }

@@ -141,8 +141,7 @@ MlirAttribute zirium_integer_attr(MlirType type, uint32_t width,
 void zirium_integer_attr_words(MlirAttribute attribute, ZiriumWordSink words);
 MlirAttribute zirium_dense_array(MlirType element, int64_t count,
                                  ZiriumBytes bytes);
-MlirType zirium_dense_array_parts(MlirAttribute attribute,
-                                  ZiriumByteSink bytes);
+MlirType zirium_dense_array_parts(MlirAttribute attribute, ZiriumBytes *bytes);
 bool zirium_dense_elements_bytes(MlirAttribute attribute, ZiriumByteSink bytes);
 void zirium_dense_elements_values(MlirAttribute elements, size_t count,
                                   ZiriumAttributeSink values);
@@ -163,10 +162,11 @@ typedef struct {
   bool assume_verified;
 } ZiriumPrintOptions;
 
-void zirium_op_print(MlirOperation op, ZiriumPrintOptions options,
-                     ZiriumByteSink text);
-void zirium_block_print(MlirBlock block, MlirOperation top,
-                        ZiriumPrintOptions options, ZiriumByteSink text);
+MlirAsmState zirium_printer_create(MlirOperation scope,
+                                   ZiriumPrintOptions options);
+void zirium_op_print(MlirOperation op, MlirAsmState state, ZiriumByteSink text);
+void zirium_block_print(MlirBlock block, MlirAsmState state,
+                        ZiriumByteSink text);
 void zirium_value_print(MlirValue value, ZiriumPrintOptions options,
                         ZiriumByteSink text);
 uint32_t zirium_crc32(uint32_t soFar, MlirStringRef bytes);
@@ -178,8 +178,15 @@ bool zirium_op_write_bytecode(MlirOperation op, int64_t version,
 
 /// No dialect of this name may be loaded.
 void zirium_load_opaque_dialect(MlirContext context, MlirStringRef name);
-bool zirium_op_dominates(MlirOperation first, MlirOperation second);
-bool zirium_value_dominates(MlirValue value, MlirOperation op);
+
+ZIRIUM_HANDLE(ZiriumDominance); // DominanceInfo
+
+ZiriumDominance zirium_dominance_create(void);
+void zirium_dominance_destroy(ZiriumDominance known);
+bool zirium_op_dominates(ZiriumDominance known, MlirOperation first,
+                         MlirOperation second);
+bool zirium_value_dominates(ZiriumDominance known, MlirValue value,
+                            MlirOperation op);
 
 // --- Snapshots (snapshot.cpp)
 

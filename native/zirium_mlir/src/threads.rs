@@ -57,8 +57,8 @@ fn add_thread() {
 struct Deputy(Arc<dyn Watcher>);
 
 impl Watcher for Deputy {
-    fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled()
+    fn why_cancelled(&self) -> Option<String> {
+        self.0.why_cancelled()
     }
 
     /// The task never finishes, so the thread that waits for it stops for good, too.

@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 pub trait Watcher: Send + Sync {
-    fn is_cancelled(&self) -> bool;
+    fn why_cancelled(&self) -> Option<String>;
     /// Says that the watched thread will never run again. Its context must not be used or freed.
     fn crashed(&self, cause: &str);
 }
@@ -41,6 +41,11 @@ pub(crate) fn current() -> Option<Arc<dyn Watcher>> {
     WATCHER.with_borrow(Clone::clone)
 }
 
+/// Work that was cancelled has skipped steps without failing, so its caller must ask this.
+pub fn why_cancelled() -> Option<String> {
+    WATCHER.with_borrow(|it| it.as_ref()?.why_cancelled())
+}
+
 /// Makes passes and greedy rewrites in `context` wind down once their watcher has cancelled them.
 pub(crate) fn allow_cancelling(context: Context) {
     handle_actions(context, run_unless_cancelled);
@@ -53,8 +58,7 @@ fn run_unless_cancelled(action: &Action<'_>) {
     // A sweep must run to find that nothing changes any more.
     // A conversion ends by itself, and may abort if a pattern is withheld from it.
     let may_skip = tag == b"pass-execution" || (in_sweep && tag == b"apply-pattern");
-    let is_cancelled = || WATCHER.with_borrow(|it| it.as_ref().is_some_and(|it| it.is_cancelled()));
-    if may_skip && is_cancelled() {
+    if may_skip && why_cancelled().is_some() {
         return;
     }
     // A conversion's pattern may end on another thread, so it must leave this one's state alone.

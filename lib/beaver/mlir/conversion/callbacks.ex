@@ -3,7 +3,7 @@ defmodule Beaver.MLIR.Conversion.Callbacks do
   # Calls a conversion's callbacks, and turns what they return into what the driver reads.
 
   alias Beaver.MLIR.{Type, Value}
-  alias Zirium.Runtime.Bridge
+  alias Zirium.Runtime.{Bridge, Trace}
 
   @type kind ::
           :legality | :conversion | :one_to_n | :source | :target | :one_to_n_target | :pattern
@@ -46,21 +46,20 @@ defmodule Beaver.MLIR.Conversion.Callbacks do
   @spec call(t(), term()) :: term()
   def call(%{kind: kind, fun: fun, owner: owner}, arguments) do
     if owner == nil or owner == self() or Process.alive?(owner) do
-      outcome(kind, invoke(kind, fun, arguments), arguments)
+      outcome(kind, Trace.apply(fun, spread(kind, arguments)), arguments)
     else
       Bridge.failed({:error, :noproc}, "the process that registered the callback is not alive")
     end
   end
 
-  defp invoke(:pattern, fun, {op, operands, rewriter}), do: fun.(op, operands, rewriter)
-  defp invoke(:source, fun, {base, [type], inputs, at, _}), do: fun.(base, type, inputs, at)
+  defp spread(:pattern, {op, operands, rewriter}), do: [op, operands, rewriter]
+  defp spread(:source, {base, [type], inputs, at, _}), do: [base, type, inputs, at]
 
-  defp invoke(:target, fun, {base, [type], inputs, at, original}) do
-    fun.(base, type, inputs, at, original)
-  end
+  defp spread(:target, {base, [type], inputs, at, original}),
+    do: [base, type, inputs, at, original]
 
-  defp invoke(:one_to_n_target, fun, arguments), do: apply(fun, Tuple.to_list(arguments))
-  defp invoke(_kind, fun, argument), do: fun.(argument)
+  defp spread(:one_to_n_target, arguments), do: Tuple.to_list(arguments)
+  defp spread(_kind, argument), do: [argument]
 
   defp outcome(:pattern, done, _) when done in [:ok, true], do: true
   defp outcome(:pattern, {:ok, _}, _), do: true

@@ -4,7 +4,7 @@ defmodule Beaver.MLIR.Conversion.Error do
 
   | `reason` | |
   |---|---|
-  | `:conversion_failed` | Ops stayed illegal, or a callback failed |
+  | `:conversion_failed` | Ops stayed illegal, a callback failed, the time was up, or the result did not verify |
   | `:invalid_plan` | A name in it is unknown, or it cannot run on this op. Nothing ran |
   | `:invalid_ir` | The IR did not verify. Nothing ran |
 
@@ -14,7 +14,7 @@ defmodule Beaver.MLIR.Conversion.Error do
   |---|---|
   | `{:exception, kind, reason, stacktrace}` | raised, threw, exited, or returned something invalid |
   | `{:error, reason}` | returned this |
-  | `{:error, :timeout}` | did not return in time |
+  | `{:error, :timeout}` | did not return in time, or before the `:time_limit` |
   | `{:error, :noproc}` | lost its process |
   | `{:error, {:invalid_ir, text}}` | left the IR using an op that it never inserted |
 

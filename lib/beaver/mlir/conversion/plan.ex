@@ -32,6 +32,8 @@ defmodule Beaver.MLIR.Conversion.Plan do
           folding_mode: :never | :before_patterns | :after_patterns | nil,
           build_materializations: boolean() | nil,
           rollback: boolean(),
+          verify: boolean(),
+          time_limit: timeout(),
           entries: [map()]
         }
 
@@ -82,6 +84,8 @@ defmodule Beaver.MLIR.Conversion.Plan do
       old types meet new
     * `:rollback` - `false` uses MLIR's faster driver, which cannot undo one pattern to try
       another. A pattern must then decline before it changes anything
+    * `:verify` - `false` lets a run succeed whose result does not verify
+    * `:time_limit` - for a whole run, in milliseconds (`:infinity`). See [Safety](safety.md#time)
   """
   @spec new(keyword()) :: t()
   def new(opts \\ []) do
@@ -264,11 +268,12 @@ defmodule Beaver.MLIR.Conversion.Plan do
   @doc """
   The options and entries, with versions in place of callbacks. Equal plans give equal maps.
 
-  It has `:rollback` only where that is `false`.
+  It has `:rollback`, `:verify` and `:time_limit` only where they differ from the defaults.
   """
   @spec declaration(t()) :: map()
   def declaration(%__MODULE__{} = plan) do
-    options = Map.take(plan, if(plan.rollback, do: @options -- [:rollback], else: @options))
+    defaults = Keyword.take(Settings.defaults(), [:rollback, :verify, :time_limit])
+    options = plan |> Map.take(@options) |> Map.reject(&(&1 in defaults))
     Map.put(options, :entries, Enum.map(plan.entries, &PlanEntries.declare/1))
   end
 

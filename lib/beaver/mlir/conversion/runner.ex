@@ -170,6 +170,8 @@ defmodule Beaver.MLIR.Conversion.Runner do
       rollback: settings.rollback,
       build_materializations: settings.build_materializations != false,
       folding_mode: settings.folding_mode || :before_patterns,
+      verify: settings.verify,
+      time_limit: Options.time_limit!(settings.time_limit),
       report: Keyword.get(opts, :report, false),
       analysis: Keyword.get(opts, :analysis, false)
     }

@@ -9,7 +9,9 @@ defmodule Beaver.MLIR.Conversion.Settings do
           timeout: non_neg_integer() | nil,
           folding_mode: :never | :before_patterns | :after_patterns | nil,
           build_materializations: boolean() | nil,
-          rollback: boolean()
+          rollback: boolean(),
+          verify: boolean(),
+          time_limit: timeout()
         }
 
   @folding_modes [:never, :before_patterns, :after_patterns]
@@ -21,7 +23,9 @@ defmodule Beaver.MLIR.Conversion.Settings do
       timeout: Options.default_timeout(),
       folding_mode: nil,
       build_materializations: nil,
-      rollback: true
+      rollback: true,
+      verify: true,
+      time_limit: :infinity
     ]
   end
 
@@ -39,6 +43,7 @@ defmodule Beaver.MLIR.Conversion.Settings do
   end
 
   defp check_option!({:timeout, timeout}), do: Options.timeout!(timeout)
+  defp check_option!({:time_limit, limit}), do: Options.time_limit!(limit)
   defp check_option!({:benefit, benefit}), do: Options.benefit!(benefit)
 
   defp check_option!({:mode, mode}) when mode not in [:full, :partial] do
@@ -54,7 +59,7 @@ defmodule Beaver.MLIR.Conversion.Settings do
   defp check_option!({:build_materializations, nil}), do: :ok
 
   defp check_option!({key, _} = option)
-       when key in [:build_materializations, :rollback, :one_to_n] do
+       when key in [:build_materializations, :rollback, :verify, :one_to_n] do
     Options.boolean!([option], key)
   end
 

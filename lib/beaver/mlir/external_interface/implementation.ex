@@ -7,7 +7,7 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
   alias Beaver.MLIR
   alias Beaver.MLIR.ExternalInterface.Method
   alias Beaver.Options
-  alias Zirium.Runtime.{Bridge, Host, Sealed}
+  alias Zirium.Runtime.{Bridge, Host, Sealed, Trace}
 
   @enforce_keys [:interface, :label, :answers]
   defstruct @enforce_keys
@@ -110,7 +110,7 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
   end
 
   defp run({label, call, sealed}, arguments, timeout) do
-    function = Sealed.open(sealed, elem(arguments, 0))
+    function = Trace.wrap(Sealed.open(sealed, elem(arguments, 0)))
 
     if call,
       do: call.(function, arguments, timeout),

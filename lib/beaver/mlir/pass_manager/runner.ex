@@ -6,7 +6,7 @@ defmodule Beaver.MLIR.PassManager.Runner do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.PassManager.Steps
-  alias Zirium.Runtime.{Bridge, Host}
+  alias Zirium.Runtime.{Bridge, Host, Trace}
 
   @initialize_failed "Fail to initialize a pass implemented in Elixir"
 
@@ -83,7 +83,7 @@ defmodule Beaver.MLIR.PassManager.Runner do
 
   defp initialize(id, %{states: [state]} = entry, ctx) do
     {state, outcome} =
-      case entry.code.initialize(ctx, state) do
+      case Trace.apply(Function.capture(entry.code, :initialize, 2), [ctx, state]) do
         {:ok, state} ->
           {state, :ok}
 
@@ -118,9 +118,9 @@ defmodule Beaver.MLIR.PassManager.Runner do
       Bridge.failed(nil, describe(kind, reason, __STACKTRACE__))
   end
 
-  defp call(fun, op, _state) when is_function(fun, 1), do: fun.(op)
-  defp call(fun, op, state) when is_function(fun, 2), do: fun.(op, state)
-  defp call(module, op, state), do: module.run(op, state)
+  defp call(fun, op, _state) when is_function(fun, 1), do: Trace.apply(fun, [op])
+  defp call(fun, op, state) when is_function(fun, 2), do: Trace.apply(fun, [op, state])
+  defp call(module, op, state), do: Trace.apply(&module.run/2, [op, state])
 
   defp destruct_all do
     for {{__MODULE__, _id} = key, entry} <- Enum.sort(Process.get()) do

@@ -6,7 +6,7 @@ defmodule Beaver.MLIR.Rewrite.Hosted do
 
   alias Beaver.Options
   alias Beaver.MLIR.RewritePattern
-  alias Zirium.Runtime.{Bridge, Host}
+  alias Zirium.Runtime.{Bridge, Host, Trace}
 
   @typedoc "The host, and what the driver must know of a pattern there."
   @type entry :: {:hosted, Host.t(), map()}
@@ -18,7 +18,7 @@ defmodule Beaver.MLIR.Rewrite.Hosted do
   @doc "Constructs a pattern's state, and moves both into `host` under a key from `first_key` up."
   @spec install(Host.t(), RewritePattern.t(), non_neg_integer()) :: entry()
   def install(host, %RewritePattern{} = pattern, first_key \\ 0) do
-    construct = fn -> pattern.construct.(pattern.init_state) end
+    construct = fn -> Trace.apply(pattern.construct, [pattern.init_state]) end
     # In a callback the context is lent to this process, and the host could not use it.
     construct = if Bridge.serving?(), do: constant(construct.()), else: construct
 
@@ -83,7 +83,7 @@ defmodule Beaver.MLIR.Rewrite.Hosted do
       {pattern, state} = Process.delete({__MODULE__, key})
 
       try do
-        pattern.destruct.(state)
+        Trace.apply(pattern.destruct, [state])
       catch
         kind, reason -> log(pattern, kind, reason, __STACKTRACE__)
       end
@@ -103,7 +103,7 @@ defmodule Beaver.MLIR.Rewrite.Hosted do
   defp rewrite(key, op, rewriter) do
     {pattern, state} = Process.get({__MODULE__, key})
 
-    case pattern.match_and_rewrite.(pattern, op, rewriter, state) do
+    case Trace.apply(pattern.match_and_rewrite, [pattern, op, rewriter, state]) do
       {tag, state} when tag in [:ok, :error] ->
         Process.put({__MODULE__, key}, {pattern, state})
         tag == :ok

@@ -26,6 +26,7 @@ defmodule Zirium.Pipeline.Opt.Arguments do
     "out-dir" => :out_dir,
     "jobs" => :jobs,
     "j" => :jobs,
+    "time-limit" => :time_limit,
     "output-split-marker" => :output_marker
   }
 
@@ -155,14 +156,16 @@ defmodule Zirium.Pipeline.Opt.Arguments do
         usage!("--run prints results, so it cannot --emit-bytecode")
 
       true ->
-        %{it | jobs: it.jobs && jobs!(it.jobs)}
+        %{it | jobs: count!(it.jobs, "jobs"), time_limit: count!(it.time_limit, "time-limit")}
     end
   end
 
-  defp jobs!(text) do
+  defp count!(nil, _name), do: nil
+
+  defp count!(text, name) do
     case Integer.parse(text) do
-      {jobs, ""} when jobs > 0 -> jobs
-      _other -> usage!("--jobs is a positive integer, got: #{text}")
+      {count, ""} when count > 0 -> count
+      _other -> usage!("--#{name} is a positive integer, got: #{text}")
     end
   end
 end

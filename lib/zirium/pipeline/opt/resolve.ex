@@ -20,7 +20,7 @@ defmodule Zirium.Pipeline.Opt.Resolve do
         | setup: setup,
           registry: registry!(arguments, ctx) || base.registry,
           steps: Steps.join(base.steps ++ Enum.map(arguments.steps, &step!(&1, ctx))),
-          reports: reports(arguments),
+          step_options: step_options(arguments),
           output: output(arguments),
           expect_errors?: arguments.verify != nil
       }
@@ -105,14 +105,19 @@ defmodule Zirium.Pipeline.Opt.Resolve do
     |> DialectRegistry.with_ops_of(ctx)
   end
 
-  defp reports(arguments) do
+  defp step_options(arguments) do
     around = [
       before: arguments.print_before_all? == true,
       after: arguments.print_after_all? == true
     ]
 
     print = (around[:before] or around[:after]) and around ++ printing(arguments)
-    [timing: arguments.timing? == true, print: print]
+
+    [
+      timing: arguments.timing? == true,
+      print: print,
+      time_limit: arguments.time_limit || :infinity
+    ]
   end
 
   defp output(%{run: {function, words}}), do: {:call, function, &Values.read!(words, &1)}

@@ -1,5 +1,5 @@
 use super::types::{from_extent, to_extent};
-use super::{AffineMap, DenseArray, Extent, number};
+use super::{AffineMap, DenseArray, Extent, PART_WEIGHT, Text, number};
 use crate::{Attribute, Context, NamedAttribute, Result, Type, ensure, refuse};
 use num_bigint::BigInt;
 use rustc_hash::FxHashSet;
@@ -10,12 +10,12 @@ pub enum AttributeForm {
     Bool(bool),
     Integer(Type, BigInt),
     Float(Type, f64),
-    String(Vec<u8>),
+    String(Text),
     Type(Type),
     Array(Vec<Attribute>),
-    Dictionary(Vec<(Vec<u8>, Attribute)>),
+    Dictionary(Vec<(Text, Attribute)>),
     /// The root's name, then each nested one.
-    SymbolRef(Vec<Vec<u8>>),
+    SymbolRef(Vec<Text>),
     DenseArray(DenseArray),
     /// The elements may be many, so [`super::DenseElements`] reads and builds them.
     DenseElements(Type),
@@ -36,7 +36,7 @@ impl AttributeForm {
 
     pub fn of(it: Attribute) -> Self {
         if let Some(bytes) = it.as_string() {
-            Self::String(bytes.to_vec())
+            Self::String(bytes.into())
         } else if let Some(ty) = it.ty() {
             Self::of_typed(it, ty)
         } else if let Some(ty) = it.as_type() {
@@ -46,10 +46,10 @@ impl AttributeForm {
         } else if let Some(items) = it.as_array() {
             Self::Array(items.to_vec())
         } else if let Some(entries) = it.as_dictionary() {
-            let pair = |entry: NamedAttribute| (entry.name.bytes().to_vec(), entry.value);
+            let pair = |entry: NamedAttribute| (entry.name.bytes().into(), entry.value);
             Self::Dictionary(entries.into_iter().map(pair).collect())
         } else if let Some(path) = it.as_symbol_path() {
-            Self::SymbolRef(path.into_iter().map(Vec::from).collect())
+            Self::SymbolRef(path.into_iter().map(Text::from).collect())
         } else if let Some((offset, strides)) = it.as_strided() {
             Self::Strided {
                 strides: strides.into_iter().map(to_extent).collect(),
@@ -73,6 +73,20 @@ impl AttributeForm {
             Self::DenseElements(ty)
         } else {
             Self::Other
+        }
+    }
+
+    /// About how many bytes it takes to hand the form over.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Integer(_, value) => value.bits() as usize / 8,
+            Self::String(bytes) | Self::DenseArray(DenseArray { bytes, .. }) => bytes.len(),
+            Self::Array(items) => PART_WEIGHT * items.len(),
+            Self::Dictionary(entries) => entries.iter().map(|it| PART_WEIGHT + it.0.len()).sum(),
+            Self::SymbolRef(path) => path.iter().map(|it| PART_WEIGHT + it.len()).sum(),
+            Self::AffineMap(map) => map.results.iter().map(|it| PART_WEIGHT * it.len()).sum(),
+            Self::Strided { strides, .. } => PART_WEIGHT * strides.len(),
+            _ => 0,
         }
     }
 
@@ -108,7 +122,7 @@ impl AttributeForm {
     }
 }
 
-fn build_dictionary(context: Context, entries: &[(Vec<u8>, Attribute)]) -> Result<Attribute> {
+fn build_dictionary(context: Context, entries: &[(Text, Attribute)]) -> Result<Attribute> {
     let mut seen = FxHashSet::default();
     let mut named = Vec::with_capacity(entries.len());
     for &(ref name, value) in entries {

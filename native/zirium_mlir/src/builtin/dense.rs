@@ -30,13 +30,13 @@ fn without_padding(bytes: &[u8], width: usize) -> Vec<u8> {
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct DenseArray {
     pub element: Type,
-    pub bytes: Vec<u8>,
+    pub bytes: super::Text,
 }
 
 impl DenseArray {
     pub(super) fn of(attribute: Attribute) -> Option<Self> {
-        let mut bytes = Vec::new();
-        let element = attribute.dense_array_parts(&mut bytes)?;
+        let (element, bytes) = attribute.as_dense_array()?;
+        let bytes = bytes.into();
         Some(Self { element, bytes })
     }
 

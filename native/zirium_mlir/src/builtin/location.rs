@@ -1,3 +1,4 @@
+use super::{PART_WEIGHT, Text};
 use crate::{Attribute, Context, Location, Result, ensure, refuse};
 
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -5,11 +6,11 @@ pub enum LocationForm {
     Unknown,
     /// Positions are lines and columns. A point ends where it starts.
     File {
-        name: Vec<u8>,
+        name: Text,
         start: (u32, u32),
         end: (u32, u32),
     },
-    Named(Vec<u8>, Location),
+    Named(Text, Location),
     CallSite {
         callee: Location,
         caller: Location,
@@ -22,12 +23,12 @@ impl LocationForm {
     pub fn of(it: Location) -> Self {
         if let Some((name, line, column)) = it.position() {
             Self::File {
-                name: name.bytes().to_vec(),
+                name: name.bytes().into(),
                 start: (line, column),
                 end: it.end().unwrap_or((line, column)),
             }
         } else if let Some((name, child)) = it.as_named() {
-            Self::Named(name.bytes().to_vec(), child)
+            Self::Named(name.bytes().into(), child)
         } else if let Some((callee, caller)) = it.as_call_site() {
             Self::CallSite { callee, caller }
         } else if let Some((parts, metadata)) = it.as_fused() {
@@ -36,6 +37,15 @@ impl LocationForm {
             Self::Unknown
         } else {
             Self::Other
+        }
+    }
+
+    /// About how many bytes it takes to hand the form over.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::File { name, .. } | Self::Named(name, _) => name.len(),
+            Self::Fused(parts, _) => PART_WEIGHT * parts.len(),
+            _ => 0,
         }
     }
 

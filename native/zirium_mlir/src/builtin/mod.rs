@@ -18,6 +18,12 @@ pub use types::{Extent, TypeForm};
 
 use crate::{Context, Location, Result, refuse};
 
+/// Bytes that a context owns, or that are about to go into one.
+pub type Text = std::borrow::Cow<'static, [u8]>;
+
+/// What one part of a form weighs, in bytes.
+const PART_WEIGHT: usize = 128;
+
 /// Calls one of MLIR's checked constructors, and turns its diagnostic into the error.
 fn checked<T>(context: Context, make: impl FnOnce(Location) -> Option<T>) -> Result<T> {
     match context.capture_failure(|| make(Location::unknown(context))) {

@@ -94,6 +94,20 @@ impl TypeForm {
         }
     }
 
+    /// About how many bytes it takes to hand the form over.
+    pub fn weight(&self) -> usize {
+        let parts = match self {
+            Self::Tuple(members) => members.len(),
+            Self::Function { inputs, results } => inputs.len() + results.len(),
+            Self::Tensor { shape, .. } | Self::MemRef { shape, .. } => {
+                shape.as_ref().map_or(0, Vec::len)
+            }
+            Self::Vector { shape, .. } => shape.len(),
+            _ => 0,
+        };
+        super::PART_WEIGHT * parts
+    }
+
     pub fn build(&self, context: Context) -> Result<Type> {
         Ok(match self {
             &Self::Integer(width, signedness) => {

@@ -13,6 +13,12 @@ pub(super) struct Fitness {
 impl Fitness {
     /// Whether the driver may go to work on an op that is not legal. If not, the run has stopped.
     pub fn admits(&self, op: Op, progress: &Progress, step: fn(may_be_long: bool)) -> bool {
+        progress.probe.note_candidate(op);
+        if self.folds && progress.editor_says(|it| it.could_fold_into_itself(op)) {
+            let message = format!("'{}' replaces a value that it is made from", op.name());
+            progress.stop_with(Diagnostic::error(op.location(), message));
+            return false;
+        }
         if !is_upstream(op) {
             return true;
         }

@@ -133,7 +133,7 @@ fn attempt(
     progress.refuse(Refusal::Declined);
     let (op_name, location) = (op.name(), op.location());
     let mut editor = progress.take_editor(rewriter);
-    editor.begin(op);
+    editor.begin(rewriter, name, op);
     let mut lent = Some(editor);
     let answer = progress.ask(|| {
         let editor = &mut lent;

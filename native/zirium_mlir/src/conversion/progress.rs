@@ -84,6 +84,8 @@ struct Books {
     converted: FxHashMap<Op, usize>,
     declined_types: FxHashSet<Type>,
     errors: Vec<Diagnostic>,
+    /// Where each native pattern was tried. Its new ops get the location of the old.
+    native_sites: Vec<(Location, usize)>,
 }
 
 #[derive(Default)]
@@ -210,6 +212,27 @@ impl Progress {
         let rolls_back = undone.map(|editor| editor.roll_back(frame.mark)).is_some();
         books.record(frame, event.succeeded, self.traced);
         rolls_back
+    }
+
+    /// Notes that the pattern which has just begun on `op` does its work natively.
+    pub fn note_native(&self, op: Op) {
+        let books = &mut *self.books.borrow_mut();
+        let frame = books.frames.last().filter(|it| !it.is_last_resort);
+        (books.native_sites).extend(frame.map(|it| (op.location(), it.pattern)));
+    }
+
+    /// The pattern that last made or changed one of these, and that op.
+    pub fn author_of(&self, ops: &FxHashSet<Op>) -> Option<(String, Op)> {
+        let (books, editor) = (self.books.borrow(), self.editor.borrow());
+        let by_location = || {
+            let at: FxHashMap<_, _> = ops.iter().map(|&op| (op.location(), op)).collect();
+            let (place, pattern) = books
+                .native_sites
+                .iter()
+                .rfind(|it| at.contains_key(&it.0))?;
+            Some((books.patterns[*pattern].name.clone(), at[place]))
+        };
+        (editor.as_ref().and_then(|it| it.author_of(ops))).or_else(by_location)
     }
 
     pub fn note_declined(&self, ty: Type) {

@@ -5,14 +5,16 @@ use super::patterns::add_pdl;
 use super::progress::{LAST_RESORT, Progress};
 use super::target::Target;
 use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
-use crate::edit::{Editor, can_be_walked};
+use crate::edit::{Editor, blame, can_be_walked};
 use crate::ffi::conversion::{Driver, Event, Folding, Legality, Mode, OwnedConverter};
 use crate::rewrite::{Match, OwnedPatterns, Snapshot};
+use crate::watch::{self, Watcher};
 use crate::{Diagnostic, Node, Op, Result, ensure};
 use once_cell::unsync::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -21,6 +23,8 @@ pub struct Options {
     pub rollback: bool,
     pub build_materializations: bool,
     pub folding: Folding,
+    /// Fail unless the result verifies.
+    pub verify: bool,
     /// Measure the time in each pattern.
     pub timed: bool,
     /// Give every op's fate, and leave the IR as the driver left it.
@@ -48,6 +52,8 @@ pub struct Outcome {
 struct Run {
     options: Options,
     step: fn(bool),
+    /// Kept here, since the driver may go on on another thread.
+    watcher: Option<Arc<dyn Watcher>>,
     fitness: Fitness,
     /// An op that comes after all others, so that the driver announces its end by asking about it.
     finish_line: Op,
@@ -95,7 +101,15 @@ impl Conversion {
                 Diagnostic::error(root.location(), format!("after the conversion, {problem}"));
             run.progress.stop_with(problem);
         }
-        let succeeded = converted && !run.progress.is_doomed();
+        let mut succeeded = converted && !run.progress.is_doomed();
+        if succeeded && options.verify {
+            diagnostics.extend(root.verify().unwrap_or_else(|error| {
+                succeeded = false;
+                let mut found = error.into_diagnostics(root.location());
+                blame(root, &mut found, |ops| run.progress.author_of(ops));
+                found
+            }));
+        }
         if run.progress.is_doomed() {
             // A run that was wound down leaves casts that no one was asked about.
             diagnostics.retain(|it| !it.message.starts_with("failed to legalize unresolved"));
@@ -157,6 +171,7 @@ impl Conversion {
         let run = Rc::new(Run {
             options,
             step: self.step,
+            watcher: watch::current(),
             fitness: Fitness {
                 folds: options.folding != Folding::Never,
                 has_pdl,
@@ -216,9 +231,12 @@ impl Run {
 
 impl Driver for Run {
     fn observe(&self, event: &Event<'_>) {
-        let is_native = || event.op.is_some() && !self.short_patterns.contains(event.name);
+        let native = event
+            .op
+            .filter(|_| !self.short_patterns.contains(event.name));
         let rolls_back = self.progress.observe(event);
-        (self.step)(rolls_back || is_native());
+        native.inspect(|&op| self.progress.note_native(op));
+        (self.step)(rolls_back || native.is_some());
     }
 
     fn is_recursively_legal(&self, op: Op) -> bool {
@@ -238,6 +256,9 @@ impl Driver for Run {
         (self.step)(op == self.finish_line);
         if op == self.finish_line {
             return Legality::Legal;
+        }
+        if let Some(why) = self.watcher.as_ref().and_then(|it| it.why_cancelled()) {
+            (self.progress).stop_with(Diagnostic::error(op.location(), why));
         }
         let Some(answer) = self.progress.ask(|| self.target.is_legal(op)) else {
             return Legality::Legal;

@@ -58,6 +58,12 @@ impl Family {
             (Family::Cf, "cf.cond_br" | "cf.switch") => 1,
             _ => 0,
         };
+        // Upstream's pattern makes a result for each initial value, and takes them by result type.
+        let carried = op.operands().skip(controls).map(Value::ty);
+        ensure!(
+            controls != 3 || carried.eq(op.results().map(Value::ty)),
+            "'{name}' has results of other types than its initial values"
+        );
         for ty in op.operands().take(controls).map(Value::ty) {
             let count = converter.convert(ty).map_or(1, |it| it.len());
             ensure!(

@@ -5,6 +5,8 @@
 
 use super::{Editor, Mode, Point, Rewriter};
 use crate::{Block, Node, Op, Result, Value, ensure, refuse};
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -16,6 +18,8 @@ pub struct Probe {
     /// The op's address, while a probe lasts.
     subject: AtomicUsize,
     questions: AtomicUsize,
+    /// The ops with regions that the driver has set to work on. Only they can have gone unseen.
+    candidates: Mutex<FxHashSet<Op>>,
 }
 
 impl Probe {
@@ -35,7 +39,15 @@ impl Probe {
 
     /// Whether a native pattern may remove `op`: it is still there, and is not a cast.
     pub fn may_remove(&self, rewriter: Rewriter, op: Op) -> bool {
+        self.note_candidate(op);
         !is_cast(op) && !self.has_gone(rewriter, op)
+    }
+
+    /// Notes an op that a fold or a native pattern may replace.
+    pub fn note_candidate(&self, op: Op) {
+        if op.region_count() > 0 {
+            self.candidates.lock().insert(op);
+        }
     }
 
     /// Also true if the driver cannot be asked.
@@ -153,7 +165,8 @@ impl Editor {
     /// A replaced op's own results may be used, since they stand for their replacements.
     pub(super) fn check_usable(&self, value: Value) -> Result<()> {
         let around = value.defining_op().map_or(value.into(), Node::Op).parent();
-        match around.and_then(|it| self.retired.container_around(it)) {
+        let retired = around.and_then(|it| self.retired.container_around(it));
+        match retired.or_else(|| self.replaced_natively_around(around?)) {
             Some(gone) => refuse!("{} is inside {gone}, which has gone", Node::Value(value)),
             None => Ok(()),
         }
@@ -168,9 +181,12 @@ impl Editor {
                 place.operands().any(|it| it == value) || comes_before(op, place)
             })
         };
-        let op = value.defining_op().filter(|&op| op.region_count() == 0);
+        let has_gone = |op: Op| match op.region_count() {
+            0 => self.has_gone(op),
+            _ => self.is_replaced_container(op),
+        };
         ensure!(
-            !op.is_some_and(|op| self.has_gone(op) && !is_earlier(op)),
+            !(value.defining_op()).is_some_and(|op| has_gone(op) && !is_earlier(op)),
             "the replacement, {}, was itself replaced: use what replaced it",
             Node::Value(value)
         );
@@ -251,6 +267,51 @@ impl Editor {
             Node::Value(to)
         );
         Ok(())
+    }
+
+    /// The op at or around `node` that a fold or a native pattern has replaced. The driver frees
+    /// it at the end, with all that a later pattern has put into it.
+    #[inline]
+    pub(super) fn replaced_natively_around(&self, node: Node) -> Option<Node> {
+        let beside_match = self.begun_in.map(Node::Block);
+        let around = node.ancestry().take_while(|&it| Some(it) != beside_match);
+        let mut ops = around.filter_map(Node::as_op);
+        ops.find(|&op| self.is_replaced_container(op)).map(Node::Op)
+    }
+
+    fn is_replaced_container(&self, op: Op) -> bool {
+        let Some(probe) = self.probe.as_ref().filter(|_| self.defers_erasure()) else {
+            return false;
+        };
+        let is_in_doubt = op.region_count() > 0
+            && probe.candidates.lock().contains(&op)
+            && !self.vetted.borrow().contains(&op)
+            && !self
+                .begun_in
+                .is_some_and(|it| Node::Op(op).contains(it.into()));
+        let has_gone = is_in_doubt && can_be_walked(op) && self.has_gone(op);
+        if is_in_doubt && !has_gone {
+            self.vetted.borrow_mut().insert(op);
+        }
+        has_gone
+    }
+
+    /// Whether folding `op` to a value that it was made from would send replacements round in a
+    /// circle, which the driver follows for ever.
+    pub fn could_fold_into_itself(&self, op: Op) -> bool {
+        if !self.has_forwarded {
+            return false;
+        }
+        let mut inputs: Vec<_> = op.operands().collect();
+        let mut seen = 0;
+        // A folder also looks at what made its operands, and at what made theirs.
+        for _ in 0..2 {
+            let makers = inputs[seen..].iter().filter_map(|it| it.defining_op());
+            let deeper: Vec<_> = makers.flat_map(Op::operands).take(64).collect();
+            seen = inputs.len();
+            inputs.extend(deeper);
+        }
+        self.leads_to(&inputs, |value| value.defining_op() == Some(op))
     }
 
     fn has_gone(&self, op: Op) -> bool {

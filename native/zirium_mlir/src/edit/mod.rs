@@ -3,6 +3,7 @@
 //! Every change goes through an [`Editor`], which refuses what MLIR would only assert, and tells
 //! the driver that is at work on the IR, if there is one.
 
+mod authors;
 mod converting;
 mod dominance;
 mod modify;
@@ -12,13 +13,15 @@ mod retired;
 mod review;
 
 pub use crate::ffi::Rewriter;
+pub(crate) use authors::blame;
 pub use converting::Probe;
 pub(crate) use converting::{CAST, can_be_walked, is_cast};
 
-use crate::{Block, Context, Node, Op, Result, ensure};
+use crate::{Block, Context, Identifier, Node, Op, Result, ensure};
 use retired::Retired;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use std::cell::RefCell;
 use std::sync::Arc;
 
 /// Where an op can go.
@@ -46,6 +49,8 @@ pub struct Editor {
     rewriter: Rewriter,
     mode: Mode,
     matched: Option<Op>,
+    /// With rollback, the block that the matched op was in. Nothing around it has been replaced.
+    begun_in: Option<Block>,
     /// An op around the matched one. If a pattern erases it, the op around that takes its place.
     around: Option<Op>,
     changed: bool,
@@ -61,6 +66,15 @@ pub struct Editor {
     probe: Option<Arc<Probe>>,
     reshaped: bool,
     suspects: FxHashSet<Op>,
+    /// Ops with regions that this pattern has found the conversion driver not to have replaced.
+    vetted: RefCell<FxHashSet<Op>>,
+    /// Whether a value was replaced with one that may have been there before it.
+    has_forwarded: bool,
+    /// How often the operands of each op that has very many were replaced.
+    wide_users: FxHashMap<Op, usize>,
+    author: Option<Identifier>,
+    /// Each op that a pattern made or changed, with that pattern's name.
+    authors: Vec<(Op, Identifier)>,
     /// Tells the ops of a running script, which may not change or go.
     is_script: Option<fn(Op) -> bool>,
 }
@@ -113,6 +127,7 @@ impl Editor {
             rewriter,
             mode,
             matched: None,
+            begun_in: None,
             around: None,
             changed: false,
             matched_changed: false,
@@ -124,6 +139,11 @@ impl Editor {
             probe: None,
             reshaped: false,
             suspects: FxHashSet::default(),
+            vetted: RefCell::default(),
+            has_forwarded: false,
+            wide_users: FxHashMap::default(),
+            author: None,
+            authors: Vec::new(),
             is_script: None,
         }
     }
@@ -142,9 +162,11 @@ impl Editor {
         self.rewriter
     }
 
-    /// Starts a pattern's work on `op`.
-    pub fn begin(&mut self, op: Op) {
-        self.matched = Some(op);
+    /// Starts the work of the pattern `name` on `op`.
+    pub fn begin(&mut self, rewriter: Rewriter, name: Identifier, op: Op) {
+        (self.rewriter, self.author, self.matched) = (rewriter, Some(name), Some(op));
+        self.begun_in = op.block().filter(|_| self.defers_erasure());
+        self.vetted.get_mut().clear();
         self.fresh.clear();
         self.changed = false;
         self.matched_changed = false;
@@ -166,6 +188,7 @@ impl Editor {
 
     fn note_touched(&mut self, op: Op) {
         self.changed = true;
+        self.authors.extend(self.author.map(|author| (op, author)));
         if self.mode == Mode::Immediate || (self.is_converting() && op.successor_count() > 0) {
             self.touched.insert(op);
         }
@@ -206,7 +229,8 @@ impl Editor {
         };
         let is_gone = |&op: &Op| !self.is_known_live(op) && self.retired.contains(op.into());
         let retired = own_op.filter(is_gone).map(Node::Op);
-        if let Some(retired) = retired.or_else(|| self.retired.container_around(node)) {
+        let retired = retired.or_else(|| self.retired.container_around(node));
+        if let Some(retired) = retired.or_else(|| self.replaced_natively_around(node)) {
             crate::refuse!("{retired} was already replaced or erased in this conversion");
         }
         Ok(())

@@ -2,8 +2,10 @@
 //!
 //! Each method takes `forget`, and calls it with a subtree just before that goes.
 
+use super::dominance::can_bypass;
 use super::{Editor, Mode, Point};
-use crate::{Block, Node, Op, Result, Value, ensure, refuse};
+use crate::ir::is_in_reach;
+use crate::{Block, Node, Op, OpOperand, Result, Value, ensure, refuse};
 use rustc_hash::FxHashSet;
 
 impl Editor {
@@ -27,6 +29,9 @@ impl Editor {
             op.results()
                 .zip(values)
                 .try_for_each(|(from, &to)| check_same_type(from, to))?;
+        }
+        for (from, &to) in op.results().zip(values) {
+            self.spare_wide_users(from, to);
         }
         self.note_users(op.results());
         self.retire(op, |index| &values[index..=index], forget);
@@ -96,6 +101,7 @@ impl Editor {
     pub fn replace_all_uses(&mut self, from: Value, to: Value) -> Result<()> {
         if from != to {
             self.check_use_replacement(from, to)?;
+            self.spare_wide_users(from, to);
             self.note_users([from].into_iter());
             self.note_forwarded(from, to);
             self.matched_changed |= from.defining_op() == self.matched;
@@ -154,7 +160,7 @@ impl Editor {
     }
 
     /// Whether following replacements, and the driver's casts, arrives at a value that `is_goal`.
-    fn leads_to(&self, start: &[Value], is_goal: impl Fn(Value) -> bool) -> bool {
+    pub(super) fn leads_to(&self, start: &[Value], is_goal: impl Fn(Value) -> bool) -> bool {
         let (mut pending, mut seen) = (start.to_vec(), FxHashSet::default());
         while let Some(value) = pending.pop() {
             if is_goal(value) {
@@ -225,6 +231,9 @@ impl Editor {
         if self.defers_erasure() {
             self.retired.insert(op.into(), &[]);
             for (index, result) in op.results().enumerate() {
+                let is_fresh =
+                    |it: &Value| it.defining_op().is_some_and(|it| self.fresh.contains(&it));
+                self.has_forwarded |= !replacements(index).iter().all(is_fresh);
                 self.retired.insert(result.into(), replacements(index));
             }
         }
@@ -261,7 +270,26 @@ impl Editor {
     fn note_forwarded(&mut self, from: Value, to: Value) {
         self.fresh.clear();
         if self.defers_erasure() {
+            self.has_forwarded = true;
             self.retired.insert(from.into(), &[to]);
+        }
+    }
+
+    /// The greedy driver looks at all of an op's operands each time that it hears of one, which is
+    /// quadratic. So it hears ever more rarely of an op with very many, and meets it next sweep.
+    fn spare_wide_users(&mut self, from: Value, to: Value) {
+        const WIDE: usize = 256;
+        if self.around.is_none() || from.ty() != to.ty() {
+            return;
+        }
+        let is_wide = |it: &OpOperand| it.owner().operand_count() > WIDE;
+        for operand in from.uses().filter(is_wide).collect::<Vec<_>>() {
+            let user = operand.owner();
+            let changes = self.wide_users.entry(user).or_default();
+            *changes += 1;
+            if !changes.is_power_of_two() && is_in_reach(to.into(), user) && !can_bypass(to, user) {
+                user.set_operand_at(operand.index(), to);
+            }
         }
     }
 

@@ -14,9 +14,12 @@ impl Editor {
         self.review(root, false)
     }
 
-    /// Starts a greedy pattern's work inside `root`, which is isolated from above.
-    pub fn begin_greedy(&mut self, root: Op) {
-        self.around = Some(root);
+    /// Starts a greedy pattern's work inside `parent`. The driver's root is the nearest op at or
+    /// around that which is isolated from above, or lies further out.
+    pub fn begin_greedy(&mut self, parent: Op) {
+        let mut around = std::iter::successors(Some(parent), |op| op.parent());
+        let isolated = around.find(|op| op.name().is_isolated_from_above());
+        self.around = Some(isolated.unwrap_or(parent));
     }
 
     /// Like `finish`, for the greedy driver. That goes on to walk the blocks of the root and of

@@ -182,10 +182,14 @@ impl Attribute {
         })
     }
 
-    /// The element type of a dense array, whose bytes it appends.
-    pub(crate) fn dense_array_parts(self, bytes: &mut Vec<u8>) -> Option<Type> {
-        // SAFETY: the attribute is live.
-        unsafe { zirium_dense_array_parts(self.c(), bytes.c()).rust() }
+    /// The type of the elements, and their bytes.
+    pub(crate) fn as_dense_array(self) -> Option<(Type, &'static [u8])> {
+        let mut bytes: ZiriumBytes = [0_u8; 0][..].c();
+        // SAFETY: the attribute is live, and its context owns the bytes.
+        unsafe {
+            let element: Option<Type> = zirium_dense_array_parts(self.c(), &mut bytes).rust();
+            Some((element?, bytes.rust()))
+        }
     }
 
     /// False unless the attribute is dense elements that are numbers.

@@ -18,6 +18,7 @@ mod convert;
 mod callback;
 
 pub(crate) mod actions;
+pub(crate) mod analysis;
 pub(crate) mod assembly;
 pub(crate) mod attribute;
 mod block;
@@ -43,11 +44,13 @@ pub(crate) mod text;
 pub(crate) mod types;
 pub(crate) mod value;
 
+pub use analysis::Printer;
 pub use callback::{panic_message, take_panic};
 pub use context::OwnedContext;
 pub use crash::survive;
 pub use entities::*;
 pub use interned::{Interned, Interner};
+pub use process::ThreadId;
 
 use crate::sys::*;
 use convert::{IntoRust, ToC, Twin, gather};

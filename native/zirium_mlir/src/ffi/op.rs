@@ -248,12 +248,6 @@ impl Op {
         // SAFETY: the op is live.
         gather(|found| unsafe { zirium_op_branching_regions(self.c(), found.c()) })
     }
-
-    /// Both must be in blocks of one tree.
-    pub(crate) fn dominates(self, other: Op) -> bool {
-        // SAFETY: the ops are live, and in blocks.
-        unsafe { zirium_op_dominates(self.c(), other.c()) }
-    }
 }
 
 /// Upstream's checks, which report through diagnostics. The op must be whole.

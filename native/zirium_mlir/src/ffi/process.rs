@@ -41,3 +41,20 @@ pub fn confine(seconds: u64, memory: u64) -> io::Result<()> {
     }
     Ok(())
 }
+
+/// A thread, as the kernel knows it.
+#[derive(Clone, Copy)]
+pub struct ThreadId(libc::id_t);
+
+impl ThreadId {
+    pub fn current() -> Self {
+        // SAFETY: it only asks.
+        Self(unsafe { libc::gettid() }.cast_unsigned())
+    }
+
+    /// Leaves the thread little but the time that no other wants.
+    pub fn demote(self) {
+        // SAFETY: it touches no memory.
+        unsafe { libc::setpriority(libc::PRIO_PROCESS, self.0, 19) };
+    }
+}

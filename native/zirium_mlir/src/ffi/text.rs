@@ -31,17 +31,7 @@ impl Context {
     }
 }
 
-pub fn print_op(op: Op, options: &PrintOptions, text: &mut Vec<u8>) {
-    // SAFETY: it is live, and the sink is lent for the call.
-    unsafe { zirium_op_print(op.c(), *options, text.c()) }
-}
-
-/// `top` is the outermost op around the block.
-pub fn print_block(block: Block, top: Op, options: &PrintOptions, text: &mut Vec<u8>) {
-    // SAFETY: it is live, and the sink is lent for the call.
-    unsafe { zirium_block_print(block.c(), top.c(), *options, text.c()) }
-}
-
+/// For a block's argument, which is printed without its name.
 pub fn print_value(value: Value, options: &PrintOptions, text: &mut Vec<u8>) {
     // SAFETY: it is live, and the sink is lent for the call.
     unsafe { zirium_value_print(value.c(), *options, text.c()) }

@@ -72,12 +72,6 @@ impl Value {
     pub fn users(self) -> impl Iterator<Item = Op> {
         self.uses().map(OpOperand::owner)
     }
-
-    /// Both must be in blocks of one tree.
-    pub(crate) fn dominates(self, op: Op) -> bool {
-        // SAFETY: both are live, and in blocks.
-        unsafe { zirium_value_dominates(self.c(), op.c()) }
-    }
 }
 
 impl OpOperand {

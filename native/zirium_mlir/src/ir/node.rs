@@ -61,7 +61,7 @@ impl Node {
     }
 
     /// This node, then each that contains it.
-    pub fn ancestry(self) -> impl Iterator<Item = Node> {
+    pub fn ancestry(self) -> impl Iterator<Item = Node> + Clone {
         successors(Some(self), |node| node.parent())
     }
 

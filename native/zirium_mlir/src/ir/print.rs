@@ -1,43 +1,70 @@
 //! IR as text and as bytecode.
 
 use super::seal;
-use crate::ffi::text::{PrintOptions, print_block, print_op, print_value, write_bytecode};
-use crate::{Block, Node, Op, Region};
+use crate::ffi::Printer;
+use crate::ffi::text::{PrintOptions, print_value, write_bytecode};
+use crate::{Block, Node, Op};
 
 impl Node {
     pub fn print(self, options: &PrintOptions) -> Vec<u8> {
+        match self.naming_scope(options.local_scope) {
+            Some(scope) => self.print_with(&Printer::new(scope, *options)),
+            None => self.print_unnamed(options),
+        }
+    }
+
+    /// The op from which the names in this node's text are counted, if they are counted from one.
+    pub fn naming_scope(self, is_local: bool) -> Option<Op> {
+        let around = self.ancestry().filter_map(Node::as_op);
+        let is_isolated = |op: &Op| is_local && op.name().is_isolated_from_above();
+        match self {
+            Node::Value(value) => Node::Op(value.defining_op()?).naming_scope(is_local),
+            Node::Op(_) => (around.clone().find(is_isolated)).or_else(|| around.last()),
+            Node::Block(_) | Node::Region(_) => around.last(),
+        }
+    }
+
+    /// The printer must be that of the naming scope.
+    pub fn print_with(self, printer: &Printer) -> Vec<u8> {
         let mut text = Vec::new();
         match self {
-            Node::Op(op) => print_op(op, options, &mut text),
-            Node::Value(value) => print_value(value, options, &mut text),
-            Node::Block(block) => write_block(block, options, &mut text),
-            Node::Region(region) => write_region(region, options, &mut text),
+            Node::Op(op) => printer.op(op, &mut text),
+            Node::Value(value) => {
+                (value.defining_op().into_iter()).for_each(|op| printer.op(op, &mut text))
+            }
+            Node::Block(block) => printer.block(block, &mut text),
+            Node::Region(region) => {
+                text.extend(b"{\n");
+                region.blocks().for_each(|it| printer.block(it, &mut text));
+                text.push(b'}');
+            }
         }
         text
     }
-}
 
-fn write_block(block: Block, options: &PrintOptions, text: &mut Vec<u8>) {
-    let ops = Node::Block(block).ancestry().filter_map(Node::as_op);
-    if let Some(top) = ops.last() {
-        return print_block(block, top, options, text);
+    /// MLIR names values only inside an op, so a block outside any is printed piece by piece.
+    fn print_unnamed(self, options: &PrintOptions) -> Vec<u8> {
+        let print_block = |block: Block| {
+            let types: Vec<_> = block.arguments().map(|it| it.ty().to_string()).collect();
+            let label = format!("^detached({}):\n", types.join(", ")).into_bytes();
+            let lines = block
+                .ops()
+                .map(|op| [b"  ", &*Node::Op(op).print(options), b"\n"].concat());
+            label.into_iter().chain(lines.flatten())
+        };
+        let mut text = Vec::new();
+        match self {
+            Node::Value(argument) => print_value(argument, options, &mut text),
+            Node::Block(block) => text.extend(print_block(block)),
+            Node::Region(region) => {
+                text.extend(b"{\n");
+                text.extend(region.blocks().flat_map(print_block));
+                text.push(b'}');
+            }
+            Node::Op(_) => unreachable!("an op is its own scope at worst"),
+        }
+        text
     }
-    // MLIR names values only inside an op, so a block outside any is printed piece by piece.
-    let types: Vec<_> = block.arguments().map(|it| it.ty().to_string()).collect();
-    text.extend(format!("^detached({}):\n", types.join(", ")).bytes());
-    for op in block.ops() {
-        text.extend(b"  ");
-        print_op(op, options, text);
-        text.push(b'\n');
-    }
-}
-
-fn write_region(region: Region, options: &PrintOptions, text: &mut Vec<u8>) {
-    text.extend(b"{\n");
-    for block in region.blocks() {
-        write_block(block, options, text);
-    }
-    text.push(b'}');
 }
 
 impl Op {

@@ -31,6 +31,11 @@ impl Op {
         if self.parent().is_none() && needs_one() {
             return Err(self.invalid("expects a parent op"));
         }
+        let is_untyped_function =
+            |it: Op| it.name().text() == "func.func" && it.attribute("function_type").is_none();
+        if self.name().is_terminator() && self.parent().is_some_and(is_untyped_function) {
+            return Err(self.invalid("is in a function that has no 'function_type'"));
+        }
         Ok(())
     }
 

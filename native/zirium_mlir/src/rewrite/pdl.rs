@@ -1,13 +1,11 @@
 //! Patterns written in PDL, which run without callbacks.
 
-use super::PatternSet;
+use super::{Oversight, PatternSet};
 use crate::edit::{Editor, Mode, Point, Rewriter};
 use crate::ffi::patterns::Mention;
 use crate::ir::OpState;
-use crate::{Diagnostic, NamedAttribute, Op, Result, Value, ensure, refuse};
+use crate::{NamedAttribute, Op, Result, Value, ensure, refuse};
 use smallvec::SmallVec;
-use std::cell::Cell;
-use std::rc::Rc;
 
 /// The native constraints that we add to patterns. A set keeps one function for each name.
 const PERMIT: &str = "zirium.permit";
@@ -36,47 +34,32 @@ impl PatternSet {
         Ok(())
     }
 
-    /// The same for the greedy driver, which folds what a pattern makes. A rewrite that leaves an
-    /// invalid op is reported and sets `broken`, and then no pattern matches.
-    pub fn add_reviewed_pdl(self, module: Op, broken: Rc<Cell<bool>>) -> Result<()> {
-        let (copy, seen) = (checked_copy(module, REVIEWED_PERMIT)?, Rc::clone(&broken));
+    /// The same for the greedy driver, which folds what a pattern makes.
+    pub fn add_reviewed_pdl(self, module: Op, oversight: &Oversight) -> Result<()> {
+        let (asking, reviewing) = (oversight.clone(), oversight.clone());
+        let review = move |parent: Op, rewriter, touched: &[Op]| {
+            let mut editor = Editor::watched(rewriter, Mode::Immediate);
+            editor.begin_greedy(parent);
+            for &op in touched {
+                editor.note_reshaped(Some(op));
+            }
+            let culprit = || "a PDL pattern".into();
+            reviewing.review(
+                &mut editor,
+                culprit,
+                parent.location(),
+                true,
+                parent.outermost(),
+            );
+        };
         self.push_reviewed_pdl(
-            copy,
+            checked_copy(module, REVIEWED_PERMIT)?,
             REVIEWED_PERMIT,
-            move |_, mentions| !seen.get() && uses_nothing_removed(mentions),
-            move |around, rewriter, touched| {
-                if !review(around, rewriter, touched) {
-                    broken.set(true);
-                }
-            },
+            move |_, mentions| !asking.is_broken() && uses_nothing_removed(mentions),
+            review,
         );
         Ok(())
     }
-}
-
-fn review(parent: Op, rewriter: Rewriter, touched: &[Op]) -> bool {
-    let mut around = std::iter::successors(Some(parent), |op| op.parent());
-    let isolated = around.find(|op| op.name().is_isolated_from_above());
-    let root = isolated.unwrap_or(parent);
-    let place = root.location();
-    let mut editor = Editor::watched(rewriter, Mode::Immediate);
-    editor.begin_greedy(root);
-    for &op in touched {
-        editor.note_reshaped(Some(op));
-    }
-    let Err(error) = editor.finish_greedy() else {
-        return true;
-    };
-    for Diagnostic {
-        location, message, ..
-    } in error.into_diagnostics(place)
-    {
-        location.emit(
-            crate::Severity::Error,
-            &format!("a PDL pattern failed: {message}"),
-        );
-    }
-    false
 }
 
 /// Two parts of a pattern may match one op, which must not be removed twice or used afterwards.

@@ -136,7 +136,7 @@ impl Callback {
             announced: false,
             relay: self.relay,
         };
-        session.scopes.push(scope);
+        session.open_scope(scope);
 
         drop(session);
         let waited = relay::await_answer();

@@ -84,6 +84,9 @@ fn next_step(turn: &Turn, session: &mut Session) -> Next {
         return Next::Done(Ok(()));
     }
     if let Err(failure) = turn.check_alive(&scope.host) {
+        if matches!(failure, Failure::TimeLimit(_)) {
+            turn.give_up_on(&scope.host, scope.key);
+        }
         return Next::Done(Err(failure));
     }
     if matches!(scope.phase, Phase::Open(process) if !scope.host.is_served_by(process)) {

@@ -1,5 +1,6 @@
 //! Blocks and regions.
 
+use super::items::insert_at;
 use crate::session::Call;
 use crate::session::handles::{Anchor, AnchorRef};
 use crate::terms::{Error, HandleFault, Parts, Result, handle, kinds};
@@ -15,6 +16,7 @@ natives! {
         block_erase / 1,
         block_argument / 2,
         block_arguments / 1,
+        block_argument_count / 1,
         block_add_arguments / 3,
         block_erase_argument / 2,
         block_ops / 1,
@@ -75,6 +77,10 @@ fn block_arguments(call: &mut Call, block: Block) -> Result<Vec<Value>> {
     call.collect(block.arguments())
 }
 
+fn block_argument_count(_: &mut Call, block: Block) -> Result<usize> {
+    Ok(block.argument_count())
+}
+
 /// The context is an argument so that a block without one is bound to it.
 fn block_add_arguments(
     call: &mut Call,
@@ -126,28 +132,12 @@ pub fn check_detached(op: Op) -> Result<()> {
     Ok(())
 }
 
-/// What comes after position `index` in a list, where `None` is its end.
-fn following<T>(
-    call: &Call,
-    items: impl Iterator<Item = T>,
-    index: Option<usize>,
-) -> Result<Option<T>> {
-    let Some(index) = index else {
-        return Ok(None);
-    };
-    let mut items = call.collect(items.take(index.saturating_add(1)))?;
-    let count = items.len();
-    ensure!(
-        index <= count,
-        "cannot insert at {index}: there are only {count}"
-    );
-    Ok(items.pop().filter(|_| index < count))
-}
-
 fn block_insert(call: &mut Call, block: Block, index: Option<usize>, op: Op) -> Result<()> {
     check_detached(op)?;
-    let before = following(call, block.ops(), index)?;
-    call.place_op(op, Point { block, before })
+    insert_at(call, block.into(), index, op.into(), |call, before| {
+        let before = before.and_then(Node::as_op);
+        call.place_op(op, Point { block, before })
+    })
 }
 
 /// Moves `first` and the ops after it to a new block that follows theirs.
@@ -192,8 +182,9 @@ fn region_insert(
         block.region().is_none(),
         "the block is already in a region: move it instead"
     );
-    let before = following(call, region.blocks(), index)?;
-    call.place_block(block, region, before)
+    insert_at(call, region.into(), index, block.into(), |call, before| {
+        call.place_block(block, region, before.and_then(Node::as_block))
+    })
 }
 
 /// Moves a block, or the blocks of a region, or copies of those, to the end of a region or before

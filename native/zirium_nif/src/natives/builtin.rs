@@ -27,9 +27,6 @@ natives! {
     job: [dense_from_bytes / 2, dense_from_attributes / 2, dense_bytes / 1, dense_attributes / 1, location_from_attribute / 1],
 }
 
-/// Past this many parts, making their terms is too long for a scheduler.
-const QUICK_PARTS: usize = 1024;
-
 /// The context of a type, an attribute or a location, or the context itself.
 struct Within(Context);
 
@@ -81,11 +78,7 @@ fn type_build(call: &mut Call, Within(context): Within, form: TypeForm) -> Resul
 
 fn type_form(call: &mut Call, ty: Type) -> Result<TypeForm> {
     let form = TypeForm::of(ty);
-    call.needs_worker_if(match &form {
-        TypeForm::Tuple(members) => members.len() > QUICK_PARTS,
-        TypeForm::Function { inputs, results } => inputs.len() + results.len() > QUICK_PARTS,
-        _ => false,
-    })?;
+    call.needs_worker_for_bytes(form.weight())?;
     Ok(form)
 }
 
@@ -104,11 +97,7 @@ fn attribute_build(
 
 fn attribute_form(call: &mut Call, attribute: Attribute) -> Result<AttributeForm> {
     let form = AttributeForm::of(attribute);
-    call.needs_worker_if(match &form {
-        AttributeForm::Array(items) => items.len() > QUICK_PARTS,
-        AttributeForm::Dictionary(entries) => entries.len() > QUICK_PARTS,
-        _ => false,
-    })?;
+    call.needs_worker_for_bytes(form.weight())?;
     Ok(form)
 }
 
@@ -165,9 +154,7 @@ fn location_build(
 
 fn location_form(call: &mut Call, location: Location) -> Result<LocationForm> {
     let form = LocationForm::of(location);
-    call.needs_worker_if(
-        matches!(&form, LocationForm::Fused(parts, _) if parts.len() > QUICK_PARTS),
-    )?;
+    call.needs_worker_for_bytes(form.weight())?;
     Ok(form)
 }
 

@@ -1,4 +1,4 @@
-use crate::session::{Bytes, Call, Session, Shared, pool};
+use crate::session::{Bytes, Call, Session, Shared, crash, pool};
 use crate::terms::{Result, handle, kind_of, kinds};
 use rustler::{Encoder, Term};
 use zirium_mlir::{Attribute, Context, Location, Node, OpOperand, OwnedContext, Type, ensure};
@@ -21,6 +21,7 @@ fn context_create<'a>(
     allow_unregistered: bool,
     threading: bool,
 ) -> Result<Term<'a>> {
+    crash::check_may_risk_another()?;
     let mlir = OwnedContext::new(upstream_dialects);
     mlir.get().allow_unregistered(allow_unregistered);
     let anchor = Shared::create(Session::new(mlir, threading));
@@ -108,5 +109,5 @@ fn pool_census(_: &mut Call) -> Result<(usize, usize)> {
 }
 
 fn crash_census(_: &mut Call) -> Result<usize> {
-    Ok(crate::session::crash::count())
+    Ok(crash::count())
 }

@@ -73,6 +73,7 @@ pub fn early<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
             outcome => Some(outcome.unwrap_or_else(|error| error.into_term(&mut call))),
         }
     });
+    call.charge();
     drop(call);
     ran.unwrap_or_else(Some)
         .unwrap_or_else(|| job(env, native, args))

@@ -246,21 +246,26 @@ impl<'a> FromTerm<'a> for AttributeForm {
         Ok(match tag(term)? {
             Tag::Unit => Self::Unit,
             Tag::Bool => Self::Bool(call.decode::<((), _)>(term)?.1),
-            Tag::String => Self::String(call.decode::<((), &[u8])>(term)?.1.into()),
+            Tag::String => Self::String(call.decode::<((), &[u8])>(term)?.1.to_vec().into()),
             Tag::Array => Self::Array(call.decode::<((), _)>(term)?.1),
             Tag::Dictionary => {
                 fields!(call, term => entries: Vec<(&[u8], _)>);
-                Self::Dictionary(entries.into_iter().map(|it| (it.0.into(), it.1)).collect())
+                Self::Dictionary(
+                    entries
+                        .into_iter()
+                        .map(|it| (it.0.to_vec().into(), it.1))
+                        .collect(),
+                )
             }
             Tag::SymbolRef => {
                 fields!(call, term => path: Vec<&[u8]>);
-                Self::SymbolRef(path.into_iter().map(Vec::from).collect())
+                Self::SymbolRef(path.into_iter().map(|it| it.to_vec().into()).collect())
             }
             Tag::DenseArray => {
                 fields!(call, term => element: _, bytes: &[u8]);
                 Self::DenseArray(DenseArray {
                     element,
-                    bytes: bytes.into(),
+                    bytes: bytes.to_vec().into(),
                 })
             }
             Tag::Strided => {
@@ -330,14 +335,14 @@ impl<'a> FromTerm<'a> for LocationForm {
             Tag::File => {
                 fields!(call, term => name: &[u8], start: _, end: _);
                 Self::File {
-                    name: name.into(),
+                    name: name.to_vec().into(),
                     start,
                     end,
                 }
             }
             Tag::Named => {
                 fields!(call, term => name: &[u8], child: _);
-                Self::Named(name.into(), child)
+                Self::Named(name.to_vec().into(), child)
             }
             Tag::CallSite => {
                 fields!(call, term => callee: _, caller: _);

@@ -1,18 +1,18 @@
 //! Elixir patterns in the sets that MLIR's own passes build: canonicalization patterns, and those
 //! of pattern descriptors.
 
-use super::rewrite::{Broken, RewritePattern};
+use super::rewrite::RewritePattern;
 use crate::session::{Call, FromTerm};
 use crate::terms::Result;
 use rustler::Term;
 use std::cell::RefCell;
 use zirium_mlir::dialect::interfaces::Patterns;
-use zirium_mlir::rewrite::PatternSet;
+use zirium_mlir::rewrite::{Oversight, PatternSet};
 use zirium_mlir::{Context, Node};
 
 thread_local! {
     /// Shared by the patterns of the pipeline that is running.
-    static BROKEN: RefCell<Broken> = RefCell::default();
+    static OVERSIGHT: RefCell<Oversight> = RefCell::default();
 }
 
 /// What `Beaver.MLIR.Rewrite.Lent.collect/3` gives for one pattern.
@@ -46,22 +46,22 @@ fn add_all(
     set: PatternSet,
     context: Context,
 ) -> zirium_mlir::Result<()> {
-    let broken = BROKEN.with_borrow(Broken::clone);
+    let oversight = OVERSIGHT.with_borrow(Oversight::clone);
     patterns.into_iter().try_for_each(|pattern| match pattern {
-        LentPattern::Elixir(pattern) => pattern.add_to(set, context, &broken),
+        LentPattern::Elixir(pattern) => pattern.add_to(set, context, &oversight),
         LentPattern::Pdl(bytecode) => {
             let module = context.parse_module(&bytecode, b"-")?;
-            let added = RewritePattern::Pdl(module).add_to(set, context, &broken);
+            let added = RewritePattern::Pdl(module).add_to(set, context, &oversight);
             Node::free_all(&[module.into()]);
             added
         }
     })
 }
 
-/// Runs a pipeline, and says whether a pattern in it timed out or left an invalid op. MLIR's
-/// passes do not fail for that.
-pub fn watching<R>(pipeline: impl FnOnce() -> R) -> (R, bool) {
-    let outer = BROKEN.take();
+/// Runs a pipeline whose patterns answer to `oversight`.
+pub fn under<R>(oversight: &Oversight, pipeline: impl FnOnce() -> R) -> R {
+    let outer = OVERSIGHT.replace(oversight.clone());
     let result = pipeline();
-    (result, BROKEN.replace(outer).get())
+    OVERSIGHT.set(outer);
+    result
 }

@@ -14,6 +14,7 @@ mod forms;
 mod host;
 mod interfaces;
 mod interned;
+mod items;
 mod lent_patterns;
 mod module;
 mod operation;

@@ -38,6 +38,7 @@ natives! {
         op_detach / 1,
         op_erase / 1,
         op_clone / 4,
+        op_used_from_outside / 1,
         op_descendants / 2,
         symbol_lookup / 2,
     ],
@@ -99,6 +100,7 @@ fn create(call: &mut Call, state: &OpState) -> Result<Op> {
 
     for (index, &emptied) in regions.iter().enumerate() {
         let taken = op_region(call, op, index)?;
+        call.session().memo.before_removal(emptied.into());
         let table = &mut call.session().table;
         table.set_root(emptied.into(), false);
         table.redirect(emptied.into(), taken.into());
@@ -107,8 +109,10 @@ fn create(call: &mut Call, state: &OpState) -> Result<Op> {
     Ok(op)
 }
 
-fn op_name(_: &mut Call, op: Op) -> Result<Bytes<&'static [u8]>> {
-    Ok(Bytes(op.name().identifier().bytes()))
+fn op_name(call: &mut Call, op: Op) -> Result<Bytes<&'static [u8]>> {
+    let name = op.name().identifier().bytes();
+    call.needs_worker_for_bytes(name.len())?;
+    Ok(Bytes(name))
 }
 
 fn op_location(_: &mut Call, op: Op) -> Result<Location> {
@@ -181,7 +185,9 @@ fn op_attribute(_: &mut Call, op: Op, name: Identifier) -> Result<Option<Attribu
 }
 
 fn op_attributes(call: &mut Call, op: Op) -> Result<Vec<NamedAttribute>> {
-    call.collect(op.attributes().into_iter())
+    let attributes = call.collect(op.attributes().into_iter())?;
+    call.needs_worker_for_bytes(attributes.iter().map(|it| it.name.bytes().len()).sum())?;
+    Ok(attributes)
 }
 
 fn op_block(_: &mut Call, op: Op) -> Result<Option<Block>> {
@@ -282,6 +288,12 @@ fn op_clone<'a>(
     Ok((copy, originals, copies).into_term(call))
 }
 
+/// The values and blocks that `op`, or an op in it, uses and does not define.
+fn op_used_from_outside(call: &mut Call, op: Op) -> Result<Vec<Node>> {
+    call.needs_worker_if(!Node::Op(op).is_small())?;
+    call.collect(Node::Op(op).uses_of_outside().into_iter().map(|it| it.used))
+}
+
 /// The ops beneath `op`, parents first; those of one name if it is given.
 fn op_descendants(call: &mut Call, op: Op, name: Option<Identifier>) -> Result<Vec<Op>> {
     call.needs_worker_if(!Node::Op(op).is_small())?;
@@ -299,9 +311,11 @@ fn symbol_lookup(call: &mut Call, from: Op, path: Vec<Identifier>) -> Result<Opt
     let mut around = std::iter::successors(Some(from), |op| op.parent());
     let mut found = around.find(|op| op.name().is_symbol_table());
     for name in path {
-        let members = call.collect(found.into_iter().flat_map(Op::children))?;
-        let is_named = |op: &Op| op.symbol_name() == Some(name.into());
-        found = members.into_iter().find(is_named);
+        let Some(table) = found else { break };
+        if !call.session().memo.knows_symbols(table) {
+            call.collect(table.children())?;
+        }
+        found = call.session().memo.symbol(table, name);
     }
     Ok(found)
 }

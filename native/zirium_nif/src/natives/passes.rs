@@ -6,9 +6,10 @@ use crate::terms::{Result, tag_of};
 use rustler::{NifMap, NifUnitEnum, Term};
 use std::cell::Cell;
 use zirium_mlir::passes::{Pipeline, Printing, Selection, Step};
-use zirium_mlir::{Context, Diagnostic, Op, Severity};
+use zirium_mlir::rewrite::Oversight;
+use zirium_mlir::{Context, Diagnostic, Op, Severity, watch};
 
-natives!(job: [pipeline_text / 3, pipeline_run / 6]);
+natives!(job: [pipeline_text / 3, pipeline_run / 5]);
 
 #[derive(NifUnitEnum)]
 enum Kind {
@@ -27,6 +28,14 @@ struct Flags {
     only_on_failure: bool,
     generic: bool,
     debug_info: bool,
+}
+
+#[derive(NifMap)]
+struct Settings {
+    verifier: bool,
+    timing: bool,
+    max_rewrites: Option<u64>,
+    time_limit: Option<u64>,
 }
 
 fn pipeline_text(
@@ -54,14 +63,13 @@ fn pipeline_run(
     root: Op,
     steps: Vec<Step>,
     callback: Option<Callback>,
-    verifier: bool,
-    timing: bool,
+    Plain(settings): Plain<Settings>,
     printing: Option<Printing>,
 ) -> Result<std::result::Result<Ran, String>> {
     let pipeline = Pipeline {
         steps,
-        skip_verifier: !verifier,
-        timing,
+        skip_verifier: !settings.verifier,
+        timing: settings.timing,
         printing,
     };
     // Before `drive`, which would make handles stale for nothing.
@@ -87,7 +95,10 @@ fn pipeline_run(
         answer
             .inspect_err(|failure| {
                 lost.update(|lost| {
-                    lost || matches!(failure, Failure::Timeout(_) | Failure::HostDown)
+                    lost || matches!(
+                        failure,
+                        Failure::Timeout(_) | Failure::TimeLimit(_) | Failure::HostDown
+                    )
                 });
                 let message = format!("pass '{}' failed: {failure}", pipeline.callback_name(id));
                 op.location().emit(Severity::Error, &message);
@@ -95,16 +106,25 @@ fn pipeline_run(
             .is_ok()
     };
     let run_all = || {
-        let (mut report, broken) = super::lent_patterns::watching(|| pipeline.run(root, &run_pass));
-        report.iter_mut().for_each(|it| it.succeeded &= !broken);
-        report
+        let oversight = Oversight::new(settings.max_rewrites);
+        let mut report = super::lent_patterns::under(&oversight, || pipeline.run(root, &run_pass))?;
+        if !report.succeeded {
+            oversight.blame(root, &mut report.diagnostics);
+        }
+        // MLIR's passes do not fail for a pattern, or for the steps that they skipped.
+        let cancelled = watch::why_cancelled().map(|why| Diagnostic::error(root.location(), why));
+        report.succeeded &= !oversight.is_broken() && cancelled.is_none();
+        report.diagnostics.extend(cancelled);
+        zirium_mlir::Result::Ok(report)
     };
     let run = |call: &mut Call| call.drive(root, run_all);
-    let report = match pipeline.needs_one_thread() {
-        true => run(call),
-        false => call.with_threads(run),
-    }??;
-    if report.succeeded && verifier {
+    let report = call.within(settings.time_limit, |call| {
+        match pipeline.needs_one_thread() {
+            true => run(call),
+            false => call.with_threads(run),
+        }
+    })??;
+    if report.succeeded && settings.verifier {
         call.mark_verified(root);
     }
     let text = Bytes([report.dumps, report.timing].concat());

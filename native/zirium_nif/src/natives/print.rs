@@ -1,6 +1,7 @@
 use crate::session::{Bytes, Call, Plain};
 use crate::terms::Result;
 use rustler::NifMap;
+use zirium_mlir::ffi::Printer;
 use zirium_mlir::ir::PrintOptions;
 use zirium_mlir::{Attribute, Location, Node, Op, Type};
 
@@ -13,41 +14,65 @@ struct Options {
     skip_regions: bool,
 }
 
+/// What the printer that the session keeps was made for.
+#[derive(Default)]
+struct LastRequest(Option<(Op, Option<Op>, PrintOptions)>);
+
 fn node_print(
     call: &mut Call,
     node: Node,
     Plain(options): Plain<Options>,
 ) -> Result<Bytes<Vec<u8>>> {
-    let (generic, debug_info) = (options.generic, options.debug_info);
-    let options = PrintOptions {
-        generic,
-        debug_info,
+    let is_whole_tree = node.parent().is_none();
+    let wanted = PrintOptions {
+        generic: options.generic,
+        debug_info: options.debug_info,
         skip_regions: options.skip_regions,
-        ..PrintOptions::default()
+        local_scope: !is_whole_tree,
+        assume_verified: true,
     };
-    print(call, node, options).map(Bytes)
+    let Some(scope) = node.naming_scope(true).filter(|_| !is_whole_tree) else {
+        let options = safe_options(call, node, wanted)?;
+        return call.read(node, || Bytes(node.print(&options)));
+    };
+    // Checking the scope and naming its values costs as much as printing all of it.
+    let request = (scope, verified_scope(node), wanted);
+    let kept = call.session().memo.take_printer();
+    let is_repeat = call.session().extension::<LastRequest>().0.replace(request) == Some(request);
+    let kept = kept.filter(|_| is_repeat);
+    let options = match &kept {
+        Some(printer) => printer.options(),
+        None => safe_options(call, node, wanted)?,
+    };
+    let (printer, text) = call.read(node, || {
+        let printer = kept.unwrap_or_else(|| Printer::new(scope, options));
+        let text = node.print_with(&printer);
+        (printer, text)
+    })?;
+    // A hook may have printed something else meanwhile.
+    call.session().extension::<LastRequest>().0 = Some(request);
+    call.session().memo.keep_printer(printer);
+    Ok(Bytes(text))
 }
 
-/// Prints in generic form what does not verify, since custom printers trust their ops.
-pub fn print(call: &mut Call, node: Node, options: PrintOptions) -> Result<Vec<u8>> {
-    let ops = node.ancestry().filter_map(Node::as_op);
-    let ops: Vec<Op> = ops.collect();
-    // Names restart in an isolated op, so nothing outside it need be looked at.
-    let isolated = ops.iter().find(|op| op.name().is_isolated_from_above());
-    let scope = isolated.or(ops.last()).copied();
-    let trusted = match scope.filter(|_| !options.generic) {
+/// Names restart in an isolated op, so nothing outside it need be looked at.
+fn verified_scope(node: Node) -> Option<Op> {
+    let op = node.ancestry().find_map(Node::as_op)?;
+    Node::Op(op).naming_scope(true)
+}
+
+/// Asks for the generic form of what does not verify, since custom printers trust their ops.
+fn safe_options(call: &mut Call, node: Node, wanted: PrintOptions) -> Result<PrintOptions> {
+    let trusted = match verified_scope(node).filter(|_| !wanted.generic) {
         Some(scope) => call.verifies(scope)?,
         None => false,
     };
-    // MLIR's search for aliases, which only a whole tree gets, crashes on an empty operand.
-    let has_aliases = node.parent().is_none() && (trusted || node.check_whole().is_ok());
-    let options = PrintOptions {
+    Ok(PrintOptions {
         generic: !trusted,
-        local_scope: options.local_scope || !has_aliases,
-        assume_verified: true,
-        ..options
-    };
-    call.read(node, || node.print(&options))
+        // MLIR's search for aliases, which only a whole tree gets, crashes on an empty operand.
+        local_scope: wanted.local_scope || !(trusted || node.check_whole().is_ok()),
+        ..wanted
+    })
 }
 
 fn type_print(_: &mut Call, ty: Type) -> Result<String> {

@@ -4,11 +4,9 @@ use crate::bridge::Callback;
 use crate::session::{Access, Call, Failure, FromTerm, Grant, Lent, Module, Plain};
 use crate::terms::{Result, kinds};
 use rustler::{NifMap, Term};
-use std::cell::Cell;
-use std::rc::Rc;
-use zirium_mlir::edit::{Editor, Mode};
-use zirium_mlir::rewrite::{GreedyOptions, Match, OwnedPatterns, PatternSet, Snapshot};
-use zirium_mlir::{Context, Diagnostic, Identifier, Op, Severity};
+use zirium_mlir::edit::Editor;
+use zirium_mlir::rewrite::{GreedyOptions, Match, Oversight, OwnedPatterns, PatternSet, Snapshot};
+use zirium_mlir::{Context, Diagnostic, Identifier, Op, watch};
 
 natives!(job: [rewrite_greedily / 3]);
 
@@ -23,10 +21,6 @@ pub enum RewritePattern {
     Pdl(Op),
 }
 
-/// Set once a pattern has timed out or left the IR unsound. The others then match nothing.
-#[derive(Clone, Default)]
-pub struct Broken(Rc<Cell<bool>>);
-
 #[derive(NifMap)]
 struct Config {
     max_iterations: i64,
@@ -34,7 +28,13 @@ struct Config {
     use_top_down_traversal: bool,
     enable_folding: bool,
     enable_constant_cse: bool,
+    most_rewrites: Option<u64>,
+    verify: bool,
+    time_limit: Option<u64>,
 }
+
+/// Whether a pattern rewrote, or why it broke the run.
+type Verdict = std::result::Result<bool, String>;
 
 impl<'a> FromTerm<'a> for RewritePattern {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
@@ -59,79 +59,44 @@ impl RewritePattern {
         self,
         set: PatternSet,
         context: Context,
-        broken: &Broken,
+        oversight: &Oversight,
     ) -> zirium_mlir::Result<()> {
         match self {
-            Self::Pdl(module) => set.add_reviewed_pdl(module, Rc::clone(&broken.0)),
+            Self::Pdl(module) => set.add_reviewed_pdl(module, oversight),
             Self::Elixir {
                 name,
                 root,
                 benefit,
                 callback,
             } => {
-                let (root, broken) = (context.op_name(&root)?, broken.clone());
-                let rewrite = move |found: &Match| rewrite(&callback, found, name, &broken);
+                let (root, oversight) = (context.op_name(&root)?, oversight.clone());
+                let rewrite = move |found: &Match| {
+                    oversight.attempt(name, found, |editor| rewrite(&callback, found.op, editor))
+                };
                 set.add(Some(root), benefit, name, rewrite)
             }
         }
     }
 }
 
-impl Broken {
-    pub fn get(&self) -> bool {
-        self.0.get()
-    }
-}
-
-fn rewrite(
-    callback: &Callback,
-    &Match { op, rewriter }: &Match,
-    name: Identifier,
-    broken: &Broken,
-) -> bool {
-    if broken.get() {
-        return false;
-    }
-    let location = op.location();
-    // The driver's root is this op, or lies around it.
-    let mut around = std::iter::successors(op.parent(), |op| op.parent());
-    let root = around
-        .find(|it| it.name().is_isolated_from_above())
-        .unwrap_or(op);
-    let mut editor = Box::new(Editor::watched(rewriter, Mode::Immediate));
-    editor.begin(op);
-    editor.begin_greedy(root);
+fn rewrite(callback: &Callback, op: Op, editor: Box<Editor>) -> (Box<Editor>, Verdict) {
     let mut grant = Grant {
         access: Access::Rewrite(editor),
         loan: None,
     };
     let answer = callback.call_with((op, Lent(kinds::pattern_rewriter())), &mut grant);
-    let Access::Rewrite(mut editor) = grant.access else {
+    let Access::Rewrite(editor) = grant.access else {
         unreachable!("the bridge gives the grant back");
     };
-
-    let mut problems = match &answer {
+    let verdict = answer.or_else(|failure| match failure {
         // The host has logged it, and it counts as no match.
-        Ok(_) | Err(Failure::Raised { .. }) => Vec::new(),
-        Err(failure) => vec![Diagnostic::error(location, failure.to_string())],
-    };
-    problems.extend(
-        editor
-            .finish_greedy()
-            .err()
-            .into_iter()
-            .flat_map(|it| it.into_diagnostics(location)),
-    );
-    for problem in problems {
-        broken.0.set(true);
-        let message = format!("pattern \"{}\" failed: {}", name.text(), problem.message);
-        problem.location.emit(Severity::Error, &message);
-    }
-    // After a failure the driver would go on with the op, which may be gone.
-    answer.unwrap_or(false) || editor.matched().is_none()
+        Failure::Raised { .. } => Ok(false),
+        failure => Err(failure.to_string()),
+    });
+    (editor, verdict)
 }
 
-/// Says whether the IR converged. If a pattern broke the run, the IR is as it was.
+/// Says whether the IR converged. If the run broke, or its result is invalid, the IR is as it was.
 fn rewrite_greedily(
     call: &mut Call,
     root: Op,
@@ -148,18 +113,37 @@ fn rewrite_greedily(
     if let Err(diagnostics) = super::checked(call.ensure_verified(root), root.location())? {
         return Ok((false, diagnostics));
     }
-    let (context, broken) = (call.context(), Broken::default());
-    let (set, may_break) = (OwnedPatterns::new(context), !patterns.is_empty());
+    let oversight = Oversight::new(config.most_rewrites);
+    let (context, may_break) = (call.context(), !patterns.is_empty());
+    let set = OwnedPatterns::new(context);
     for pattern in patterns {
-        pattern.add_to(set.get(), context, &broken)?;
+        pattern.add_to(set.get(), context, &oversight)?;
     }
-    let (converged, diagnostics) = call.drive(root, || {
-        let snapshot = may_break.then(|| Snapshot::take(root));
-        let outcome = context.capture(|| set.apply_greedily(root, &options));
-        if let Some(snapshot) = snapshot.filter(|_| broken.get()) {
-            snapshot.restore();
+    let run = || {
+        let keeps_input = may_break || config.verify || config.time_limit.is_some();
+        let snapshot = keeps_input.then(|| Snapshot::take(root));
+        let (converged, mut diagnostics) = context.capture(|| set.apply_greedily(root, &options));
+        let converged = converged?;
+        let mut is_sound = !oversight.is_broken();
+        if let Some(why) = watch::why_cancelled().filter(|_| is_sound) {
+            is_sound = false;
+            diagnostics.push(Diagnostic::error(root.location(), why));
         }
-        outcome
-    })?;
-    Ok((converged? && !broken.get(), diagnostics))
+        if is_sound && config.verify {
+            diagnostics.extend(root.verify().unwrap_or_else(|error| {
+                is_sound = false;
+                let mut found = error.into_diagnostics(root.location());
+                oversight.blame(root, &mut found);
+                found
+            }));
+        }
+        snapshot.filter(|_| !is_sound).inspect(Snapshot::restore);
+        zirium_mlir::Result::Ok((converged && is_sound, diagnostics))
+    };
+    let (succeeded, diagnostics) =
+        call.within(config.time_limit, |call| call.drive(root, run))??;
+    if succeeded && config.verify {
+        call.mark_verified(root);
+    }
+    Ok((succeeded, diagnostics))
 }

@@ -15,6 +15,7 @@ struct Settings {
     contain_crashes: bool,
     workers: usize,
     stack_bytes: usize,
+    max_lost_contexts: usize,
     max_input_bytes: usize,
     max_nesting: usize,
     max_constraint_depth: usize,
@@ -34,6 +35,7 @@ fn start(settings: Settings) -> Option<String> {
 
 fn apply(settings: Settings) -> Result<(), String> {
     bridge::relay::enable(settings.relay);
+    session::crash::allow(settings.max_lost_contexts);
     zirium_mlir::ir::foreign::set_reader(settings.reader.into());
     limits::configure(Limits {
         stack_bytes: settings.stack_bytes,

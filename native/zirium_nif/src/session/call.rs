@@ -4,7 +4,8 @@ use super::handles::{Anchor, AnchorRef, Origins};
 use super::{FromTerm, Session, Shared, Ticket};
 use crate::terms::{Error, HandleFault, Parts, Result, anchor_of, atoms, handle};
 use parking_lot::MutexGuard;
-use rustler::{Atom, Encoder, Env, ResourceArc, Term};
+use rustler::schedule::consume_timeslice;
+use rustler::{Atom, Env, ResourceArc, Term};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use zirium_mlir::Context;
@@ -19,6 +20,8 @@ pub struct Call<'a> {
     pub is_answer: bool,
     /// Present on a worker.
     pub ticket: Option<ResourceArc<Ticket>>,
+    /// The work so far, counted in handles read or made.
+    pub work: usize,
     /// The last handle that was read or made.
     seen: Option<(Term<'a>, Parts<'a>)>,
     held: Option<Held<'a>>,
@@ -70,7 +73,7 @@ impl<'a> Home<'a> {
                 None => {}
             }
         }
-        late_block.and_then(|handle| Self::of(Shared::scratch().encode(env), handle))
+        late_block.and_then(|handle| Self::of(Shared::scratch(env), handle))
     }
 }
 
@@ -83,6 +86,7 @@ impl<'a> Call<'a> {
             origins: Origins::default(),
             is_answer: false,
             ticket: None,
+            work: 1,
             seen: None,
             held: None,
         }
@@ -151,6 +155,24 @@ impl<'a> Call<'a> {
         T::from_term(self, term)
     }
 
+    /// Charges the calling process for a quick call's work, so that it yields in time.
+    #[inline(always)]
+    pub fn charge(&mut self) {
+        /// About 10 µs.
+        const PERCENT: usize = 32;
+        let percent = match &mut self.held {
+            Some(held) => {
+                let owed = held.session.uncharged + self.work;
+                held.session.uncharged = owed % PERCENT;
+                owed / PERCENT
+            }
+            None => self.work.div_ceil(PERCENT),
+        };
+        if percent > 0 {
+            consume_timeslice(self.env, percent.min(100) as i32);
+        }
+    }
+
     /// Moves a quick call to a worker. Use it before changing anything.
     #[inline(always)]
     pub fn needs_worker_if(&self, condition: bool) -> Result<()> {
@@ -159,6 +181,12 @@ impl<'a> Call<'a> {
             return Err(Error::needs_worker());
         }
         Ok(())
+    }
+
+    /// The same for a call that is about to copy so many bytes.
+    #[inline(always)]
+    pub fn needs_worker_for_bytes(&self, count: usize) -> Result<()> {
+        self.needs_worker_if(count > 1 << 17)
     }
 
     /// Collects a list that may be too long to collect on a scheduler.

@@ -1,4 +1,4 @@
-//! What becomes of a context, and of those who wait for it, when MLIR crashes in it.
+//! What becomes of a context, and of those who wait for it, when MLIR crashes or hangs in it.
 
 use super::{Shared, Ticket, Turn, pool};
 use crate::terms::{atoms, kinds, unsettled};
@@ -6,16 +6,35 @@ use parking_lot::Mutex;
 use rustler::{Encoder, Env, LocalPid, OwnedEnv, ResourceArc, Term};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use zirium_mlir::ensure;
 use zirium_mlir::ffi::survive;
 use zirium_mlir::watch::Watcher;
 
 rustler::atoms! { crashed }
 
 static CONTAINED: AtomicUsize = AtomicUsize::new(0);
+static MOST_CONTAINED: AtomicUsize = AtomicUsize::new(usize::MAX);
 
 /// How many crashes this VM has lived through. Each may have cost it a thread and memory.
 pub fn count() -> usize {
     CONTAINED.load(Ordering::SeqCst)
+}
+
+pub fn allow(most: usize) {
+    MOST_CONTAINED.store(most, Ordering::SeqCst);
+}
+
+/// Only contexts can be lost, so refusing new ones bounds what is never freed.
+pub fn check_may_risk_another() -> zirium_mlir::Result<()> {
+    let lost = count();
+    ensure!(
+        lost < MOST_CONTAINED.load(Ordering::SeqCst),
+        "this VM has lost {lost} contexts to crashes and time limits, and keeps their threads and \
+         memory, so it makes no more (`max_lost_contexts`). Restart it, and give such input to \
+         Zirium.Batch with `isolated: true`"
+    );
+    Ok(())
 }
 
 /// A process that waits for a job.
@@ -61,21 +80,42 @@ impl Caller {
 
 impl Drop for Watched {
     fn drop(&mut self) {
-        self.shared.running.0.lock().pop();
+        let was_answered = self.shared.running.0.lock().pop().is_none();
+        // The job was abandoned, and the pool has written its worker off.
+        if was_answered {
+            loop {
+                std::thread::park();
+            }
+        }
+    }
+}
+
+impl Running {
+    /// Ends the time of a job, and of those that its callbacks are waiting for.
+    pub(super) fn expire_from(&self, outermost: &Ticket, limit: Duration) {
+        let callers = self.0.lock();
+        let tickets = callers.iter().map(|it| &*it.ticket);
+        let within = tickets.skip_while(|&it| !std::ptr::eq(it, outermost));
+        within.for_each(|ticket| ticket.expire(limit));
     }
 }
 
 impl Watcher for JobWatcher {
-    fn is_cancelled(&self) -> bool {
-        self.ticket.is_cancelled()
+    fn why_cancelled(&self) -> Option<String> {
+        Some(self.ticket.cancellation()?.to_string())
     }
 
     fn crashed(&self, cause: &str) {
+        abandon(&self.shared, cause);
+    }
+}
+
+/// Gives up a context whose worker will never be heard from again.
+pub(super) fn abandon(shared: &Shared, cause: &str) {
+    // Several of MLIR's threads may meet the same fault.
+    if let Some(callers) = shared.lose(cause) {
         CONTAINED.fetch_add(1, Ordering::SeqCst);
-        // Several of MLIR's threads may meet the same fault.
-        if let Some(callers) = self.shared.lose(cause) {
-            answer_all(&self.shared, callers, cause);
-        }
+        answer_all(shared, callers, cause);
     }
 }
 

@@ -115,6 +115,7 @@ impl Call<'_> {
         let right = self.session().right_to_change(node)?;
         self.session().check_may_be_recorded(node, right)?;
         self.unite()?;
+        self.session().memo.before_change(node);
         Ok(self.session().editor(right).0)
     }
 
@@ -128,8 +129,15 @@ impl Call<'_> {
         let right = self.session().right_to_remove(node)?;
         self.needs_worker_if(!node.is_small())?;
         self.unite()?;
-        let (editor, table) = self.session().editor(right);
-        Ok(change(editor, table)?)
+        let session = self.session();
+        session.memo.before_removal(node);
+        let (editor, table) = session.editor(right);
+        let removed = change(editor, table);
+        // Under a driver, what is erased may stay for a while.
+        if removed.is_err() || right.watcher.is_some() {
+            session.memo.clear();
+        }
+        Ok(removed?)
     }
 
     /// Checks that the users of `node`'s values may change, before those are replaced.
@@ -204,7 +212,9 @@ impl Call<'_> {
             // The tree that it leaves changes too.
             session.editor(from);
         }
-        change(session.editor(to).0, is_new)?;
+        session.memo.before_removal(node);
+        change(session.editor(to).0, is_new).inspect_err(|_| session.memo.clear())?;
+        session.memo.after_insertion(node);
         session.table.set_root(node, false);
         if enters_guarded_tree {
             // The driver may erase it once this callback returns.
@@ -218,7 +228,8 @@ impl Call<'_> {
     pub fn detach(&mut self, op: Op) -> Result<()> {
         let session = self.session();
         let right = session.right_to_remove(op.into())?;
-        session.editor(right).0.detach_op(op)?;
+        session.memo.before_removal(op.into());
+        (session.editor(right).0.detach_op(op)).inspect_err(|_| session.memo.clear())?;
         session.table.set_root(op.into(), true);
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The VM halts without waiting for workers, and `exit` would destroy LLVM's globals under them.
 #![allow(unsafe_code)]
 
-use super::pool;
+use super::{crash, pool};
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::Once;
@@ -21,7 +21,8 @@ pub fn protect_globals() {
 extern "C" fn leave_early_if_busy(status: c_int, _: *mut c_void) {
     static FIRST: Once = Once::new();
     FIRST.call_once(|| {
-        if !pool::close_if_idle() {
+        // An abandoned worker may still be running.
+        if crash::count() > 0 || !pool::close_if_idle() {
             // SAFETY: a null stream stands for all of them.
             unsafe { fflush(null_mut()) };
             _exit(status);

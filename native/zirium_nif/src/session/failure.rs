@@ -17,6 +17,8 @@ pub enum Failure {
     HostDown,
     #[error("the caller died")]
     Cancelled,
+    #[error("the run passed its time limit of {} ms", .0.as_millis())]
+    TimeLimit(Duration),
     #[error("the callback cannot be re-entered while it runs")]
     Reentered,
     /// It returned, and left the IR in a state that MLIR cannot go on from.
@@ -37,7 +39,7 @@ impl<'a> IntoTerm<'a> for Failure {
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         let reason = match self {
             Failure::Raised { term, .. } => return term.encode(call.env),
-            Failure::Timeout(_) => timeout().into_term(call),
+            Failure::Timeout(_) | Failure::TimeLimit(_) => timeout().into_term(call),
             Failure::HostDown => noproc().into_term(call),
             Failure::Cancelled => cancelled().into_term(call),
             Failure::Reentered => reentered().into_term(call),

@@ -165,10 +165,12 @@ impl Call<'_> {
         let (arena, _) = session.place_of_known(root.into());
         session.table.set_verified(arena, None);
         let parked = session.suspend_beneath(root);
+        session.memo.clear();
         session.guard(root.into(), true);
         let result = self.with_callbacks(work);
         let session = self.session();
         session.guards.pop();
+        session.memo.clear();
         session.revive_beneath(root, parked);
         result
     }

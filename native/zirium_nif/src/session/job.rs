@@ -1,10 +1,12 @@
 //! A call that runs on a worker and answers with a message.
 
 use super::crash::{self, Caller};
-use super::{Call, Home, IntoTerm, Turn};
+use super::{Call, Failure, Home, IntoTerm, Turn};
 use crate::terms::{OwnedTerm, Result};
 use rustler::{Encoder, Env, LocalPid, Monitor, Resource, ResourceArc, Term};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 pub type Run = for<'a> fn(&mut Call<'a>, &[Term<'a>]) -> Result<Term<'a>>;
 
@@ -12,6 +14,8 @@ pub type Run = for<'a> fn(&mut Call<'a>, &[Term<'a>]) -> Result<Term<'a>>;
 #[derive(Default)]
 pub struct Ticket {
     cancelled: AtomicBool,
+    /// The time limit that the job, or one around it, has passed.
+    passed_limit: OnceLock<Duration>,
 }
 
 #[rustler::resource_impl]
@@ -22,9 +26,16 @@ impl Resource for Ticket {
 }
 
 impl Ticket {
-    /// True once the caller has died.
-    pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Relaxed)
+    /// Why the job should wind down, if it should.
+    #[inline]
+    pub fn cancellation(&self) -> Option<Failure> {
+        let why = || self.passed_limit.get().copied();
+        (self.cancelled.load(Relaxed)).then(|| why().map_or(Failure::Cancelled, Failure::TimeLimit))
+    }
+
+    pub(super) fn expire(&self, limit: Duration) {
+        self.passed_limit.get_or_init(|| limit);
+        self.cancelled.store(true, Relaxed);
     }
 }
 

@@ -17,6 +17,7 @@ pub mod pool;
 mod scope;
 mod shared;
 mod state;
+mod time_limit;
 mod turn;
 
 pub use call::{Call, Home};

@@ -1,16 +1,20 @@
 //! The worker threads.
 //!
-//! At most `size` of them compute at once. One that waits long for a callback gives up its place,
-//! so a callback can start work on another context even in a pool of one.
+//! `size` of them compute at once. One that waits long for a callback gives up its place, and so do
+//! all that hold up the queue, so no context's work can starve another's.
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use once_cell::sync::Lazy;
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 use std::{io, thread};
 use zirium_mlir::limits;
 
 type Task = Box<dyn FnOnce() + Send>;
+
+/// How long the queue may stand still before the tasks that are running give up their places.
+const PATIENCE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 struct Counts {
@@ -19,10 +23,16 @@ struct Counts {
     /// Queued or running.
     tasks: usize,
     stepped_aside: usize,
+    /// How many tasks have ever begun.
+    begun: u64,
+    /// What `begun` was when the queue last stood still, and how many of those tasks still run.
+    begun_at_standstill: u64,
+    overdue: usize,
 }
 
 static QUEUE: Lazy<(Sender<Task>, Receiver<Task>)> = Lazy::new(unbounded);
 static COUNTS: Lazy<Mutex<Counts>> = Lazy::new(Mutex::default);
+static BACKLOG: Condvar = Condvar::new();
 
 /// Starts the first worker. The others start when there is work for them.
 pub fn start(size: usize) -> Result<(), String> {
@@ -31,6 +41,8 @@ pub fn start(size: usize) -> Result<(), String> {
     if counts.threads == 0 {
         let failed = |error| format!("Zirium cannot start a worker thread: {error}");
         counts.add_thread().map_err(failed)?;
+        let builder = thread::Builder::new().name("zirium_foreman".into());
+        builder.spawn(watch_backlog).map_err(failed)?;
     }
     Ok(())
 }
@@ -63,6 +75,7 @@ pub fn write_off_worker() {
     let mut counts = COUNTS.lock();
     counts.threads -= 1;
     counts.tasks -= 1;
+    counts.overdue = counts.overdue.min(counts.threads);
     counts.grow();
 }
 
@@ -82,12 +95,15 @@ pub fn census() -> (usize, usize) {
 
 impl Counts {
     fn allowed(&self) -> usize {
-        self.size + self.stepped_aside
+        self.size + self.stepped_aside + self.overdue
     }
 
     /// When the system refuses a thread, the work waits for one that exists.
     fn grow(&mut self) {
         while self.threads < self.tasks.min(self.allowed()) && self.add_thread().is_ok() {}
+        if self.tasks > self.threads {
+            BACKLOG.notify_one();
+        }
     }
 
     fn add_thread(&mut self) -> io::Result<()> {
@@ -98,12 +114,33 @@ impl Counts {
     }
 }
 
+fn watch_backlog() {
+    let mut counts = COUNTS.lock();
+    loop {
+        BACKLOG.wait_while(&mut counts, |it| it.tasks <= it.threads);
+        let begun = counts.begun;
+        MutexGuard::unlocked(&mut counts, || thread::sleep(PATIENCE));
+        if counts.begun == begun && counts.tasks > counts.threads {
+            (counts.begun_at_standstill, counts.overdue) = (begun, counts.threads);
+            counts.grow();
+        }
+    }
+}
+
 fn work() {
     for task in &QUEUE.1 {
+        let number = {
+            let mut counts = COUNTS.lock();
+            counts.begun += 1;
+            counts.begun
+        };
         // Jobs report their own panics; this keeps the counts true if the reporting fails.
         _ = catch_unwind(AssertUnwindSafe(task));
         let mut counts = COUNTS.lock();
         counts.tasks -= 1;
+        if number <= counts.begun_at_standstill {
+            counts.overdue = counts.overdue.saturating_sub(1);
+        }
         if counts.threads > counts.allowed() {
             counts.threads -= 1;
             return;

@@ -146,6 +146,14 @@ impl Session {
         Some(u16::try_from(depth).expect("the bridge bounds the depth"))
     }
 
+    pub fn open_scope(&mut self, scope: Scope) {
+        // A driver changes the IR between its callbacks.
+        if self.guards.last().is_some_and(|guard| guard.drives) {
+            self.memo.clear();
+        }
+        self.scopes.push(scope);
+    }
+
     /// The process that may use the context in mid-job, and the serial of its scope.
     pub fn borrower(&self) -> Option<(LocalPid, u64)> {
         let scope = self.scopes.last()?;
@@ -176,6 +184,7 @@ impl Session {
         if self.revoke_early() {
             return (self.scopes.pop().expect("a scope is open"), None);
         }
+        self.memo.clear();
         let mut leftovers = self.table.roots_owned_by(depth);
         let problem = self.separate_from_driven_tree(&leftovers);
         self.keep_those_in_use(&mut leftovers);
@@ -189,7 +198,7 @@ impl Session {
         }
         Node::free_all(&leftovers);
         self.table.revoke(depth);
-        Node::free_all(&self.table.take_garbage());
+        self.free_garbage();
         (self.scopes.pop().expect("a scope is open"), problem)
     }
 

@@ -4,9 +4,8 @@ use super::crash::{Caller, Running};
 use super::handles::{Anchor, AnchorRef};
 use super::poll::Poller;
 use super::{Job, Session, pool};
-use once_cell::sync::Lazy;
 use parking_lot::{Mutex, MutexGuard};
-use rustler::{Env, LocalPid};
+use rustler::{Encoder, Env, LocalPid, Term};
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -62,9 +61,13 @@ impl Shared {
     }
 
     /// Stands in for the context of a block that has none yet.
-    pub fn scratch() -> &'static AnchorRef {
-        static SCRATCH: Lazy<AnchorRef> = Lazy::new(|| Shared::create(Session::scratch()));
-        &SCRATCH
+    pub fn scratch(env: Env<'_>) -> Term<'_> {
+        static SCRATCH: Mutex<Option<AnchorRef>> = Mutex::new(None);
+        let mut scratch = SCRATCH.lock();
+        // Reloading the library makes its earlier resources unknown to the VM.
+        scratch.take_if(|it| it.encode(env).try_get_resource::<Anchor>().is_none());
+        let create = || Shared::create(Session::scratch());
+        scratch.get_or_insert_with(create).encode(env)
     }
 
     /// For the worker whose turn it is.

@@ -9,6 +9,7 @@ use rustler::ResourceArc;
 use std::any::{Any, TypeId};
 use zirium_mlir::edit::Editor;
 use zirium_mlir::ffi::Interner;
+use zirium_mlir::ir::Memo;
 use zirium_mlir::{Node, OwnedContext};
 
 #[derive(Default)]
@@ -21,6 +22,9 @@ pub struct Session {
     /// The callbacks in progress, outermost first.
     pub scopes: Vec<Scope>,
     pub last_serial: u64,
+    pub memo: Memo,
+    /// The work of quick calls that no process has been charged for yet.
+    pub(super) uncharged: usize,
     pub(super) names: Names,
     pub(super) guards: Vec<Guard>,
     pub(super) direct_editor: Option<Editor>,
@@ -88,12 +92,19 @@ impl Session {
         for &key in dropped_anchors {
             self.table.drop_anchor(key);
         }
-        Node::free_all(&self.table.take_garbage());
+        self.free_garbage();
+    }
+
+    pub(super) fn free_garbage(&mut self) {
+        let garbage = self.table.take_garbage();
+        garbage.iter().for_each(|&it| self.memo.before_removal(it));
+        Node::free_all(&garbage);
     }
 
     /// Frees the context and all in it. Every handle is stale afterwards.
     pub fn destroy(&mut self) {
         Node::free_all(&std::mem::take(&mut self.table).all_roots());
+        self.memo.clear();
         self.interner = Interner::default();
         self.names = Names::default();
         self.direct_editor = None;

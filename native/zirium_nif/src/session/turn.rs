@@ -44,8 +44,8 @@ impl Turn {
     }
 
     pub fn check_alive(&self, host: &super::Host) -> Result<(), Failure> {
-        if self.ticket.is_cancelled() {
-            return Err(Failure::Cancelled);
+        if let Some(failure) = self.ticket.cancellation() {
+            return Err(failure);
         }
         host.is_alive().then_some(()).ok_or(Failure::HostDown)
     }

@@ -32,6 +32,8 @@ struct Settings {
     rollback: bool,
     build_materializations: bool,
     folding_mode: FoldingMode,
+    verify: bool,
+    time_limit: Option<u64>,
     report: bool,
     analysis: bool,
 }
@@ -75,14 +77,20 @@ fn conversion_run<'a>(
             patterns: patterns.collect::<Result<_>>()?,
         })
     };
-    let outcome = described().and_then(|conversion| match settings.analysis {
-        true => analyze(call, root, conversion),
-        false => Ok(call.drive(root, || relayed(|| conversion.run(root)))??),
+    let outcome = call.within(settings.time_limit, |call| {
+        let conversion: Result<_> = described();
+        match (conversion?, settings.analysis) {
+            (it, true) => analyze(call, root, it),
+            (it, false) => Ok(call.drive(root, || relayed(|| it.run(root)))??),
+        }
     });
     let outcome = match outcome {
         Ok(outcome) => outcome,
         Err(error) => return refused(invalid_plan(), error),
     };
+    if outcome.succeeded && settings.verify && !settings.analysis {
+        call.mark_verified(root);
+    }
     let status = if outcome.succeeded {
         crate::terms::atoms::ok()
     } else {
@@ -107,6 +115,7 @@ fn options(settings: &Settings) -> Options {
             FoldingMode::BeforePatterns => Folding::BeforePatterns,
             FoldingMode::AfterPatterns => Folding::AfterPatterns,
         },
+        verify: settings.verify,
         timed: settings.report,
         analysis: settings.analysis,
     }

@@ -84,8 +84,9 @@ fn document_preserving(
     Ok(Bytes(call.read(module, print)??))
 }
 
-fn document_lookup_symbol(_: &mut Call, from: Op, reference: &str) -> Result<Option<Op>> {
-    Ok(text::lookup_symbol(from, &Symbols::path(reference)))
+fn document_lookup_symbol(call: &mut Call, from: Op, reference: &str) -> Result<Option<Op>> {
+    let memo = &mut call.session().memo;
+    Ok(text::lookup_symbol(memo, from, &Symbols::path(reference)))
 }
 
 /// The ops in the order that the generic text has them.
@@ -114,12 +115,17 @@ fn document_unresolved_calls(
 }
 
 fn document_dominates(
-    _: &mut Call,
+    call: &mut Call,
     Module(module): Module,
     first: Node,
     second: Op,
 ) -> Result<bool> {
-    Ok(text::dominates(module, first, second)?)
+    Ok(text::dominates(
+        &mut call.session().memo,
+        module,
+        first,
+        second,
+    )?)
 }
 
 #[derive(NifException)]

@@ -7,9 +7,10 @@ use rustler::{Atom, Binary, Decoder, Encoder, LocalPid, NewBinary, Resource, Res
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
-/// Past these sizes, reading the arguments is itself too long for a scheduler.
+/// Past this length, reading the arguments is itself too long for a scheduler.
 const QUICK_LIST_LENGTH: usize = 1024;
-const QUICK_BINARY_SIZE: usize = 1 << 17;
+/// Copying or hashing so many takes as long as reading a handle.
+const BYTES_PER_WORK: usize = 512;
 
 /// Anything that Rustler can read or write, such as a `NifMap`.
 pub struct Plain<T>(pub T);
@@ -38,6 +39,7 @@ impl<'a, T: AsRef<[u8]>> IntoTerm<'a> for Bytes<T> {
         let bytes = self.0.as_ref();
         let mut binary = NewBinary::new(call.env, bytes.len());
         binary.copy_from_slice(bytes);
+        call.work += bytes.len() / BYTES_PER_WORK;
         binary.into()
     }
 }
@@ -77,7 +79,8 @@ impl<'a> FromTerm<'a> for &'a [u8] {
     #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let binary = Binary::from_term(term).map_err(|_| Error::expected("a binary"))?;
-        call.needs_worker_if(binary.len() > QUICK_BINARY_SIZE)?;
+        call.needs_worker_for_bytes(binary.len())?;
+        call.work += binary.len() / BYTES_PER_WORK;
         Ok(binary.as_slice())
     }
 }
@@ -192,7 +195,7 @@ impl<'a> Call<'a> {
             take(self.decode(head)?);
             rest = tail;
         }
-        self.last_decoded = list;
+        (self.last_decoded, self.work) = (list, self.work + length);
         match rest.is_empty_list() {
             true => Ok(()),
             false => Err(Error::expected("a list")),
@@ -202,6 +205,7 @@ impl<'a> Call<'a> {
 
 fn encode_list<'a>(call: &mut Call<'a>, items: impl IntoIterator<Item: IntoTerm<'a>>) -> Term<'a> {
     let terms: SmallVec<[_; 4]> = items.into_iter().map(|it| it.into_term(call)).collect();
+    call.work += terms.len();
     let empty = Term::list_new_empty(call.env);
     terms.into_iter().rfold(empty, Term::list_prepend)
 }

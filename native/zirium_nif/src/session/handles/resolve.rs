@@ -247,6 +247,7 @@ impl<'a> Call<'a> {
     pub fn adopt_built(&mut self, root: impl Into<Node>) {
         let (root, origin) = (root.into(), self.origins.arenas.first().copied());
         let session = self.session();
+        session.memo.before_change(root);
         let arena = origin.unwrap_or_else(|| session.table.new_arena());
         let owner = session.current_owner();
         session.table.insert_root(root, arena, owner);
