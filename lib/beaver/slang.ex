@@ -57,6 +57,7 @@ defmodule Beaver.Slang do
 
   | Option | Value |
   |---|---|
+  | `:name` | Its name in the IR, where that has dots, dashes or capitals: `"scf.for"` |
   | `:results` or `:do` | A constraint, a list or a keyword list of them; `:do` may run statements first |
   | `:attributes` | A keyword list of constraints |
   | `:regions` | `:any`, `{:sized, blocks}` or `{:region, args: constraints, size: blocks}`; or a list or keyword list of those |

@@ -65,8 +65,10 @@ defmodule Beaver.Slang.Compiler do
     check_not_recursive!(constraints, expands)
     check_parents!(for %{kind: :op} = op <- definitions, do: op)
 
+    mnemonics = Map.new(definitions, &{&1.name, &1.mnemonic})
+
     for declaration <- definitions do
-      define_definition(declaration, scope)
+      define_definition(name_parents(declaration, mnemonics), scope)
       define(Functions.accessors(declaration, dialect), declaration.env)
     end
 
@@ -74,7 +76,7 @@ defmodule Beaver.Slang.Compiler do
   end
 
   defp entry_points(dialect, callbacks, definitions, env) do
-    traits = for %{traits: [_ | _]} = op <- definitions, do: {Atom.to_string(op.name), op.traits}
+    traits = for %{traits: [_ | _]} = op <- definitions, do: {op.mnemonic, op.traits}
 
     places =
       for it <- definitions, do: {definition_function(it), Map.take(it.env, [:file, :line])}
@@ -139,7 +141,7 @@ defmodule Beaver.Slang.Compiler do
       quote do
         %Definition{
           kind: unquote(declaration.kind),
-          name: unquote(Atom.to_string(declaration.name)),
+          name: unquote(declaration.mnemonic),
           file: unquote(env.file),
           line: unquote(env.line),
           doc: unquote(declaration.doc),
@@ -227,6 +229,18 @@ defmodule Beaver.Slang.Compiler do
       choices = Enum.map(ops, &inspect(&1.name)) ++ [~s(a full name such as "func.func")]
       Mistake.unknown!(op.env, "parent op", inspect(parent), choices)
     end
+  end
+
+  # A parent is given by its function's name, which its name in the IR may differ from.
+  defp name_parents(declaration, mnemonics) do
+    rename = &if(is_atom(&1), do: String.to_atom(mnemonics[&1]), else: &1)
+
+    traits =
+      for trait <- declaration.traits do
+        with {:has_parent, ops} <- trait, do: {:has_parent, Enum.map(List.wrap(ops), rename)}
+      end
+
+    %{declaration | traits: traits}
   end
 
   defp take_doc(module) do

@@ -11,6 +11,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
   defstruct [
     :kind,
     :name,
+    :mnemonic,
     :env,
     :doc,
     :body,
@@ -34,6 +35,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
   @type t :: %__MODULE__{
           kind: kind(),
           name: atom(),
+          mnemonic: String.t(),
           env: Macro.Env.t(),
           doc: String.t() | false | nil,
           body: Macro.t(),
@@ -52,15 +54,16 @@ defmodule Beaver.Slang.Compiler.Declaration do
         }
 
   @op_callbacks [:verify, :fold, :canonicalize]
-  @op_options ~w(do results operand_names result_names attributes regions successors traits interfaces format)a ++
+  @op_options ~w(name do results operand_names result_names attributes regions successors traits interfaces format)a ++
                 @op_callbacks
   @counts [:single, :optional, :variadic]
 
   @spec parse(kind(), Macro.t(), Macro.t(), Macro.Env.t()) :: t()
   def parse(kind, call, options, env) do
     {name, arguments} = head!(env, kind, inline_attributes(call, env))
-    declaration = %__MODULE__{kind: kind, name: name, env: env}
-    fill(declaration, arguments, inline_attributes(options, env))
+    options = inline_attributes(options, env)
+    declaration = fill(%__MODULE__{kind: kind, name: name, env: env}, arguments, options)
+    %{declaration | mnemonic: mnemonic(declaration, options[:name])}
   end
 
   @doc "Replaces each `@name` with the value that it has at this point of the module."
@@ -78,6 +81,9 @@ defmodule Beaver.Slang.Compiler.Declaration do
         other
     end)
   end
+
+  defp mnemonic(%{name: name}, nil), do: Atom.to_string(name)
+  defp mnemonic(%{env: env} = it, given), do: Names.mnemonic!(env, evaluate(given, env), it.kind)
 
   defp head!(env, kind, call) do
     case Macro.decompose_call(call) do
@@ -153,7 +159,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
 
   defp fill(%{kind: kind, env: env} = declaration, parameters, options) do
     what = if kind == :type, do: "deftype option", else: "defattr option"
-    options = Mistake.keyword!(env, options, what, [:parameter_names, :verify])
+    options = Mistake.keyword!(env, options, what, [:name, :parameter_names, :verify])
 
     [names] =
       Names.number_repeats([

@@ -9,7 +9,7 @@ defmodule Beaver.Slang.Compiler.Functions do
   def constructors(%Declaration{kind: :constraint}, _dialect), do: nil
 
   def constructors(%Declaration{kind: :op, name: name, doc: doc} = op, dialect) do
-    full_name = "#{dialect}.#{name}"
+    full_name = spelling(op, dialect)
 
     quote do
       @doc unquote(documentation(doc, ~s(Returns `"#{full_name}"`.)))
@@ -24,7 +24,7 @@ defmodule Beaver.Slang.Compiler.Functions do
   end
 
   def constructors(%Declaration{name: name, env: env} = declaration, dialect) do
-    definition = Macro.escape({declaration.kind, dialect, Atom.to_string(name), env.module})
+    definition = Macro.escape({declaration.kind, dialect, declaration.mnemonic, env.module})
     parameters = for {key, _} <- declaration.parameters, do: Macro.var(String.to_atom(key), nil)
     types = for _ <- parameters, do: quote(do: Beaver.Slang.Constraint.like())
     summary = "Returns `#{spelling(declaration, dialect)}`, to be created in a context later."
@@ -84,9 +84,9 @@ defmodule Beaver.Slang.Compiler.Functions do
       else: ssa
   end
 
-  defp spelling(%{kind: :type, name: name}, dialect), do: "!#{dialect}.#{name}"
-  defp spelling(%{kind: :attribute, name: name}, dialect), do: "##{dialect}.#{name}"
-  defp spelling(%{kind: :op, name: name}, dialect), do: "#{dialect}.#{name}"
+  defp spelling(%{kind: :type, mnemonic: name}, dialect), do: "!#{dialect}.#{name}"
+  defp spelling(%{kind: :attribute, mnemonic: name}, dialect), do: "##{dialect}.#{name}"
+  defp spelling(%{kind: :op, mnemonic: name}, dialect), do: "#{dialect}.#{name}"
 
   defp documentation(false, _summary), do: false
   defp documentation(nil, summary), do: summary

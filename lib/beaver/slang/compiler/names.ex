@@ -22,6 +22,20 @@ defmodule Beaver.Slang.Compiler.Names do
     end
   end
 
+  @doc "Checks the `:name` option: what follows the dialect's name in the IR."
+  @spec mnemonic!(Macro.Env.t(), term(), atom()) :: String.t()
+  def mnemonic!(env, name, kind) do
+    if not (is_binary(name) and name =~ ~r/\A[A-Za-z_][\w$-]*(\.[\w$-]+)*\z/) do
+      Mistake.raise!(
+        env,
+        "invalid #{kind} name #{inspect(name)}: :name is a string that starts with a letter or " <>
+          "an underscore, and goes on with those, digits, dashes, dollars and single dots"
+      )
+    end
+
+    name
+  end
+
   @spec valid?(String.t()) :: boolean()
   def valid?(text), do: text =~ ~r/\A[a-z](_?[a-z0-9])*_?\z/
 
