@@ -30,7 +30,7 @@ defmodule Zirium.MixProject do
     [
       licenses: ["Apache-2.0"],
       files: ~w(
-        .formatter.exs LICENSE README.md mix.exs docs examples lib mix notebooks priv/presets
+        .formatter.exs CONTRIBUTING.md LICENSE README.md mix.exs docs examples lib mix notebooks priv/presets
         native/Cargo.toml native/Cargo.lock
         native/zirium_mlir native/zirium_nif native/zirium_syntax native/zirium_tablegen
       )

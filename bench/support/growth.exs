@@ -8,12 +8,20 @@ defmodule Bench.Growth do
 
   import Bench.Measure, only: [timed: 1]
 
+  alias Beaver.{MLIR, Walker}
+  alias Beaver.MLIR.Operation
   alias Zirium.{DialectRegistry, Document, ParsedFile}
 
   @limit 7
 
   # Each with its usual size.
   @rows [
+    greedy_in_one_block: {"Greedy rewrites in one block", 1000},
+    symbol_lookups: {"Looking up each symbol", 1000},
+    indexed_walker: {"Reading each op by its index", 1000},
+    printing_each_op: {"Printing each op of a function", 800},
+    dominance_queries: {"Dominance of each block", 300},
+    split_input: {"Split input, an error in each part", 200},
     errors_in_functions: {"Best effort, errors in many functions", 100},
     errors_in_one_block: {"Best effort, errors in one block", 100},
     guessed_types: {"Strict lowering, wrong guesses at types", 100},
@@ -36,6 +44,59 @@ defmodule Bench.Growth do
     work = prepare(name, size)
     :erlang.garbage_collect()
     elem(timed(work), 0)
+  end
+
+  defp prepare(:greedy_in_one_block, size) do
+    sums = lines(size, &"%v#{&1} = arith.addi %a, %a : i32")
+    all = "%all = tensor.from_elements #{Enum.map_join(1..size, ", ", &"%v#{&1}")}"
+    type = "tensor<#{size}xi32>"
+
+    module =
+      parse("func.func @f(%a: i32) -> #{type} {#{sums} #{all} : #{type} return %all : #{type}}")
+
+    forward = fn _pattern, op, rewriter, state ->
+      {MLIR.RewriterBase.replace_op(rewriter, op, Operation.operand(op, 0)), state}
+    end
+
+    fn ->
+      MLIR.apply!(module, [{"arith.addi", forward}])
+      [] = Operation.descendants(module, "arith.addi")
+    end
+  end
+
+  defp prepare(:symbol_lookups, size) do
+    module = declarations(size)
+    fn -> Enum.each(1..size, &(%Operation{} = MLIR.SymbolTable.lookup(module, "f#{&1}"))) end
+  end
+
+  defp prepare(:indexed_walker, size) do
+    walker = Walker.operations(MLIR.Module.body(declarations(size)))
+    fn -> Enum.each(1..size, &(%Operation{} = walker[&1 - 1])) end
+  end
+
+  defp prepare(:printing_each_op, size) do
+    module = parse(function(lines(size, &"%v#{&1} = arith.addi %a, %a : i32")))
+    ops = Operation.descendants(module, "arith.addi")
+    fn -> Enum.each(ops, &(true = to_string(&1) =~ "arith.addi")) end
+  end
+
+  defp prepare(:dominance_queries, size) do
+    source = function(lines(size, &"cf.br ^b#{&1}\n^b#{&1}:"))
+
+    document =
+      ParsedFile.lower_strict!(Zirium.parse_text!(source, registry: DialectRegistry.baseline()))
+
+    [first | _] = branches = Operation.descendants(document.module, "cf.br")
+    fn -> Enum.each(branches, &(true = Document.dominates?(document, first, &1))) end
+  end
+
+  defp prepare(:split_input, size) do
+    part =
+      "// expected-error @below {{builtin.nothing}}\n\"builtin.nothing\"() : () -> ()\n// -----"
+
+    path = Bench.Baselines.write("split.mlir", lines(size, fn _ -> part end))
+    flags = ["--split-input-file", "--verify-diagnostics", "-o", path <> ".out"]
+    fn -> Mix.Tasks.Zirium.Opt.run([path | flags]) end
   end
 
   defp prepare(:errors_in_functions, size) do
@@ -69,11 +130,13 @@ defmodule Bench.Growth do
 
   defp prepare(:slang_loading, size) do
     module = dialect(lines(size, &~s[defop op#{&1}(a = any()), format: "$a `:` type($a)"])).()
-    ctx = Beaver.MLIR.Context.create()
+    ctx = MLIR.Context.create()
     fn -> Beaver.Slang.load(ctx, module) end
   end
 
   defp lines(size, line), do: Enum.map_join(1..size, "\n", line)
+  defp parse(source), do: MLIR.Module.create!(source, ctx: MLIR.Context.create())
+  defp declarations(size), do: parse(lines(size, &"func.func private @f#{&1}()"))
   defp function(body), do: "func.func @f(%a: i32) {\n#{body}\nreturn\n}"
 
   defp best_effort(source, errors) do

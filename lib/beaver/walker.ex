@@ -3,7 +3,7 @@ defmodule Beaver.Walker do
   The parts of ops, blocks, regions and values, as enumerables; and walks over whole trees.
 
   A walker reads its container each time it is enumerated, and all at once, so the IR may change
-  during the enumeration. `walker[index]` gives one element, or `nil`. Attributes enumerate as
+  during the enumeration. `walker[index]` gives one element, or `nil`, without that cost. Attributes enumerate as
   `{identifier, attribute}`, and are indexed by name.
   """
 
@@ -180,6 +180,12 @@ defmodule Beaver.Walker do
       slice = &Enum.take_every(@for.slice(walker, &1, (&2 - 1) * &3 + 1), &3)
       {:ok, @for.count(walker), slice}
     end
+
+    def member?(%{part: :operations, container: block}, %Operation{} = op),
+      do: {:ok, MLIR.equal?(Operation.block(op), block)}
+
+    def member?(%{part: :blocks, container: region}, %Block{} = block),
+      do: {:ok, MLIR.equal?(Block.region(block), region)}
 
     def member?(walker, %_{} = handle) do
       {:ok, Enum.any?(walker, &(is_struct(&1) and MLIR.equal?(&1, handle)))}

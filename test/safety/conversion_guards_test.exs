@@ -322,6 +322,57 @@ defmodule Zirium.Safety.ConversionGuardsTest do
     assert Operation.name(Operation.parent(find(Plan.run!(plan, module), "done.a"))) == "t.holder"
   end
 
+  describe "beside upstream's patterns for scf," do
+    @nest """
+    func.func @f(%x: i32, %n: index, %c: i1) -> i32 {
+      %first = "t.a"(%x) : (i32) -> i32
+      %sum = scf.for %i = %n to %n step %n iter_args(%s = %x) -> i32 { scf.yield %s : i32 }
+      %last = "t.last"(%sum) : (i32) -> i32
+      return %first : i32
+    }
+    """
+
+    setup do: [plan: plan() |> widening() |> Plan.add_structural_conversions([:scf])]
+
+    # By then upstream's pattern has replaced the loop, which stays until the end of the run.
+    defp after_loop(plan, edit) do
+      Plan.add_conversion_pattern(plan, "t.last", fn op, _, rewriter ->
+        edit.(op, Value.definer(Operation.operand(op, 0)), rewriter)
+        RewriterBase.erase_op(rewriter, op)
+      end)
+    end
+
+    test "a loop's results keep the types of its initial values", %{plan: plan} do
+      edit = fn op, _, _ -> Value.set_type(result(beside(op, "scf.for")), Type.f32()) end
+      assert failure(on_a(plan, edit), @nest) =~ "'scf.for'"
+    end
+
+    test "nothing is built inside a loop that they have replaced", %{plan: plan} do
+      edit = fn _, loop, _ -> MLIR.Region.append(Operation.region(loop, 0), Block.create()) end
+      assert failure(after_loop(plan, edit), @nest) =~ "'scf.for' was already replaced"
+    end
+
+    test "the result of such a loop replaces nothing before it", %{plan: plan} do
+      edit = fn op, loop, it -> RewriterBase.replace_op(it, beside(op, "t.a"), result(loop)) end
+      assert failure(after_loop(plan, edit), @nest) =~ "was itself replaced"
+    end
+  end
+
+  test "an op is not folded to a value that it replaces" do
+    source = """
+    func.func @f() -> i32 {
+      %zero = arith.constant 0 : i32
+      %a = "t.a"() : () -> i32
+      %same = arith.addi %a, %zero : i32
+      return %same : i32
+    }
+    """
+
+    forward = fn op, [], it -> RewriterBase.replace_op(it, op, beside(op, "arith.addi")) end
+    plan = Plan.add_conversion_pattern(plan(folding_mode: :before_patterns), "t.a", forward)
+    assert failure(plan, source) =~ "'arith.addi' replaces a value that it is made from"
+  end
+
   test "a condition converts to one value" do
     plan =
       plan()

@@ -6,7 +6,7 @@ defmodule Zirium.Safety.LoadTest do
 
   @moduletag timeout: :infinity
 
-  # With ZIRIUM_FULL set, the sizes are those of docs/safety.md.
+  # With ZIRIUM_FULL set, the runs are long and print what they measure.
   defp size(brief, full), do: if(System.get_env("ZIRIUM_FULL"), do: full, else: brief)
 
   defp measure(function, arguments) do
@@ -34,6 +34,27 @@ defmodule Zirium.Safety.LoadTest do
     ops = size(100_000, 1_000_000)
     assert %{long: [], result: bytes} = measure(:large_module, [ops])
     assert bytes > 40 * ops
+  end
+
+  test "100 MB of text in an attribute or a location cause none either" do
+    bytes = 100_000_000
+    assert measure(:large_text, [bytes]) == %{long: [], result: {bytes, bytes}}
+  end
+
+  test "a quick call is charged for its work" do
+    source = String.duplicate(~s|"a.b"() : () -> ()\n|, 400)
+    ctx = Beaver.MLIR.Context.create(allow_unregistered: true)
+    block = Beaver.MLIR.Module.body(Zirium.IRHelpers.parse(ctx, source))
+
+    reductions = fn native ->
+      {:reductions, before} = Process.info(self(), :reductions)
+      for _ <- 1..20, do: native.(block) && :ok
+      elem(Process.info(self(), :reductions), 1) - before
+    end
+
+    # A timeslice is 4,000 reductions, and reading 400 ops is about a tenth of one.
+    assert reductions.(&Zirium.Runtime.Native.block_ops/1) > 20 * 400
+    assert reductions.(&Zirium.Runtime.Native.block_argument_count/1) < 20 * 100
   end
 
   test "a native call that holds its scheduler is seen as a long schedule" do

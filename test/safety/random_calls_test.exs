@@ -6,9 +6,6 @@ defmodule Zirium.Safety.RandomCallsTest do
 
   @moduletag timeout: :infinity
 
-  # A crash that docs/safety.md lists, and that costs one context.
-  @documented "crash: SIGSEGV in mlir::TypeAttr::getValue, from mlir::func::ReturnOp::verify"
-
   # ZIRIUM_SEED and ZIRIUM_CALLS make it a search. With ZIRIUM_TRACE, each call is logged to that file.
   for {focus, calls} <- [all: "random calls", conversions: "random calls in conversions"] do
     @tag focus: focus
@@ -23,7 +20,7 @@ defmodule Zirium.Safety.RandomCallsTest do
       IO.puts("#{report.calls} #{unquote(calls)}, of which #{report.refused} were refused")
 
       for {what, times} <- report.problems, do: IO.puts("#{times} calls met #{what}")
-      assert Enum.reject(report.problems, &(elem(&1, 0) =~ @documented)) == []
+      assert report.problems == []
       assert report.calls >= count
       assert report.refused in div(report.calls, 10)..div(report.calls * 9, 10)
     end

@@ -7,12 +7,15 @@ defmodule Zirium.ChildVM do
   @doc """
   Gives the output and the exit status of `code`.
 
-    * `:config` - settings of the `:zirium` application
+    * `:config` - settings of the `:zirium` application. `:relay` is this VM's unless it is given
     * `:memory` - a cap on the VM's writable memory, stacks included, in MiB
     * `:seconds` - when the VM is killed (300)
   """
   def run(code, opts \\ []) do
-    config = "Application.put_all_env(zirium: #{inspect(Keyword.get(opts, :config, []))})"
+    settings =
+      Keyword.merge([relay: Application.get_env(:zirium, :relay, true)], opts[:config] || [])
+
+    config = "Application.put_all_env(zirium: #{inspect(settings)})"
     cap = if opts[:memory], do: "ulimit -d #{opts[:memory] * 1024}; ", else: ""
     script = ~s(ulimit -c 0; #{cap}exec timeout -s KILL #{opts[:seconds] || 300} "$@")
     elixir = ["elixir", "--erl", "+sbwt none", "-pa", Application.app_dir(:zirium, "ebin")]

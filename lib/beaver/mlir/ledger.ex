@@ -2,6 +2,8 @@ defmodule Beaver.MLIR.Ledger do
   @moduledoc false
   # A list that is added to in place until it is closed. It backs the builders that Beaver's API
   # mutates: targets, converters and pattern sets.
+  #
+  # Reading a cell copies it, so each item has its own, which leads to that of the one before.
 
   alias Beaver.MLIR.HandleError
   alias Zirium.Runtime.Cell
@@ -10,7 +12,7 @@ defmodule Beaver.MLIR.Ledger do
   @type holder :: %{:__struct__ => module(), :ledger => Cell.t(), optional(atom()) => term()}
 
   @spec new(list()) :: Cell.t()
-  def new(items \\ []), do: Cell.new(items)
+  def new(items \\ []), do: Cell.new(Enum.reduce(items, :empty, &Cell.new({&1, &2})))
 
   @doc "Checks that `term` is one of the structs `kinds`."
   @spec holder!(term(), [module()]) :: holder()
@@ -24,22 +26,34 @@ defmodule Beaver.MLIR.Ledger do
 
   @spec push(holder, term()) :: holder when holder: holder()
   def push(%{ledger: cell} = holder, item) do
-    Cell.update(cell, &((&1 || spent!(holder)) ++ [item]))
+    Cell.update(cell, &Cell.new({item, &1 || spent!(holder)}))
     holder
   end
+
+  @spec check_open!(holder) :: holder when holder: holder()
+  def check_open!(%{ledger: cell} = holder),
+    do: if(Cell.get(cell), do: holder, else: spent!(holder))
 
   @spec read(holder()) :: list()
   def read(holder), do: peek(holder) || spent!(holder)
 
   @doc "The items, or `nil` if the ledger is closed."
   @spec peek(holder()) :: list() | nil
-  def peek(%{ledger: cell}), do: Cell.get(cell)
+  def peek(%{ledger: cell}), do: items(Cell.get(cell), [])
 
   @doc "Gives the items, or `nil` if the ledger was closed already."
   @spec close(holder()) :: list() | nil
-  def close(%{ledger: cell}), do: Cell.update(cell, fn _items -> nil end)
+  def close(%{ledger: cell}), do: items(Cell.update(cell, fn _last -> nil end), [])
 
   @spec spent!(holder()) :: no_return()
   def spent!(%kind{} = holder),
     do: raise(HandleError, reason: :spent, expected: kind, handle: holder)
+
+  defp items(nil, _later), do: nil
+  defp items(:empty, later), do: later
+
+  defp items(cell, later) do
+    {item, earlier} = Cell.get(cell)
+    items(earlier, [item | later])
+  end
 end

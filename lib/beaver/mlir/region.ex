@@ -22,7 +22,7 @@ defmodule Beaver.MLIR.Region do
 
   @doc "The entry block, or `nil`."
   @spec first_block(t()) :: Block.t() | nil
-  def first_block(region), do: List.first(Native.region_blocks(region))
+  def first_block(region), do: Beaver.Walker.blocks(region)[0]
 
   @doc "The op that has this region, or `nil`."
   @spec parent(t()) :: Operation.t() | nil

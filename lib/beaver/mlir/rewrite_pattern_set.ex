@@ -28,7 +28,7 @@ defmodule Beaver.MLIR.RewritePatternSet do
   def add(set, %Descriptor{} = descriptor), do: add(set, descriptor, ctx: check!(set).ctx)
 
   def add(set, %RewritePattern{} = pattern) do
-    Ledger.read(check!(set))
+    Ledger.check_open!(check!(set))
     Ledger.push(set, Hosted.install(set.host, pattern))
   end
 

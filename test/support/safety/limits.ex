@@ -92,7 +92,9 @@ defmodule Zirium.Safety.Limits do
       }
       """)
 
-    caller = spawn(fn -> MLIR.apply_(module, [pattern], max_iterations: -1) end)
+    caller =
+      spawn(fn -> MLIR.apply_(module, [pattern], max_iterations: -1, max_num_rewrites: -1) end)
+
     # A quick call on the context becomes a job, and waits, once the rewrite has it for good.
     assert eventually(fn -> tasks.() > 0 and stuck?(module) end)
     {caller, module}

@@ -93,6 +93,20 @@ defmodule Zirium.Safety.Load do
     long_schedules(fn -> run.(large) end)
   end
 
+  @doc "The same for making an attribute and a location of so many bytes, and reading them back."
+  def large_text(bytes) do
+    round_trip = fn text ->
+      ctx = Context.create()
+      value = MLIR.Attribute.value(MLIR.Attribute.string(text, ctx: ctx))
+      location = MLIR.Location.named(text, MLIR.Location.unknown(), ctx: ctx)
+      {byte_size(value), byte_size(elem(Zirium.Runtime.Native.location_form(location), 1))}
+    end
+
+    round_trip.("warm")
+    text = :binary.copy("a", bytes)
+    long_schedules(fn -> round_trip.(text) end)
+  end
+
   @doc "The same for making an op that keeps its thread for 30 ms."
   def slow_call(plugin) do
     ctx = Context.create()
@@ -143,6 +157,7 @@ defmodule Zirium.Safety.Load do
     first = define.(true)
     module = parse(context(), doubling())
     before = accepts?.(first)
+    assert ops_in(MLIR.Block.create()) == 0
     redefined = accepts?.(define.(false))
     assert length(names(module)) == 4
 
@@ -153,9 +168,14 @@ defmodule Zirium.Safety.Load do
     end
 
     assert_raise MLIR.HandleError, fn -> names(module) end
+    block = MLIR.Block.create()
+    assert ops_in(block) == 0
+    MLIR.Block.append(block, build(Context.create(allow_unregistered: true), "a.b"))
+    assert ops_in(block) == 1
     [before, redefined, accepts?.(define.(true))]
   end
 
+  defp ops_in(block), do: Enum.count(Beaver.Walker.operations(block))
   defp context, do: tap(Context.create(), &Beaver.Slang.load(&1, Twice))
   defp plan, do: Plan.add_conversion_pattern(base_plan(), "t.double", &double/3)
 end

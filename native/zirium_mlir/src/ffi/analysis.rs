@@ -12,8 +12,6 @@ pub struct Dominance(RawDominance);
 /// The names of the values and blocks in an op, and how to print.
 pub struct Printer {
     state: RawPrinter,
-    scope: Op,
-    options: PrintOptions,
 }
 
 impl Dominance {
@@ -44,19 +42,7 @@ impl Printer {
     pub fn new(scope: Op, options: PrintOptions) -> Self {
         // SAFETY: the op is live.
         let state = unsafe { zirium_printer_create(scope.c(), options).rust() };
-        Self {
-            state,
-            scope,
-            options,
-        }
-    }
-
-    pub fn scope(&self) -> Op {
-        self.scope
-    }
-
-    pub fn options(&self) -> PrintOptions {
-        self.options
+        Self { state }
     }
 
     /// The op must be in the scope, or be it.

@@ -2,6 +2,7 @@
 //! the whole of its container each time. Whoever changes or frees IR must say so here.
 
 use crate::ffi::analysis::{Dominance, Printer};
+use crate::ffi::text::PrintOptions;
 use crate::{Attribute, Identifier, Node, Op, OpOperand};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,6 +13,16 @@ pub enum Item {
     Use(OpOperand),
 }
 
+/// What a printer was made for: its scope, the op that decides whether it prints the generic
+/// form, and the options that were asked for.
+pub type PrintRequest = (Op, Option<Op>, PrintOptions);
+
+/// Enough to print a few functions side by side, or one in a few forms.
+const KEPT_PRINTERS: usize = 4;
+
+/// Indexing a table costs about as much as this many searches of it.
+const SEARCHES_BEFORE_INDEX: usize = 4;
+
 /// It is empty nearly always, and then a change costs one comparison.
 #[derive(Default)]
 pub struct Memo(Option<Box<Known>>);
@@ -21,9 +32,11 @@ struct Known {
     parts: FxHashMap<Node, Vec<Item>>,
     uses: FxHashMap<Node, Vec<Item>>,
     symbols: FxHashMap<Op, Symbols>,
+    /// Of tables that had no index. A driver's callback, after which all is forgotten, makes few.
+    searches: usize,
     /// Each with the top of the tree that it is about.
     dominance: Option<(Node, Dominance)>,
-    printer: Option<(Node, Printer)>,
+    printers: Vec<(Node, PrintRequest, Printer)>,
 }
 
 #[derive(Default)]
@@ -76,7 +89,12 @@ impl Memo {
 
     /// The first op of this name directly in `table`.
     pub fn symbol(&mut self, table: Op, name: Identifier) -> Option<Op> {
-        let symbols = self.known().symbols.entry(table);
+        let known = self.known();
+        if known.searches < SEARCHES_BEFORE_INDEX && !known.symbols.contains_key(&table) {
+            known.searches += 1;
+            return (table.children()).find(|op| op.symbol_name() == Some(name.into()));
+        }
+        let symbols = known.symbols.entry(table);
         let symbols = symbols.or_insert_with(|| Symbols::of(table));
         if !symbols.unread.is_empty() {
             let unread = std::mem::take(&mut symbols.unread);
@@ -94,12 +112,16 @@ impl Memo {
         &kept.get_or_insert_with(|| (top, Dominance::new())).1
     }
 
-    pub fn take_printer(&mut self) -> Option<Printer> {
-        Some(self.0.as_mut()?.printer.take()?.1)
+    pub fn take_printer(&mut self, request: PrintRequest) -> Option<Printer> {
+        let printers = &mut self.0.as_mut()?.printers;
+        let index = printers.iter().position(|it| it.1 == request)?;
+        Some(printers.remove(index).2)
     }
 
-    pub fn keep_printer(&mut self, printer: Printer) {
-        self.known().printer = Some((Node::Op(printer.scope()).top(), printer));
+    pub fn keep_printer(&mut self, request: PrintRequest, printer: Printer) {
+        let printers = &mut self.known().printers;
+        printers.truncate(KEPT_PRINTERS - 1);
+        printers.insert(0, (Node::Op(request.0).top(), request, printer));
     }
 
     /// For a change in place: to an op's attributes, operands or types, or within a block or region.
@@ -139,7 +161,7 @@ impl Known {
         self.uses = FxHashMap::default();
         self.parts.remove(&node);
         self.dominance.take_if(|it| it.0 == node.top());
-        self.printer.take_if(|it| it.0 == node.top());
+        self.printers.retain(|it| it.0 != node.top());
         let around = node.ancestry().skip(1).find_map(Node::as_op);
         let Some(table) = around.filter(|_| !matches!(node, Node::Value(_))) else {
             return;

@@ -19,8 +19,7 @@ impl Node {
         let is_isolated = |op: &Op| is_local && op.name().is_isolated_from_above();
         match self {
             Node::Value(value) => Node::Op(value.defining_op()?).naming_scope(is_local),
-            Node::Op(_) => (around.clone().find(is_isolated)).or_else(|| around.last()),
-            Node::Block(_) | Node::Region(_) => around.last(),
+            _ => (around.clone().find(is_isolated)).or_else(|| around.last()),
         }
     }
 

@@ -44,6 +44,9 @@ natives! {
     ],
 }
 
+/// A scheduler can search or index a table of so many ops.
+const QUICK_SYMBOLS: usize = 1024;
+
 type Few<T> = SmallVec<[T; 4]>;
 type Pairs<T> = Vec<(T, T)>;
 
@@ -313,7 +316,7 @@ fn symbol_lookup(call: &mut Call, from: Op, path: Vec<Identifier>) -> Result<Opt
     for name in path {
         let Some(table) = found else { break };
         if !call.session().memo.knows_symbols(table) {
-            call.collect(table.children())?;
+            call.needs_worker_if(table.children().nth(QUICK_SYMBOLS).is_some())?;
         }
         found = call.session().memo.symbol(table, name);
     }

@@ -14,10 +14,6 @@ struct Options {
     skip_regions: bool,
 }
 
-/// What the printer that the session keeps was made for.
-#[derive(Default)]
-struct LastRequest(Option<(Op, Option<Op>, PrintOptions)>);
-
 fn node_print(
     call: &mut Call,
     node: Node,
@@ -37,21 +33,15 @@ fn node_print(
     };
     // Checking the scope and naming its values costs as much as printing all of it.
     let request = (scope, verified_scope(node), wanted);
-    let kept = call.session().memo.take_printer();
-    let is_repeat = call.session().extension::<LastRequest>().0.replace(request) == Some(request);
-    let kept = kept.filter(|_| is_repeat);
-    let options = match &kept {
-        Some(printer) => printer.options(),
-        None => safe_options(call, node, wanted)?,
+    let printer = match call.session().memo.take_printer(request) {
+        Some(printer) => printer,
+        None => {
+            let options = safe_options(call, node, wanted)?;
+            call.read(node, || Printer::new(scope, options))?
+        }
     };
-    let (printer, text) = call.read(node, || {
-        let printer = kept.unwrap_or_else(|| Printer::new(scope, options));
-        let text = node.print_with(&printer);
-        (printer, text)
-    })?;
-    // A hook may have printed something else meanwhile.
-    call.session().extension::<LastRequest>().0 = Some(request);
-    call.session().memo.keep_printer(printer);
+    let text = call.read(node, || node.print_with(&printer))?;
+    call.session().memo.keep_printer(request, printer);
     Ok(Bytes(text))
 }
 
