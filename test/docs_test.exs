@@ -19,6 +19,17 @@ defmodule Zirium.DocsTest do
     end
   end
 
+  test "the excerpts in CONTRIBUTING.md are in their files" do
+    page = File.read!("CONTRIBUTING.md")
+    excerpts = Regex.scan(~r/^ *`([\w\/.]+)`\n *```\w+\n(.*?)```/ms, page)
+    assert length(excerpts) == length(Regex.scan(~r/^ +```\w+/m, page))
+    squeeze = &Enum.join(String.split(&1), " ")
+
+    for [_, path, code] <- excerpts do
+      assert String.contains?(squeeze.(File.read!(path)), squeeze.(code)), "#{path} lacks #{code}"
+    end
+  end
+
   # A suite that is running takes no further tests, so the page gets a suite of its own.
   defp run_with_its_tests(page) do
     script = "ExUnit.start(); Zirium.DocPage.run(#{inspect(page)})"

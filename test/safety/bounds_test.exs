@@ -1,6 +1,6 @@
 defmodule Zirium.Safety.BoundsTest do
   # Patterns that never settle, and runs that pass their time limit.
-  use ExUnit.Case, async: true
+  use ExUnit.Case
 
   import Zirium.{IRHelpers, LoweringHelpers}
   import Zirium.Safety.Limits, only: [pdl: 1]
@@ -130,7 +130,7 @@ defmodule Zirium.Safety.BoundsTest do
       argv = argv ++ ~w(--time-limit #{@limit})
       input = ~s|"restless.called"() : () -> ()|
 
-      assert %{status: 1, stderr: errors} =
+      assert {1, "", errors} =
                Zirium.TaskHelpers.task(Mix.Tasks.Zirium.Opt, argv, input)
 
       assert errors =~ @overdue

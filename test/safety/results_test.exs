@@ -135,7 +135,7 @@ defmodule Zirium.Safety.ResultsTest do
   end
 
   describe "an exception keeps the frame of" do
-    defp frame(name, arity), do: "results_test.exs: #{Exception.format_mfa(Culprit, name, arity)}"
+    defp frame(name, arity), do: Exception.format_mfa(Culprit, name, arity)
 
     test "a conversion's callbacks", %{module: module} do
       lowering = &Plan.add_conversion_pattern(&1, "t.double", fn a, b, c -> double(a, b, c) end)

@@ -247,6 +247,10 @@ void OpModel::add(ZiriumTrait trait) {
         [](unsigned) { return RegionKind::Graph; },
         [](unsigned) { return false; }};
     return mark<OpTrait::HasOnlyGraphRegion>();
+  case ZiriumTraitZeroResults:
+    return mark<OpTrait::ZeroResults>();
+  case ZiriumTraitVariadicResults:
+    return mark<OpTrait::VariadicResults>();
   }
 }
 

@@ -335,6 +335,8 @@ typedef enum ZiriumTrait {
   ZiriumTraitSymbol,
   ZiriumTraitSymbolTable,
   ZiriumTraitGraphRegion,
+  ZiriumTraitZeroResults,
+  ZiriumTraitVariadicResults,
 } ZiriumTrait;
 
 ZIRIUM_LIST(ZiriumTrait, ZiriumTraits);

@@ -17,12 +17,18 @@ impl OpName {
 impl OpModel {
     pub(in crate::dialect) fn register(self: &Arc<Self>, dialect: &str) {
         let shape = self.shape();
-        let traits = Trait::NAMES.iter().map(|it| it.0);
+        let declared = Trait::NAMES.iter().map(|it| it.0);
+        // PDL creates an op without result types only if it has one of these.
+        let implied = match shape.results.as_slice() {
+            [] => Some(Trait::ZeroResults),
+            all if all.iter().all(|it| it.count.allows(0)) => Some(Trait::VariadicResults),
+            _ => None,
+        };
         let declaration = OpDeclaration {
             dialect,
             name: &self.name,
             attributes: self.signature.inherent_names().collect(),
-            traits: traits.filter(|&it| shape.has(it)).collect(),
+            traits: declared.filter(|&it| shape.has(it)).chain(implied).collect(),
             uses_symbols: !shape.symbol_uses.is_empty(),
             reads_properties: shape.reads_properties,
         };

@@ -93,7 +93,9 @@ fn check_trait(model: &OpModel, wanted: Trait, op: Op) -> Verdict {
         | Trait::Pure
         | Trait::RecursivelyPure
         | Trait::SymbolTable
-        | Trait::GraphRegion => Ok(()),
+        | Trait::GraphRegion
+        | Trait::ZeroResults
+        | Trait::VariadicResults => Ok(()),
     }
 }
 
