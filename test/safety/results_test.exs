@@ -139,7 +139,13 @@ defmodule Zirium.Safety.ResultsTest do
 
     test "a conversion's callbacks", %{module: module} do
       lowering = &Plan.add_conversion_pattern(&1, "t.double", fn a, b, c -> double(a, b, c) end)
-      widening = &Plan.add_conversion(&1, fn _ -> Type.i64() end)
+      cast = fn rewriter, type, values, _, _ -> insert(rewriter, "u.cast", values, type) end
+
+      widening =
+        &(&1
+          |> Plan.add_conversion(fn _ -> Type.i64() end)
+          |> Plan.add_target_materialization(cast))
+
       base = base_plan(mode: :partial)
 
       for {plan, name} <- [

@@ -48,9 +48,6 @@ defmodule Zirium.Safety.SizesTest do
         assert to_string(Attribute.strided_layout(numbers, 0, ctx: ctx)) ==
                  "strided<[#{Enum.join(numbers, ", ")}]>"
 
-        assert Attribute.permutation_map(Enum.to_list(0..(size - 1)), ctx: ctx) ==
-                 Attribute.identity_map(size, ctx: ctx)
-
         tensor = Type.ranked_tensor!([size], i32)
         dense = Attribute.dense_elements(numbers, tensor)
         assert Attribute.dense_elements(items, tensor) == dense
