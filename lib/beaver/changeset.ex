@@ -51,6 +51,13 @@ defmodule Beaver.Changeset do
   end
 
   def add_result(changeset, []), do: changeset
+
+  def add_result(%__MODULE__{results: results} = changeset, [%{__struct__: Type} | _] = list)
+      when is_list(results) do
+    {types, rest} = Enum.split_while(list, &is_handle(&1, Type))
+    add_result(%{changeset | results: append(results, types)}, rest)
+  end
+
   def add_result(changeset, [type | rest]), do: changeset |> add_result(type) |> add_result(rest)
   def add_result(%__MODULE__{results: []} = changeset, :infer), do: %{changeset | results: :infer}
 

@@ -130,8 +130,7 @@ defmodule Zirium.Safety.BoundsTest do
       argv = argv ++ ~w(--time-limit #{@limit})
       input = ~s|"restless.called"() : () -> ()|
 
-      assert {1, "", errors} =
-               Zirium.TaskHelpers.task(Mix.Tasks.Zirium.Opt, argv, input)
+      assert {1, "", errors} = Zirium.TaskHelpers.task(Mix.Tasks.Zirium.Opt, argv, input)
 
       assert errors =~ @overdue
     end

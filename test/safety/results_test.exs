@@ -139,7 +139,10 @@ defmodule Zirium.Safety.ResultsTest do
 
     test "a conversion's callbacks", %{module: module} do
       lowering = &Plan.add_conversion_pattern(&1, "t.double", fn a, b, c -> double(a, b, c) end)
-      cast = fn rewriter, type, values, _, _ -> insert(rewriter, "u.cast", values, type) end
+
+      cast = fn rewriter, type, values, _, _ ->
+        result(insert(rewriter, "u.cast", values, type))
+      end
 
       widening =
         &(&1

@@ -131,11 +131,10 @@ defmodule Zirium.Safety.SizesTest do
         assert length(warnings) == size
 
         plan =
-          Enum.reduce(
-            ["builtin.module" | names("u.op", size)],
-            Plan.new(mode: :full),
-            &Plan.add_legal_op(&2, &1)
-          )
+          ["builtin.module" | names("u.op", size)]
+          |> Enum.chunk_every(500)
+          |> Enum.map(fn names -> Enum.reduce(names, Plan.new(), &Plan.add_legal_op(&2, &1)) end)
+          |> Enum.reduce(&Plan.merge/2)
 
         assert length(Operation.descendants(Plan.run!(plan, module))) == size
       end

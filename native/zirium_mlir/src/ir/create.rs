@@ -4,6 +4,8 @@ use crate::{
     Block, Diagnostic, Error, Location, NamedAttribute, Node, Op, OpName, Region, Result, Type,
     Value, ensure,
 };
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::hash::Hash;
 
 /// Everything that makes up a new op.
 #[derive(Clone, Copy)]
@@ -48,6 +50,10 @@ impl<'a> OpState<'a> {
 
     /// Makes a detached op, which the caller owns. On failure the regions keep their blocks.
     pub fn create(&self) -> Result<Op> {
+        ensure!(
+            first_repeat(self.regions.iter()).is_none(),
+            "a region is given twice"
+        );
         let Some(model) = self.name.model().filter(|model| model.completes(self)) else {
             return self.create_as_given();
         };
@@ -75,19 +81,18 @@ impl<'a> OpState<'a> {
     }
 
     fn check_attribute_names(&self) -> Result<()> {
-        for (index, attribute) in self.attributes.iter().enumerate() {
-            let name = attribute.name;
-            ensure!(
-                !name.bytes().is_empty(),
-                "an attribute's name cannot be empty"
-            );
-            ensure!(
-                self.attributes[..index].iter().all(|it| it.name != name),
+        let names = self.attributes.iter().map(|it| it.name);
+        ensure!(
+            names.clone().all(|name| !name.bytes().is_empty()),
+            "an attribute's name cannot be empty"
+        );
+        match first_repeat(names) {
+            Some(name) => Err(Error::invalid(format!(
                 "attribute \"{}\" is given twice",
                 name.text()
-            );
+            ))),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// An op with empty regions, made without any check.
@@ -160,6 +165,14 @@ impl<'a> OpState<'a> {
         let first = complaints.find(|it| !it.as_ref().is_some_and(counts_results))??;
         says(&first, ABOUT_INPUTS).then_some(first)
     }
+}
+
+fn first_repeat<T: Copy + Eq + Hash>(mut items: impl ExactSizeIterator<Item = T>) -> Option<T> {
+    if items.len() < 2 {
+        return None;
+    }
+    let mut seen = FxHashSet::with_capacity_and_hasher(items.len(), FxBuildHasher);
+    items.find(|&item| !seen.insert(item))
 }
 
 impl Op {

@@ -83,14 +83,9 @@ fn op_create<'a>(
 
 fn create(call: &mut Call, state: &OpState) -> Result<Op> {
     let (name, results, regions) = (state.name, state.results, state.regions);
-    // These are compared with each other.
     call.needs_worker_if(state.attributes.len().max(regions.len()) > 256)?;
-    for (index, &region) in regions.iter().enumerate() {
+    for &region in regions {
         call.check_free_region(region)?;
-        zirium_mlir::ensure!(
-            !regions[..index].contains(&region),
-            "a region is given twice"
-        );
     }
     call.needs_worker_if(results.is_none() || name.model().is_some_and(|it| !it.is_light()))?;
     call.unite()?;

@@ -28,7 +28,10 @@ impl OpModel {
             dialect,
             name: &self.name,
             attributes: self.signature.inherent_names().collect(),
-            traits: declared.filter(|&it| shape.has(it)).chain(implied).collect(),
+            traits: declared
+                .filter(|&it| shape.has(it))
+                .chain(implied)
+                .collect(),
             uses_symbols: !shape.symbol_uses.is_empty(),
             reads_properties: shape.reads_properties,
         };
