@@ -38,7 +38,7 @@ defmodule Mix.Zirium.OutDir do
     end
 
     try do
-      CLI.on_signal(&Agent.get(writer, fn state -> interrupt(state, &1) end, :infinity), fn ->
+      CLI.on_signal(&Agent.get(writer, __MODULE__, :interrupt, [&1], :infinity), fn ->
         targets
         |> Stream.map(fn {input, name} -> {input, name, known[name]} end)
         |> Task.async_stream(work,
@@ -64,8 +64,9 @@ defmodule Mix.Zirium.OutDir do
     end
   end
 
+  @doc "Runs in the writer, between two files."
   @spec interrupt(map(), pos_integer()) :: no_return()
-  defp interrupt(state, status) do
+  def interrupt(state, status) do
     _ = finish(state, ", #{state.total - done(state.counts)} left undone by a signal")
     System.halt(status)
   end

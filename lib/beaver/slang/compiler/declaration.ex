@@ -35,7 +35,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
   @type t :: %__MODULE__{
           kind: kind(),
           name: atom(),
-          mnemonic: String.t(),
+          mnemonic: String.t() | nil,
           env: Macro.Env.t(),
           doc: String.t() | false | nil,
           body: Macro.t(),

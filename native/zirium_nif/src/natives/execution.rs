@@ -43,13 +43,16 @@ fn slot(handle: Term<'_>) -> Result<&Slot> {
     slot.ok_or_else(|| Error::handle(HandleFault::WrongKind, engine_kind()))
 }
 
+/// The engine, or a summary and the diagnostics.
+type Created = std::result::Result<ResourceArc<Slot>, (String, Vec<Diagnostic>)>;
+
 fn engine_create(
     call: &mut Call,
     Module(module): Module,
     opt_level: u32,
     libraries: Vec<String>,
     signatures: Vec<(String, Type)>,
-) -> Result<std::result::Result<ResourceArc<Slot>, (String, Vec<Diagnostic>)>> {
+) -> Result<Created> {
     let options = EngineOptions {
         opt_level,
         libraries,
