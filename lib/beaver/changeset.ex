@@ -80,12 +80,13 @@ defmodule Beaver.Changeset do
   | a value, or a walker of values | operands |
   | `name: value_or_values` | the operands of that name, in the op's declared order |
   | `name: attribute` | an attribute: also a type, a deferred one of either, or text to parse |
+  | `name: plain_value` | an attribute whose type the op fixes: a number, boolean, atom, string or list |
   | a block, or `{block, values}` | a successor, and operands for it |
   | a region, or a function of no arguments that gives regions | regions |
   | `loc: location`, or a location | the op's location |
   | `operand_segment_sizes: :infer` | the sizes of its operand groups |
 
-  Named operands cannot be mixed with unnamed ones.
+  A name may be in snake case. Named operands cannot be mixed with unnamed ones.
   """
   @spec add_argument(t(), term()) :: t()
   def add_argument(%__MODULE__{} = changeset, []), do: changeset
@@ -162,8 +163,18 @@ defmodule Beaver.Changeset do
   end
 
   defp add_named(changeset, name, values) do
-    %{changeset | operands: changeset.operands ++ [{name, operand_list!(values, {name, values})}]}
+    if plain?(values) do
+      %{changeset | attributes: changeset.attributes ++ [{name, values}]}
+    else
+      named = {name, operand_list!(values, {name, values})}
+      %{changeset | operands: changeset.operands ++ [named]}
+    end
   end
+
+  defp plain?([first | _]), do: not is_struct(first, Value)
+
+  defp plain?(value),
+    do: is_number(value) or is_atom(value) or (is_map(value) and not is_struct(value))
 
   defp operand_list!(walker, argument) when is_handle(walker, Beaver.Walker) do
     operand_list!(Enum.to_list(walker), argument)

@@ -11,26 +11,36 @@ defmodule Beaver.Slang do
       end
 
   The macros produce plain data. `load/2` checks it and registers the dialect in one context.
-  `Beaver.Slang.Constraint` lists the constraints; `docs/slang.md` is the manual.
+  `Beaver.Slang.Constraint` and `Beaver.Slang.Plain` list the constraints; `docs/slang.md` is the manual.
 
-  `use Beaver.Slang` takes the dialect's `:name` and, optionally, `:materialize_constant`.
+  | Option of `use Beaver.Slang` | Value |
+  |---|---|
+  | `:name` | The dialect's name; required |
+  | `:materialize_constant` | Makes the op that holds a folded value |
+  | `:interfaces` | Those from `definterface/2` that all its ops have |
+  | `:short_forms` | `true` has formats print each attribute without what its constraint fixes |
   """
 
   alias Beaver.MLIR
-  alias Beaver.Slang.{Compiler, Fields, Loader, Markdown, Schema}
+  alias Beaver.Slang.{Compiler, Fields, Interface, Loader, Markdown, Schema}
 
   @typedoc "An op, type or attribute of a dialect that was declared in Slang or IRDL."
   @type subject :: MLIR.Operation.t() | MLIR.Type.t() | MLIR.Attribute.t()
 
-  @typedoc "One named part: a list if it is variadic, and `nil` if it is optional and absent."
+  @typedoc """
+  One named part: a list if it is variadic, `nil` if it is optional and absent, and a bare value if
+  it is plain or an enum.
+  """
   @type field ::
           MLIR.Value.t()
           | MLIR.Type.t()
           | MLIR.Attribute.t()
           | MLIR.Region.t()
           | MLIR.Block.t()
-          | [MLIR.Value.t() | MLIR.Block.t()]
-          | nil
+          | number()
+          | atom()
+          | String.t()
+          | [field()]
 
   @doc false
   defmacro __using__(options) do
@@ -44,13 +54,37 @@ defmodule Beaver.Slang do
   @doc """
   Declares a type, with one constraint for each parameter.
 
-  The options are `:parameter_names` and `:verify`. Generates a function of the type's name that
-  takes the parameters and returns a `Beaver.Slang.Element`, and an accessor for each parameter.
+  | Option | Value |
+  |---|---|
+  | `:name` | Its name in the IR, where that has dots, dashes or capitals |
+  | `:parameter_names` | Names in place of the inferred ones |
+  | `:format` | The syntax of what follows its name; see `docs/formats.md` |
+  | `:alias` | A name to print it by, or a function that gives one or `nil` |
+  | `:traits` | `[:memref_element]` lets a memref hold it |
+  | `:verify` | A callback |
+
+  Generates a function of the type's name that takes the parameters and returns a
+  `Beaver.Slang.Element`, and an accessor for each parameter.
   """
   defmacro deftype(call, options \\ []), do: declare(__CALLER__, :type, call, options)
 
   @doc "Declares an attribute, in the way that `deftype/2` declares a type."
   defmacro defattr(call, options \\ []), do: declare(__CALLER__, :attribute, call, options)
+
+  @doc """
+  Declares an attribute that is one of several cases.
+
+      defenum rounding, [:down, :nearest, up: 7]
+      defenum access, [:read, :write], bits: true
+
+  A case without a value follows the one before it. With `bits: true` a value is any union of the
+  cases, which Elixir gives and reads as a list, and the empty one is `none`. The other options are
+  `:name`, `:format` and `:alias`, as for `deftype/2`; the parameter is `$value`.
+
+  Generates `name/1`, which makes the attribute of a case, and the constraint `name/0`.
+  """
+  defmacro defenum(name, cases, options \\ []),
+    do: declare(__CALLER__, :enum, name, {cases, options})
 
   @doc """
   Declares an op, with one constraint for each operand.
@@ -60,12 +94,12 @@ defmodule Beaver.Slang do
   | `:name` | Its name in the IR, where that has dots, dashes or capitals: `"scf.for"` |
   | `:results` or `:do` | A constraint, a list or a keyword list of them; `:do` may run statements first |
   | `:attributes` | A keyword list of constraints |
-  | `:regions` | `:any`, `{:sized, blocks}` or `{:region, args: constraints, size: blocks}`; or a list or keyword list of those |
+  | `:regions` | `:any`, `{:sized, blocks}` or `{:region, args: constraints, size: blocks}`, each also in `variadic(...)`; or a list or keyword list of those |
   | `:successors` | A list of names, or a keyword list of `:any`, `:variadic` or `{:args, operand}` |
   | `:operand_names`, `:result_names` | Names in place of the inferred ones |
   | `:traits` | A list of traits |
   | `:format` | The op's own syntax, or a list of alternatives; see `docs/formats.md` |
-  | `:interfaces` | A keyword list of interface implementations |
+  | `:interfaces` | A keyword list of interface implementations; see `docs/interfaces.md` |
   | `:verify`, `:fold`, `:canonicalize` | Callbacks |
 
   Generates `name/0`, which returns the op's full name; `name/1`, which builds it on the left of
@@ -95,6 +129,24 @@ defmodule Beaver.Slang do
     case assignment do
       {:=, _, [call, body]} -> declare(__CALLER__, :constraint, call, do: body)
       call -> declare(__CALLER__, :constraint, call, [])
+    end
+  end
+
+  @doc """
+  Defines an interface of your own, as a module with a function for each method.
+
+      definterface Cost do
+        def cycles(op)
+        def pipelined?(_op), do: false
+      end
+
+  A method takes the op first. One with a body is optional, and that default answers for any op. An
+  op or a dialect implements it with `interfaces: [{Cost, cycles: 3}]`, giving each method a
+  function or its answer. The module also gets `implemented?/1` and `attach/3`, and is a behaviour.
+  """
+  defmacro definterface(name, do: block) do
+    quote do
+      defmodule unquote(name), do: unquote(Interface.module_body(block))
     end
   end
 

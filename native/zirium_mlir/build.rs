@@ -163,6 +163,21 @@ fn sources() -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// The file's text, and that of each header beside it that it includes.
+fn with_includes(source: &Path) -> Result<String> {
+    let code = fs::read_to_string(source)?;
+    let names = code
+        .lines()
+        .filter_map(|it| it.strip_prefix("#include \"")?.strip_suffix('"'));
+    let own = names
+        .map(|it| source.with_file_name(it))
+        .filter(|it| it.exists());
+    let included = own
+        .map(|it| with_includes(&it))
+        .collect::<Result<String>>()?;
+    Ok(code + &included)
+}
+
 /// MLIR's headers make each file slow to compile. So they are precompiled, and objects are kept by
 /// content and shared between `cargo build`, `test` and `clippy`.
 fn compile_shim(llvm: &Llvm, out_dir: &Path) -> Result<Vec<PathBuf>> {
@@ -176,15 +191,12 @@ fn compile_shim(llvm: &Llvm, out_dir: &Path) -> Result<Vec<PathBuf>> {
         (CXX_FLAGS, llvm.compiler(), &llvm.version, &upstream, texts).hash(&mut hasher);
         cache.join(format!("{:016x}.{extension}", hasher.finish()))
     };
-    let (header, shim) = (
-        fs::read_to_string(HEADER)?,
-        fs::read_to_string("cpp/shim.h")?,
-    );
+    let header = fs::read_to_string(HEADER)?;
     let mut units = Vec::new();
     for source in sources()? {
-        let code = fs::read_to_string(&source)?;
-        let mut texts = vec![&*code, &shim];
-        texts.extend(declarations_used(&header, &[&code, &shim]));
+        let code = with_includes(&source)?;
+        let mut texts = vec![&*code];
+        texts.extend(declarations_used(&header, &[&code]));
         units.push((source, place(&texts, "o")));
     }
 

@@ -34,7 +34,7 @@ defmodule Beaver.Changeset.Builder do
     name = Options.name!(changeset.name)
     {ctx, location} = place(changeset)
     {operands, attributes} = arrange(changeset, name, ctx)
-    attributes = attributes(attributes, ctx)
+    attributes = attributes(ODS.Attributes.resolve(name, attributes, ctx), ctx)
     regions = regions(changeset.regions)
     results = results(changeset, ctx)
     Native.op_create(location, name, operands, results, attributes, successors, regions)
@@ -47,7 +47,7 @@ defmodule Beaver.Changeset.Builder do
     do: resolved?([], rest, attributes)
 
   defp resolved?([], [], [{name, %Attribute{}} | rest]) when is_name(name),
-    do: resolved?([], [], rest)
+    do: not ODS.Attributes.snake_case?(name) and resolved?([], [], rest)
 
   defp resolved?([], [], []), do: true
   defp resolved?(_operands, _results, _attributes), do: false
@@ -100,6 +100,12 @@ defmodule Beaver.Changeset.Builder do
   defp regions([region | rest]), do: [region | regions(rest)]
 
   defp arrange(%Changeset{operands: operands, attributes: attributes}, name, ctx) do
+    {empty, operands} =
+      if any_named?(operands),
+        do: ODS.Attributes.split_empty(name, operands, ctx),
+        else: {[], operands}
+
+    attributes = empty ++ attributes
     infer? = :lists.member({:operand_segment_sizes, :infer}, attributes)
 
     cond do

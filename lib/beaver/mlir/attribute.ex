@@ -203,13 +203,16 @@ defmodule Beaver.MLIR.Attribute do
   | `:affine_map` | `%{dims: count, symbols: count, results: expressions}` |
   | `:strided` | `%{strides: list, offset: offset}` |
 
-  One of kind `:other` raises `ArgumentError`. Inside an array or a dictionary it stays as it is.
+  A Slang enum gives its case as an atom, or a list of them if it is of bits, and a `dense_resource`
+  gives nested lists. Anything else of kind `:other` raises `ArgumentError`. Inside an array or a dictionary it stays as it is.
   """
   @spec value(t()) :: term()
   def value(attribute) do
-    case form(attribute) do
-      {:other} -> raise ArgumentError, "#{attribute} is not an attribute with an Elixir value"
-      form -> value(form, attribute)
+    with ^attribute <- value(form(attribute), attribute) do
+      if not Native.attribute_is_resource(attribute),
+        do: raise(ArgumentError, "#{attribute} is not an attribute with an Elixir value")
+
+      Dense.values(attribute, type_of(attribute))
     end
   end
 
@@ -225,17 +228,24 @@ defmodule Beaver.MLIR.Attribute do
   @spec splat_value(t()) :: term()
   def splat_value(attribute), do: Dense.splat(attribute, dense_type(attribute))
 
-  @doc "Dense elements in packed form."
+  @doc "Dense elements, or those of a `dense_resource`, in packed form."
   @spec to_buffer(t()) :: Buffer.t()
   def to_buffer(attribute), do: Dense.buffer(attribute, dense_type(attribute))
 
   defp value({:unit}, _attribute), do: :unit
-  defp value({:other}, attribute), do: attribute
   defp value({:array, items}, _attribute), do: Enum.map(items, &value(form(&1), &1))
   defp value({:symbol_ref, [name]}, _attribute), do: name
   defp value({:dense_array, type, bytes}, _attribute), do: Scalar.decode(bytes, to_string(type))
   defp value({:dense_elements, type}, attribute), do: Dense.values(attribute, type)
   defp value({:strided, strides, offset}, _attribute), do: %{strides: strides, offset: offset}
+
+  defp value({:other}, attribute) do
+    case Native.attribute_cases(attribute) do
+      {true, names} -> Enum.map(names, &existing_atom/1)
+      {false, [name]} -> existing_atom(name)
+      nil -> attribute
+    end
+  end
 
   defp value({:dictionary, entries}, _attribute) do
     Map.new(entries, fn {name, item} -> {name, value(form(item), item)} end)
@@ -246,6 +256,13 @@ defmodule Beaver.MLIR.Attribute do
   end
 
   defp value({_kind, value}, _attribute), do: value
+
+  # The cases of an enum from IRDL are input, which makes no atoms.
+  defp existing_atom(name) do
+    String.to_existing_atom(name)
+  rescue
+    ArgumentError -> name
+  end
 
   defp entry({name, value}, ctx), do: {Options.name!(name), Builtin.attribute(value, ctx)}
 
@@ -260,5 +277,9 @@ defmodule Beaver.MLIR.Attribute do
   defp form(attribute, kind),
     do: Builtin.expect!(form(attribute), [kind], "an attribute", attribute)
 
-  defp dense_type(attribute), do: elem(form(attribute, :dense_elements), 1)
+  defp dense_type(attribute) do
+    if Native.attribute_is_resource(attribute),
+      do: type_of(attribute),
+      else: elem(form(attribute, :dense_elements), 1)
+  end
 end

@@ -60,7 +60,7 @@ defmodule Beaver.MLIR.ConditionallySpeculatable do
         arities: [1],
         required: true,
         call: fn function, {op}, _timeout -> answer(function.(op)) end,
-        declare: fn answer, _ctx -> answer end
+        declare: fn answer, _site -> answer end
       }
     ]
   end

@@ -1,13 +1,9 @@
 defmodule Beaver.MLIR.ExternalInterface do
   @moduledoc """
-  What the interfaces that Elixir can implement have in common.
+  Gives any registered op one of MLIR's interfaces. `docs/interfaces.md` lists them.
 
-  `Beaver.MLIR.MemoryEffects`, `Beaver.MLIR.ConditionallySpeculatable`,
-  `Beaver.MLIR.TransformOpInterface` and `Beaver.MLIR.PatternDescriptorOpInterface` each have an
-  `attach/4`, which gives any registered op the interface in one context. It replaces what the op
-  had before.
-
-  Where an interface allows it, data may take the place of a function, and is answered natively.
+  An attachment holds in one context, and replaces what the op had before. Where an interface
+  allows it, data takes the place of a function, and is answered natively.
 
   An attachment's callbacks run in a process of its own, which ends with the context. Their
   arguments expire when they return. A callback that raises, exceeds its `:timeout` (30 seconds by
@@ -16,7 +12,17 @@ defmodule Beaver.MLIR.ExternalInterface do
   """
 
   alias Beaver.{MLIR, Options}
-  alias Beaver.MLIR.ExternalInterface.{Implementation, Method}
+
+  alias Beaver.MLIR.ExternalInterface.{
+    Calls,
+    Flow,
+    Implementation,
+    Memory,
+    Method,
+    Printing,
+    Values
+  }
+
   alias Zirium.Runtime.{Host, Native}
 
   defmodule Attachment do
@@ -33,7 +39,8 @@ defmodule Beaver.MLIR.ExternalInterface do
           }
   end
 
-  @type key :: :memory_effects | :conditionally_speculatable | :transform_op | :pattern_descriptor
+  @typedoc "The name of an interface, such as `:inlining`."
+  @type key :: atom()
   @type options :: [timeout: non_neg_integer()]
 
   @modules [
@@ -43,9 +50,15 @@ defmodule Beaver.MLIR.ExternalInterface do
     pattern_descriptor: MLIR.PatternDescriptorOpInterface
   ]
 
-  @doc false
+  @doc """
+  Gives the op an interface.
+
+  The implementation is a keyword list or a map of methods, a module that has them, or the function
+  or data of the first method alone. An op that has no Slang or IRDL schema names its operands,
+  results, regions and successors by index or range.
+  """
   @spec attach(MLIR.Context.t(), String.t(), key(), term(), options()) :: Attachment.t()
-  def attach(ctx, op_name, key, implementation, options) do
+  def attach(ctx, op_name, key, implementation, options \\ []) do
     options = Options.validate!(options, [timeout: nil], "attach")
     timeout = Options.timeout!(options[:timeout]) || Options.default_timeout()
     op_name = Options.name!(op_name)
@@ -65,16 +78,28 @@ defmodule Beaver.MLIR.ExternalInterface do
     %Attachment{pid: host && host.pid, id: id, interface: key, operation_name: op_name}
   end
 
-  @doc false
-  @spec keys() :: [key()]
-  def keys, do: Keyword.keys(@modules)
+  @doc "Whether the op has the interface in this context, from Elixir or from its C++."
+  @spec implemented?(MLIR.Context.t(), String.t(), key()) :: boolean()
+  def implemented?(ctx, op_name, key),
+    do: Native.interface_implemented(ctx, Options.name!(op_name), key)
 
   @doc false
-  @spec methods(key()) :: [Method.t()]
-  def methods(key), do: Keyword.fetch!(@modules, key).__methods__()
+  @spec table() :: keyword([Method.t()])
+  def table do
+    for({key, module} <- @modules, do: {key, module.__methods__()}) ++
+      Enum.flat_map([Calls, Flow, Values, Memory, Printing], & &1.interfaces())
+  end
 
   @doc false
   @spec implementation!(key(), term()) :: Implementation.t()
-  def implementation!(key, given),
-    do: Implementation.new!(key, "external interface", methods(key), given)
+  def implementation!(key, given) do
+    case List.keyfind(table(), key, 0) do
+      {_key, methods} ->
+        Implementation.new!(key, "external interface", methods, given)
+
+      nil ->
+        choices = Enum.map_join(table(), ", ", &inspect(elem(&1, 0)))
+        raise ArgumentError, "unknown interface #{inspect(key)}; the choices are: #{choices}"
+    end
+  end
 end

@@ -90,7 +90,7 @@ defmodule Beaver.MLIR.MemoryEffects do
         arities: [1, 2],
         required: true,
         call: fn function, {op}, _timeout -> op |> ask(function) |> Enum.map(&encode(&1, op)) end,
-        declare: fn effects, ctx -> effects |> specs() |> Enum.map(&encode(&1, ctx)) end
+        declare: fn effects, site -> effects |> specs() |> Enum.map(&encode(&1, site.ctx)) end
       }
     ]
   end

@@ -91,7 +91,7 @@ defmodule Beaver.MLIR.TransformOpInterface do
         name: :allows_repeated_handle_operands,
         function: :allows_repeated_handle_operands?,
         arities: [1],
-        declare: fn allows?, _ctx -> allows? end
+        declare: fn allows?, _site -> allows? end
       }
     ]
   end

@@ -132,7 +132,12 @@ defmodule Beaver.Pattern.PDL do
 
   defp arguments(%SSA{filler: nil} = ssa) do
     {named, bare} = ssa.arguments |> List.flatten() |> Enum.split_with(&match?({_, _}, &1))
-    {by_name, attributes} = Enum.split_with(named, &operands?(elem(&1, 1)))
+    {by_name, given} = Enum.split_with(named, &operands?(elem(&1, 1)))
+    {empty, by_name} = ODS.Attributes.split_empty(ssa.op, by_name, ssa.ctx)
+    attributes = ODS.Attributes.resolve(ssa.op, empty ++ given, ssa.ctx)
+
+    if length(attributes) < length(empty ++ given),
+      do: raise(ArgumentError, "a pattern cannot say that #{ssa.op} lacks an attribute")
 
     case {bare, by_name} do
       {_, []} ->
@@ -150,7 +155,8 @@ defmodule Beaver.Pattern.PDL do
   defp arguments(ssa),
     do: raise(ArgumentError, "a pattern cannot describe the regions of #{ssa.op}")
 
-  defp operands?(value), do: is_list(value) or kind(value) in [:value, :values]
+  defp operands?([first | _]), do: operands?(first)
+  defp operands?(value), do: value == [] or kind(value) in [:value, :values]
 
   defp operation(ssa, operands, attributes, types) do
     arguments = [

@@ -3,11 +3,11 @@ defmodule Beaver.Slang.Behaviour do
   # A dialect's Elixir callbacks, and what they may return.
 
   alias Beaver.{Deferred, MLIR}
-  alias Beaver.MLIR.{Attribute, ExternalInterface, Operation, RewritePatternSet, Type, Value}
-  alias Beaver.MLIR.ExternalInterface.{Implementation, Method}
+  alias Beaver.MLIR.{Attribute, ExternalInterface, RewritePatternSet, Type, Value}
+  alias Beaver.MLIR.ExternalInterface.{Answer, Implementation, Method}
   alias Beaver.MLIR.Rewrite.Lent
   alias Beaver.Pattern.Native.Descriptor
-  alias Beaver.Slang.{Definition, Element, Schema}
+  alias Beaver.Slang.{Definition, Directives, Element, Interface, Schema}
   alias Zirium.Runtime.{Host, Native, Trace}
 
   @type owned :: {Implementation.owner(), Implementation.t()}
@@ -20,6 +20,13 @@ defmodule Beaver.Slang.Behaviour do
     [
       op_verifier: verify,
       element_verifier: verify,
+      aliased: %Method{
+        name: :alias,
+        arities: [1],
+        required: true,
+        call: fn name, {instance}, _timeout -> alias_name(name.(instance)) end,
+        declare: fn name, _site -> alias_name(name) end
+      },
       folder: %Method{name: :fold, arities: [2], required: true, call: &fold/3},
       canonicalizer: %Method{name: :canonicalize, arities: [2], required: true, call: &collect/3},
       materializer: %Method{
@@ -34,7 +41,14 @@ defmodule Beaver.Slang.Behaviour do
   @doc "Checks the dialect's callbacks and interfaces."
   @spec implementations(Schema.t()) :: [owned()]
   def implementations(%{name: dialect} = schema) do
-    Definition.blame(schema, fn -> callbacks({:dialect, dialect}, schema.callbacks) end) ++
+    formats = Enum.flat_map(schema.definitions, & &1.formats)
+    custom? = Enum.any?(formats, &(&1 =~ ~r/\bcustom\s*</))
+
+    directives =
+      if custom?, do: [{{:dialect, dialect}, Directives.implementation(schema.module)}], else: []
+
+    directives ++
+      Definition.blame(schema, fn -> behaviour({:dialect, dialect}, schema) end) ++
       Enum.flat_map(schema.definitions, &Definition.blame(&1, fn -> own(&1, dialect) end))
   end
 
@@ -42,8 +56,10 @@ defmodule Beaver.Slang.Behaviour do
   @spec install(MLIR.Context.t(), String.t(), [owned()], non_neg_integer()) :: :ok
   def install(ctx, dialect, owned, timeout) do
     if not Native.dialect_is_equipped(ctx, dialect) do
+      {users, native} = Enum.split_with(owned, &Interface.methods(elem(&1, 1).interface))
+      for {{_kind, owner}, it} <- users, do: Interface.put(ctx, owner, it)
       # Another process may load the dialect meanwhile. A host that nothing keeps ends by itself.
-      {_host, attachments} = Implementation.host(owned, ctx, timeout, &Host.start_pool/1)
+      {_host, attachments} = Implementation.host(native, ctx, timeout, &Host.start_pool/1)
       Native.dialect_equip(ctx, dialect, attachments)
     end
 
@@ -51,15 +67,23 @@ defmodule Beaver.Slang.Behaviour do
   end
 
   defp own(%Definition{kind: :op} = op, dialect) do
-    owner = {:op, "#{dialect}.#{op.name}"}
+    ending =
+      for {:implicit_terminator, name} <- op.traits,
+          do: {:implicit_terminator, Definition.op_name(name, dialect)}
 
-    callbacks(owner, op.callbacks) ++
-      for {key, given} <- op.interfaces,
-          do: {owner, ExternalInterface.implementation!(key, given)}
+    behaviour({:op, "#{dialect}.#{op.name}"}, %{op | interfaces: op.interfaces ++ ending})
   end
 
   defp own(element, dialect),
     do: callbacks({element.kind, dialect, element.name}, element.callbacks)
+
+  defp behaviour(owner, %{callbacks: callbacks, interfaces: interfaces}) do
+    callbacks(owner, callbacks) ++
+      for {key, given} <- interfaces do
+        source = if Interface.methods(key), do: Interface, else: ExternalInterface
+        {owner, source.implementation!(key, given)}
+      end
+  end
 
   defp callbacks(owner, callbacks) do
     for {option, given} <- callbacks do
@@ -71,15 +95,18 @@ defmodule Beaver.Slang.Behaviour do
 
   defp interface(:verify, :op), do: :op_verifier
   defp interface(:verify, _element), do: :element_verifier
+  defp interface(:alias, _element), do: :aliased
   defp interface(:fold, :op), do: :folder
   defp interface(:canonicalize, :op), do: :canonicalizer
   defp interface(:materialize_constant, :dialect), do: :materializer
 
-  defp verify(function, {subject}, _timeout), do: verdict(function.(subject))
+  defp alias_name(name), do: name && Beaver.Options.name!(name)
+
+  defp verify(function, {subject}, _timeout), do: Answer.verdict(function.(subject))
   defp fold(function, {op, constants}, _timeout), do: folded(function.(op, constants), op)
 
   defp materialize(function, {value, type, location}, _timeout),
-    do: constant(function.(value, type, location))
+    do: Answer.constant(function.(value, type, location))
 
   defp collect(fill, {ctx, root}, timeout),
     do: Lent.collect(ctx, timeout, &fill.(&1, {ctx, root}))
@@ -112,12 +139,6 @@ defmodule Beaver.Slang.Behaviour do
   defp rewritten(:no_match), do: :error
   defp rewritten(other), do: Method.bad_return!(other, ":ok or :no_match")
 
-  defp verdict(valid) when valid in [:ok, true], do: nil
-  defp verdict(false), do: "failed its verify callback"
-  defp verdict({:error, text}) when is_binary(text), do: text
-  defp verdict({:error, reason}), do: inspect(reason)
-  defp verdict(other), do: Method.bad_return!(other, ":ok, {:error, message} or a boolean")
-
   defp folded(declined, _op) when declined in [nil, :no_match], do: []
   defp folded({:ok, results}, op), do: folded(results, op)
   defp folded(results, op), do: results |> List.wrap() |> Enum.map(&fold_result(&1, op))
@@ -130,20 +151,4 @@ defmodule Beaver.Slang.Behaviour do
       do: fold_result(Deferred.create(deferred, MLIR.context(op)), op),
       else: Method.bad_return!(deferred, "a value or an attribute for each result, or :no_match")
   end
-
-  # What the callback builds ends with its scope, so the op is described, and built again.
-  defp constant(declined) when declined in [nil, :no_match], do: nil
-  defp constant({:ok, op}), do: constant(op)
-  defp constant(%Beaver.Changeset{} = changeset), do: constant(Operation.create(changeset))
-
-  defp constant(%Operation{} = op) do
-    if not (Enum.empty?(Operation.operands(op)) and Enum.empty?(Operation.regions(op))) do
-      Method.bad_return!(op, "an op without operands and regions")
-    end
-
-    types = Enum.map(Operation.results(op), &Value.type/1)
-    {Operation.name(op), Map.to_list(Operation.attributes(op)), types}
-  end
-
-  defp constant(other), do: Method.bad_return!(other, "a constant-like op, its changeset, or nil")
 end

@@ -6,10 +6,19 @@ defmodule Beaver.Slang.Compiler do
   alias Beaver.Slang.Compiler.{Callbacks, Declaration, Expression, Functions, Mistake, Names}
   alias Beaver.Slang.Definition
 
+  @naming_traits %{has_parent: "parent op", implicit_terminator: "terminator"}
+
   @spec start(Macro.t(), Macro.Env.t()) :: :ok
   def start(options, env) do
     options = Declaration.inline_attributes(options, env)
-    options = Mistake.keyword!(env, options, "Slang option", [:name, :materialize_constant])
+
+    options =
+      Mistake.keyword!(env, options, "Slang option", [
+        :name,
+        :materialize_constant,
+        :interfaces,
+        :short_forms
+      ])
 
     name =
       options[:name] ||
@@ -18,7 +27,16 @@ defmodule Beaver.Slang.Compiler do
     name = Names.check!(env, elem(Code.eval_quoted(name, [], env), 0), "dialect")
     callbacks = Callbacks.check!(env, Keyword.take(options, [:materialize_constant]))
 
-    Module.put_attribute(env.module, :slang_dialect, {name, callbacks, env})
+    interfaces = Callbacks.interfaces!(env, Keyword.get(options, :interfaces, []), [])
+
+    short_forms = Mistake.boolean!(env, options, :short_forms)
+
+    Module.put_attribute(
+      env.module,
+      :slang_dialect,
+      {name, [callbacks: callbacks, interfaces: interfaces, short_forms: short_forms], env}
+    )
+
     Module.register_attribute(env.module, :slang_declarations, accumulate: true)
     Module.put_attribute(env.module, :after_compile, Beaver.Slang.KeptCode)
     Module.put_attribute(env.module, :before_compile, {__MODULE__, :finish})
@@ -38,9 +56,9 @@ defmodule Beaver.Slang.Compiler do
   @spec env(module(), atom(), non_neg_integer()) :: Macro.Env.t()
   def env(module, key, line), do: %{Module.get_attribute(module, key) | line: line}
 
-  @spec declare(Declaration.kind(), Macro.t(), Macro.t(), Macro.Env.t()) :: :ok
+  @spec declare(Declaration.kind() | :enum, Macro.t(), Macro.t(), Macro.Env.t()) :: :ok
   def declare(kind, call, options, env) do
-    {dialect, _callbacks, _env} =
+    {dialect, _behaviour, _env} =
       Module.get_attribute(env.module, :slang_dialect) ||
         Mistake.raise!(env, ~s(put `use Beaver.Slang, name: "..."` before any declaration))
 
@@ -52,31 +70,40 @@ defmodule Beaver.Slang.Compiler do
 
   @spec finish(Macro.Env.t()) :: :ok
   def finish(%{module: module}) do
-    {dialect, callbacks, env} = Module.get_attribute(module, :slang_dialect)
+    {dialect, behaviour, env} = Module.get_attribute(module, :slang_dialect)
     {constraints, definitions} = Enum.split_with(declarations(module), &(&1.kind == :constraint))
 
     scope = %Expression{
       env: env,
       constraints: MapSet.new(constraints, &signature/1),
-      elements: for(%{kind: kind} = it <- definitions, kind != :op, into: %{}, do: signature(it))
+      elements:
+        for(
+          %{kind: kind} = it <- definitions,
+          kind != :op,
+          into: %{},
+          do: {it.name, Declaration.arities(it)}
+        )
     }
 
     expands = Map.new(constraints, &{signature(&1), define_constraint(&1, scope)})
     check_not_recursive!(constraints, expands)
-    check_parents!(for %{kind: :op} = op <- definitions, do: op)
+    check_named_ops!(for %{kind: :op} = op <- definitions, do: op)
 
     mnemonics = Map.new(definitions, &{&1.name, &1.mnemonic})
 
+    Functions.warn_of_clashes(definitions, dialect)
+
     for declaration <- definitions do
-      define_definition(name_parents(declaration, mnemonics), scope)
+      define_definition(rename_ops(declaration, mnemonics), scope)
       define(Functions.accessors(declaration, dialect), declaration.env)
     end
 
-    define(entry_points(dialect, Expression.body(scope, callbacks), definitions, env), env)
+    behaviour = for {key, code} <- behaviour, do: {key, Expression.body(scope, code)}
+    define(entry_points(dialect, behaviour, definitions, env), env)
   end
 
-  defp entry_points(dialect, callbacks, definitions, env) do
-    traits = for %{traits: [_ | _]} = op <- definitions, do: {op.mnemonic, op.traits}
+  defp entry_points(dialect, behaviour, definitions, env) do
+    traits = for %{kind: :op, traits: [_ | _]} = op <- definitions, do: {op.mnemonic, op.traits}
 
     places =
       for it <- definitions, do: {definition_function(it), Map.take(it.env, [:file, :line])}
@@ -93,7 +120,9 @@ defmodule Beaver.Slang.Compiler do
           file: unquote(env.file),
           line: unquote(env.line),
           doc: unquote(doc),
-          callbacks: unquote(callbacks),
+          short_forms: unquote(behaviour[:short_forms]),
+          callbacks: unquote(behaviour[:callbacks]),
+          interfaces: unquote(behaviour[:interfaces]),
           # Not a list of calls, over which the Erlang compiler takes quadratic time.
           definitions:
             for {function, place} <- unquote(Macro.escape(places)) do
@@ -133,7 +162,7 @@ defmodule Beaver.Slang.Compiler do
   end
 
   defp define_definition(%Declaration{env: env} = declaration, scope) do
-    {parameters, scope} = slots(declaration.parameters, :nested, %{scope | env: env})
+    {parameters, scope} = slots(declaration.parameters, :attribute, %{scope | env: env})
     {operands, scope} = slots(declaration.operands, :value, scope)
     {parts, scope} = Enum.map_reduce(declaration.order, scope, &part(&1, declaration, &2))
 
@@ -145,6 +174,7 @@ defmodule Beaver.Slang.Compiler do
           file: unquote(env.file),
           line: unquote(env.line),
           doc: unquote(declaration.doc),
+          cases: unquote(Macro.escape(declaration.cases)),
           parameters: unquote(parameters),
           operands: unquote(operands),
           results: unquote(parts[:results]),
@@ -190,20 +220,28 @@ defmodule Beaver.Slang.Compiler do
     end)
   end
 
-  defp region({name, nil, size}, scope), do: {Macro.escape({name, nil, size}), scope}
+  defp region({_name, nil, _size, _variadic?} = region, scope), do: {Macro.escape(region), scope}
 
-  defp region({name, arguments, size}, scope) do
+  defp region({name, arguments, size, variadic?}, scope) do
     {arguments, scope} = Enum.map_reduce(arguments, scope, &Expression.evaluate(&1, :value, &2))
-    {quote(do: {unquote(name), unquote(arguments), unquote(size)}), scope}
+    {quote(do: {unquote(name), unquote(arguments), unquote(size), unquote(variadic?)}), scope}
   end
 
   # An attribute for each name, since reading one that held them all would copy them all.
   defp claim_name!(%{name: name, env: env} = declaration) do
     arity = if declaration.kind == :constraint, do: length(declaration.parameters)
-    key = :"slang_line_#{name}/#{arity}"
+    claim!(env, "#{name}/#{arity}", name)
+
+    if arity == nil,
+      do:
+        claim!(env, "#{declaration.kind} #{declaration.mnemonic}", inspect(declaration.mnemonic))
+  end
+
+  defp claim!(env, claim, what) do
+    key = :"slang_line_#{claim}"
 
     if line = Module.get_attribute(env.module, key),
-      do: Mistake.raise!(env, "#{name} is already declared at line #{line}")
+      do: Mistake.raise!(env, "#{what} is already declared at line #{line}")
 
     Module.put_attribute(env.module, key, env.line)
   end
@@ -219,25 +257,29 @@ defmodule Beaver.Slang.Compiler do
       do: Mistake.raise!(first.env, "the named constraint #{first.name} refers to itself")
   end
 
-  defp check_parents!(ops) do
+  defp check_named_ops!(ops) do
     names = MapSet.new(ops, & &1.name)
 
     for op <- ops,
-        {:has_parent, parents} <- op.traits,
-        parent <- List.wrap(parents),
-        is_atom(parent) and parent not in names do
+        {trait, named} when is_map_key(@naming_traits, trait) <- op.traits,
+        name <- List.wrap(named),
+        is_atom(name) and name not in names do
       choices = Enum.map(ops, &inspect(&1.name)) ++ [~s(a full name such as "func.func")]
-      Mistake.unknown!(op.env, "parent op", inspect(parent), choices)
+      Mistake.unknown!(op.env, @naming_traits[trait], inspect(name), choices)
     end
   end
 
-  # A parent is given by its function's name, which its name in the IR may differ from.
-  defp name_parents(declaration, mnemonics) do
+  # A trait gives an op by its function's name, which its name in the IR may differ from.
+  defp rename_ops(declaration, mnemonics) do
     rename = &if(is_atom(&1), do: String.to_atom(mnemonics[&1]), else: &1)
 
     traits =
       for trait <- declaration.traits do
-        with {:has_parent, ops} <- trait, do: {:has_parent, Enum.map(List.wrap(ops), rename)}
+        case trait do
+          {:has_parent, ops} -> {:has_parent, Enum.map(List.wrap(ops), rename)}
+          {:implicit_terminator, op} -> {:implicit_terminator, rename.(op)}
+          other -> other
+        end
       end
 
     %{declaration | traits: traits}
@@ -254,7 +296,9 @@ defmodule Beaver.Slang.Compiler do
     do: module |> Module.get_attribute(:slang_declarations) |> Enum.reverse()
 
   defp signature(declaration), do: {declaration.name, length(declaration.parameters)}
-  defp definition_function(declaration), do: :"__slang_definition_#{declaration.name}__"
+
+  defp definition_function(declaration),
+    do: Definition.function(declaration.kind, declaration.mnemonic)
 
   defp define(code, env) do
     Code.eval_quoted(code, [], env)

@@ -38,8 +38,9 @@ defmodule Beaver.Slang.Constraint do
   Takes a name, such as `"!builtin.integer"` or `"#builtin.string"`, or a declared type or
   attribute.
   """
-  @spec base(String.t() | Element.t()) :: t()
+  @spec base(String.t() | Element.t() | t()) :: t()
   def base(name) when is_binary(name), do: %__MODULE__{kind: :base_name, argument: name}
+  def base(%__MODULE__{kind: :base} = enum), do: enum
   def base({:parametric, definition, _, _}), do: %__MODULE__{kind: :base, argument: definition}
 
   def base(other) do
@@ -73,9 +74,9 @@ defmodule Beaver.Slang.Constraint do
   def single(constraint), do: {:single, constraint}
 
   @doc """
-  An operand, result or attribute that may be absent.
+  An operand, result, attribute or parameter that may be absent.
 
-  An attribute with a `:default` gets that value when its op is built or parsed without it.
+  An attribute or a parameter with a `:default` gets that value where it is left out.
   """
   @spec optional(like(), default: Element.parameter()) :: counted()
   def optional(constraint, options \\ []) do

@@ -12,6 +12,7 @@ defmodule Beaver.Slang.Definition do
     :file,
     :line,
     :doc,
+    :cases,
     parameters: [],
     operands: [],
     results: [],
@@ -24,9 +25,13 @@ defmodule Beaver.Slang.Definition do
     callbacks: []
   ]
 
+  @typedoc "What tells one type or attribute from all others. One from IRDL has no module."
+  @type identity :: {:type | :attribute, dialect :: String.t(), String.t(), module() | nil}
+  @type cases :: {[{atom() | String.t(), integer()}], bits? :: boolean()}
   @type slot :: {String.t(), Constraint.like() | Constraint.counted()}
   @type region ::
-          {String.t(), [Constraint.like() | Constraint.counted()] | nil, pos_integer() | nil}
+          {String.t(), [Constraint.like() | Constraint.counted()] | nil, pos_integer() | nil,
+           variadic? :: boolean()}
   @type successor :: {String.t(), :any | :variadic | {:args, String.t()}}
 
   @type t :: %__MODULE__{
@@ -35,6 +40,7 @@ defmodule Beaver.Slang.Definition do
           file: String.t(),
           line: non_neg_integer(),
           doc: String.t() | false | nil,
+          cases: cases() | nil,
           parameters: [slot()],
           operands: [slot()],
           results: [slot()],
@@ -46,6 +52,22 @@ defmodule Beaver.Slang.Definition do
           interfaces: keyword(),
           callbacks: keyword()
         }
+
+  @doc "The function of a dialect's module that evaluates a definition."
+  @spec function(atom(), String.t()) :: atom()
+  def function(kind, name), do: :"__slang_#{kind}_#{name}__"
+
+  @spec fetch!(identity()) :: t()
+  def fetch!({kind, _dialect, name, module}), do: apply(module, function(kind, name), [])
+
+  @doc "Its full name in the IR."
+  @spec spelling({atom(), String.t(), String.t(), term()}) :: String.t()
+  def spelling({kind, dialect, name, _module}),
+    do: %{type: "!", attribute: "#", op: ""}[kind] <> "#{dialect}.#{name}"
+
+  @doc "The full name of an op that a trait names. An atom is one of the dialect's own."
+  @spec op_name(atom() | String.t(), String.t()) :: String.t()
+  def op_name(name, dialect), do: if(is_atom(name), do: "#{dialect}.#{name}", else: name)
 
   @doc "Runs `fun`, and makes its error an `ArgumentError` that names the declaration."
   @spec blame(

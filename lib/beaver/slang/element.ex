@@ -7,15 +7,18 @@ defmodule Beaver.Slang.Element do
   """
 
   alias Beaver.MLIR.{Attribute, Context, Type}
+  alias Beaver.Slang.{Definition, Notation}
   alias Zirium.Runtime.Native
 
   @typedoc "An element. What follows its tag is private."
   @type t ::
-          {:parametric, {:type | :attribute, String.t(), String.t(), module()}, list(), keyword()}
+          {:parametric, {:type | :attribute, String.t(), String.t(), module() | nil}, list(),
+           keyword()}
 
   @typedoc """
   The value of a parameter. An integer, float, boolean or string stands for an `i64`, `f64`, `i1`
-  or string attribute, and a list for an array attribute.
+  or string attribute, and a list for an array attribute, unless the parameter is plain and has
+  another type. An atom is the case of an enum, and `nil` leaves an optional parameter out.
   """
   @type parameter ::
           t()
@@ -23,7 +26,7 @@ defmodule Beaver.Slang.Element do
           | Attribute.t()
           | (Context.t() -> term())
           | number()
-          | boolean()
+          | atom()
           | String.t()
           | [parameter()]
 
@@ -33,22 +36,26 @@ defmodule Beaver.Slang.Element do
   Raises `ArgumentError` if a parameter breaks its constraint.
   """
   @spec create(t(), Context.t()) :: Type.t() | Attribute.t()
-  def create({:parametric, {kind, dialect, name, _module}, parameters, _options}, ctx) do
-    parameters = Enum.map(parameters, &resolve(&1, ctx))
+  def create({:parametric, {kind, dialect, name, _module} = identity, parameters, _options}, ctx) do
+    parameters = Enum.map(Notation.parameters(identity, parameters), &resolve(&1, ctx))
     Native.element_create(ctx, kind, dialect, name, parameters)
   end
 
   @doc false
   # `:ctx` is accepted as on other types, although an element is created only where it is used.
-  @spec new({:type | :attribute, String.t(), String.t(), module()}, list(), keyword()) :: t()
+  @spec new(Definition.identity(), list(), keyword()) :: t()
   def new(definition, parameters, options) do
     Keyword.validate!(options, [:ctx])
-    {:parametric, definition, parameters, []}
+    # The options may stand where an optional parameter would.
+    {:parametric, definition, Enum.map(parameters, &if(match?([ctx: _], &1), do: nil, else: &1)),
+     []}
   end
 
   @doc false
   @spec parameter?(term()) :: boolean()
-  def parameter?({:parametric, _, parameters, _}), do: parameter?(parameters)
+  def parameter?({:parametric, identity, parameters, _}),
+    do: parameter?(Notation.parameters(identity, parameters))
+
   def parameter?(list) when is_list(list), do: Enum.all?(list, &parameter?/1)
 
   def parameter?(value) do

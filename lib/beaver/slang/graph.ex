@@ -3,7 +3,7 @@ defmodule Beaver.Slang.Graph do
   # A definition's constraints, numbered as IRDL lists them: each refers only to earlier ones, and
   # all the uses of a variable share one number.
 
-  alias Beaver.Slang.{Constraint, Definition, Element}
+  alias Beaver.Slang.{Constraint, Definition, Element, Notation}
 
   defstruct constraints: [],
             parameters: [],
@@ -19,16 +19,18 @@ defmodule Beaver.Slang.Graph do
   @type count :: :single | :optional | :variadic | :mixed
   @type slot :: {String.t(), id(), count()}
 
+  @type attribute :: {String.t(), id(), optional? :: boolean(), default :: id() | nil}
+
   @typedoc "A kind, what it names or holds, and its parts."
   @type constraint :: {atom(), term(), [id()]}
 
   @type t :: %__MODULE__{
           constraints: [constraint()],
-          parameters: [slot()],
+          parameters: [attribute()],
           operands: [slot()],
           results: [slot()],
-          attributes: [{String.t(), id(), optional? :: boolean(), default :: id() | nil}],
-          regions: [{String.t(), [slot()] | nil, pos_integer() | nil}],
+          attributes: [attribute()],
+          regions: [{String.t(), [slot()] | nil, pos_integer() | nil, variadic? :: boolean()}],
           variables: %{id() => atom()},
           known: %{term() => id()},
           size: non_neg_integer()
@@ -64,15 +66,20 @@ defmodule Beaver.Slang.Graph do
         do: module
   end
 
-  defp parameter({name, constraint}, graph) do
-    case slot({name, constraint}, graph) do
-      {{_, _, :single}, _} = added -> added
-      _ -> raise ArgumentError, "the parameter #{name} cannot be optional or variadic"
-    end
+  # An absent parameter is `unit`, since a type has a fixed number of them.
+  defp parameter({name, {:optional, constraint}}, graph) do
+    either = Constraint.any_of([Beaver.MLIR.Attribute.unit(), constraint])
+    attribute({name, {:optional, either}}, graph)
   end
 
+  defp parameter(parameter, graph), do: attribute(parameter, graph)
+
   defp slot({name, {:default, _, _}}, _graph),
-    do: raise(ArgumentError, "#{name} is not an attribute, so it cannot have a default")
+    do:
+      raise(
+        ArgumentError,
+        "#{name} is not an attribute or a parameter, so it cannot have a default"
+      )
 
   defp slot({name, constraint}, graph) do
     {id, graph} = add(constraint, graph)
@@ -84,7 +91,7 @@ defmodule Beaver.Slang.Graph do
 
   defp attribute({name, {:default, constraint, value}}, graph) do
     {id, graph} = add(constraint, graph)
-    {default, graph} = add(value, graph)
+    {default, graph} = add(Notation.convert(value, constraint), graph)
     {{name, id, true, default}, graph}
   end
 
@@ -94,15 +101,15 @@ defmodule Beaver.Slang.Graph do
         {{name, id, count == :optional, nil}, graph}
 
       _ ->
-        raise ArgumentError, "the attribute #{name} cannot be variadic; use array_of for a list"
+        raise ArgumentError, "#{name} cannot be variadic; use array_of for a list"
     end
   end
 
-  defp region({name, nil, size}, graph), do: {{name, nil, size}, graph}
+  defp region({_name, nil, _size, _variadic?} = region, graph), do: {region, graph}
 
-  defp region({name, arguments, size}, graph) do
+  defp region({name, arguments, size, variadic?}, graph) do
     {slots, graph} = Enum.map_reduce(arguments, graph, &slot({name, &1}, &2))
-    {{name, slots, size}, graph}
+    {{name, slots, size, variadic?}, graph}
   end
 
   # Inside another constraint, a counted variable stands for one of its entries.
@@ -110,7 +117,14 @@ defmodule Beaver.Slang.Graph do
   defp add({:default, constraint, _value}, graph), do: add(constraint, graph)
 
   defp add({:parametric, definition, parameters, options}, graph),
-    do: node(graph, options[:binding], :parametric, definition, parameters)
+    do:
+      node(
+        graph,
+        options[:binding],
+        :parametric,
+        definition,
+        Notation.parameters(definition, parameters)
+      )
 
   defp add(%Constraint{kind: kind, argument: argument, binding: binding}, graph) do
     case kind do

@@ -49,7 +49,9 @@ defmodule Beaver.Slang.Loader do
       Definition.blame(definition, fn -> Enum.map(graph.constraints, &constraint(&1, ctx)) end)
 
     shape =
-      if definition.kind == :op, do: op_shape(definition, graph, schema), else: graph.parameters
+      if definition.kind == :op,
+        do: op_shape(definition, graph, schema),
+        else: element_shape(definition, graph)
 
     {definition.kind, definition.name, place(definition), constraints, shape}
   end
@@ -58,11 +60,19 @@ defmodule Beaver.Slang.Loader do
   defp constraint({kind, {_, dialect, name, _}, parts}, _ctx), do: {kind, {dialect, name}, parts}
   defp constraint(constraint, _ctx), do: constraint
 
+  defp element_shape(element, graph) do
+    cases =
+      with {all, bits?} <- element.cases,
+           do: {for({name, value} <- all, do: {Atom.to_string(name), value}), bits?}
+
+    {graph.parameters, List.first(element.formats), cases, :memref_element in element.traits}
+  end
+
   defp op_shape(%Definition{traits: traits} = op, graph, schema) do
     parents =
-      for {:has_parent, parents} <- traits, parent <- List.wrap(parents) do
-        if is_atom(parent), do: "#{schema.name}.#{parent}", else: parent
-      end
+      for {:has_parent, parents} <- traits,
+          parent <- List.wrap(parents),
+          do: Definition.op_name(parent, schema.name)
 
     successors =
       for {name, kind} <- op.successors do

@@ -31,7 +31,7 @@ defmodule Beaver.Slang.Markdown do
 
     rows =
       Enum.concat([
-        slots("Parameter", graph.parameters, page),
+        for(it <- graph.parameters, do: {"Parameter", elem(it, 0), parameter(it, page)}),
         slots("Operand", graph.operands, page),
         slots("Result", graph.results, page),
         for(it <- graph.attributes, do: {"Attribute", elem(it, 0), attribute(it, page)}),
@@ -43,13 +43,13 @@ defmodule Beaver.Slang.Markdown do
       for {id, name} <- Enum.sort(page.shared), do: "#{code(name)} is #{expand(id, page)}"
 
     [
-      "### " <> code(spelling({definition.kind, dialect, definition.name, nil})),
+      "### " <> code(Definition.spelling({definition.kind, dialect, definition.name, nil})),
       prose(definition.doc),
-      table(rows),
+      if(definition.cases, do: cases(definition.cases), else: table(rows)),
       sentence("Format:", Enum.map(definition.formats, &code/1), " or "),
       sentence("Where", variables, "; "),
       sentence("Traits:", Enum.map(definition.traits, &trait(&1, dialect)), ", "),
-      sentence("Interfaces:", for({key, _} <- definition.interfaces, do: code(key)), ", ")
+      sentence("Interfaces:", Enum.map(definition.interfaces, &interface/1), ", ")
     ]
   end
 
@@ -68,13 +68,27 @@ defmodule Beaver.Slang.Markdown do
   defp slots(noun, slots, page),
     do: for({name, id, count} <- slots, do: {noun, name, @counts[count] <> words(id, page)})
 
+  defp cases({all, bits?}) do
+    items = for {name, value} <- all, do: "#{code(name)} (#{value})"
+    sentence(if(bits?, do: "Any union of:", else: "One of:"), items, ", ")
+  end
+
+  # Its constraint also takes the `unit` that stands for its absence.
+  defp parameter({name, id, true, nil}, page),
+    do: attribute({name, List.last(elem(elem(page.constraints, id), 2)), true, nil}, page)
+
+  defp parameter(parameter, page), do: attribute(parameter, page)
+
   defp attribute({_name, id, false, nil}, page), do: words(id, page)
   defp attribute({_name, id, true, nil}, page), do: @counts.optional <> words(id, page)
 
   defp attribute({_name, id, true, default}, page),
     do: "#{words(id, page)}; by default #{words(default, page)}"
 
-  defp region({_name, arguments, size}, page) do
+  defp region({name, arguments, size, true}, page),
+    do: "any number, each of " <> region({name, arguments, size, false}, page)
+
+  defp region({_name, arguments, size, false}, page) do
     blocks = if size, do: "#{size} block(s)", else: "any blocks"
 
     case arguments && Enum.map(slots("", arguments, page), &elem(&1, 2)) do
@@ -88,13 +102,15 @@ defmodule Beaver.Slang.Markdown do
   defp successor(:variadic), do: "any number of blocks"
   defp successor({:args, operand}), do: "a block that takes #{code(operand)}"
 
-  defp trait({:has_parent, ops}, dialect) do
-    names = for op <- List.wrap(ops), do: code(if is_atom(op), do: "#{dialect}.#{op}", else: op)
-    "#{code(:has_parent)} (#{Enum.join(names, " or ")})"
+  defp trait({name, ops}, dialect) when name in [:has_parent, :implicit_terminator] do
+    names = for op <- List.wrap(ops), do: code(Definition.op_name(op, dialect))
+    "#{code(name)} (#{Enum.join(names, " or ")})"
   end
 
   defp trait({name, attribute}, _dialect), do: "#{code(name)} (#{code(attribute)})"
   defp trait(name, _dialect), do: code(name)
+
+  defp interface({key, _given}), do: code(String.trim_leading(inspect(key), ":"))
 
   defp words(id, page), do: if(page.shared[id], do: code(page.shared[id]), else: expand(id, page))
 
@@ -106,19 +122,17 @@ defmodule Beaver.Slang.Markdown do
       :any -> "anything"
       :is -> argument |> Element.resolve(page.ctx) |> MLIR.to_string() |> code()
       :base_name -> "any " <> code(argument)
-      :base -> "any " <> code(spelling(argument))
-      :parametric when parts == [] -> code(spelling(argument))
-      :parametric -> "#{code(spelling(argument))} of (#{Enum.join(parts, ", ")})"
+      :base -> "any " <> code(Definition.spelling(argument))
+      :parametric when parts == [] -> code(Definition.spelling(argument))
+      :parametric -> "#{code(Definition.spelling(argument))} of (#{Enum.join(parts, ", ")})"
       :any_of -> "(#{Enum.join(parts, " or ")})"
       :all_of -> "(#{Enum.join(parts, " and ")})"
       :shaped_of -> "a shaped type of #{parts}"
       :array_of -> "an array of #{parts}"
+      :plain -> "#{parts}, as a plain value"
       :typed -> "an attribute typed #{parts}"
     end
   end
-
-  defp spelling({kind, dialect, name, _module}),
-    do: %{type: "!", attribute: "#", op: ""}[kind] <> "#{dialect}.#{name}"
 
   defp table([]), do: []
 

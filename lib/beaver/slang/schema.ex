@@ -5,7 +5,17 @@ defmodule Beaver.Slang.Schema do
   alias Beaver.Slang.{Definition, Graph}
 
   @enforce_keys [:module, :name, :file, :line]
-  defstruct [:module, :name, :file, :line, :doc, callbacks: [], definitions: []]
+  defstruct [
+    :module,
+    :name,
+    :file,
+    :line,
+    :doc,
+    short_forms: false,
+    callbacks: [],
+    interfaces: [],
+    definitions: []
+  ]
 
   @type t :: %__MODULE__{
           module: module(),
@@ -13,7 +23,9 @@ defmodule Beaver.Slang.Schema do
           file: String.t(),
           line: non_neg_integer(),
           doc: String.t() | false | nil,
+          short_forms: boolean(),
           callbacks: keyword(),
+          interfaces: keyword(),
           definitions: [Definition.t()]
         }
 

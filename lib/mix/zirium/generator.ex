@@ -21,8 +21,23 @@ defmodule Mix.Zirium.Generator do
 
   @spec format(String.t()) :: String.t()
   def format(code) do
-    bare = [defattr: :*, defop: :*, deftype: :*]
+    bare = [defattr: :*, defenum: :*, defop: :*, deftype: :*]
     IO.iodata_to_binary([Code.format_string!(code, locals_without_parens: bare), "\n"])
+  end
+
+  @doc "A Slang name like `name` that is not among `taken`."
+  @spec fresh(String.t(), [String.t()]) :: String.t()
+  def fresh(name, taken) do
+    base =
+      name
+      |> String.replace(".", "_")
+      |> Macro.underscore()
+      |> String.replace(~r/[^a-z0-9]+/, "_")
+      |> String.trim("_")
+
+    base = if base =~ ~r/\A[a-z]/, do: base, else: "part#{base}"
+    numbered = Stream.map(Stream.iterate(2, &(&1 + 1)), &"#{base}_#{&1}")
+    Enum.find(Stream.concat([base], numbered), &(&1 not in taken))
   end
 
   @spec name?(String.t()) :: boolean()

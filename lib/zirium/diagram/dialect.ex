@@ -60,7 +60,12 @@ defmodule Zirium.Diagram.Dialect do
     lines = for {noun, slot, {text, _mentions}} <- slots, do: "#{noun} #{slot}: #{text}"
 
     regions =
-      for op <- body, name(op) == "irdl.regions", it <- list(op, "names"), do: "region #{it}"
+      for op <- body,
+          name(op) == "irdl.regions",
+          {it, region} <- Enum.zip(list(op, "names"), Operation.operands(op)),
+          do: "#{if Value.definer(region)["zirium.variadic"], do: "variadic "}region #{it}"
+
+    cases = for it <- list(definition, "zirium.cases"), do: "case #{it["name"]} = #{it["value"]}"
 
     successors = for it <- list(definition, "zirium.successors"), do: "successor #{it["name"]}"
     traits = for [_ | _] = all <- [list(definition, "zirium.traits")], do: Enum.join(all, ", ")
@@ -72,7 +77,7 @@ defmodule Zirium.Diagram.Dialect do
           do: {id, to, Enum.join(slots, ", "), :solid}
 
     kind = if name(definition) == "irdl.operation", do: :op, else: :element
-    {{:node, id, kind, [id | lines ++ regions ++ successors ++ traits]}, edges}
+    {{:node, id, kind, [id | lines ++ cases ++ regions ++ successors ++ traits]}, edges}
   end
 
   defp slots(body, known) do
@@ -123,7 +128,13 @@ defmodule Zirium.Diagram.Dialect do
   end
 
   defp describe("irdl.any_of", op, known, _scope), do: join(parts(op, known), "(", " or ", ")")
-  defp describe("irdl.all_of", op, known, _scope), do: join(parts(op, known), "(", " and ", ")")
+
+  defp describe("irdl.all_of", op, known, _scope) do
+    if op["zirium.plain"],
+      do: join(parts(op, known), "plain ", "", ""),
+      else: join(parts(op, known), "(", " and ", ")")
+  end
+
   defp describe("irdl.c_pred", op, _known, _scope), do: {value(op, "pred"), []}
 
   defp describe(_any, op, known, _scope) do

@@ -37,6 +37,12 @@ defmodule Zirium.Runtime.Failure do
     HandleError -> "a location in a destroyed context"
   end
 
+  @doc "Words the reason in a callback's `{:error, reason}`."
+  @spec reason(term()) :: String.t()
+  def reason(text) when is_binary(text), do: text
+  def reason(error) when is_exception(error), do: Exception.message(error)
+  def reason(other), do: inspect(other)
+
   defp lines(diagnostics, indent) do
     for diagnostic <- diagnostics do
       {message, notes} = content(diagnostic)

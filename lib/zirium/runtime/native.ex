@@ -172,6 +172,8 @@ defmodule Zirium.Runtime.Native do
   native attribute_float(type(), number() | atom()) :: attribute()
   native attribute_of_type(type()) :: attribute()
   native attribute_get_type(attribute()) :: type() | nil
+  native attribute_is_resource(attribute()) :: boolean()
+  native attribute_cases(attribute()) :: {bits? :: boolean(), [String.t()]} | nil
   native dense_from_bytes(type(), binary()) :: attribute()
   native dense_from_attributes(type(), [attribute()]) :: attribute()
   native dense_bytes(attribute()) :: binary()
@@ -197,7 +199,9 @@ defmodule Zirium.Runtime.Native do
            term()
 
   native declared_operands(ctx(), String.t()) :: {[{String.t(), atom()}], boolean()} | nil
-  native format_check(map()) :: {index(), column :: index(), rule :: String.t()} | nil
+  native declared_attributes(ctx(), String.t()) :: [{String.t(), term()}] | nil
+  native format_check(map()) :: [tuple()]
+  native format_check_element(String.t(), list(), [tuple()]) :: [tuple()]
   native format_attach(ctx(), map()) :: :ok
   native format_export([map()]) :: String.t()
 
@@ -207,10 +211,13 @@ defmodule Zirium.Runtime.Native do
   native interface_attach(ctx(), [tuple()]) :: :ok
 
   native interface_table() :: [
-           {atom(), [{String.t(), required? :: boolean(), data? :: boolean()}]}
+           {atom(),
+            [{String.t(), required? :: boolean(), data? :: boolean(), callback? :: boolean()}]}
          ]
 
   native interface_implemented(ctx(), String.t(), atom()) :: boolean()
+  native own_interface_put(ctx(), module(), String.t(), term()) :: :ok
+  native own_interface_find(op(), module()) :: term()
   native op_speculatability(op(), index() | nil) :: {atom(), diagnostics()}
   native transform_payload_ops(struct(), value()) :: [operation()]
   native transform_payload_values(struct(), value()) :: [value()]

@@ -9,9 +9,9 @@ defmodule Zirium.Runtime.Sealed do
   alias Zirium.Runtime.Native
 
   @typedoc "The function, and what each inert reference in it stands for."
-  @opaque t :: {function(), [{reference(), Native.pin()}]}
+  @opaque t :: {term(), [{reference(), Native.pin()}]}
 
-  @spec seal(function(), Native.ctx()) :: t()
+  @spec seal(term(), Native.ctx()) :: t()
   def seal(function, ctx) do
     references = function |> references([]) |> Enum.uniq()
     pins = if references == [], do: [], else: Native.anchors_pin(ctx, references)
@@ -22,18 +22,26 @@ defmodule Zirium.Runtime.Sealed do
   end
 
   @doc "The function as it was. `handle` is any of the context's."
-  @spec open(t(), struct()) :: function()
+  @spec open(t(), struct()) :: term()
   def open({function, []}, _handle), do: function
 
-  def open({function, [{key, _pin} | _] = pins}, handle) do
+  def open({_function, [{key, _pin} | _]} = sealed, handle) do
     opened = Process.get(__MODULE__, %{})
 
     with nil <- opened[key] do
-      {inert, pins} = Enum.unzip(pins)
-      function = swap(function, Enum.zip(inert, Native.anchors_revive(handle, pins)))
+      function = open_once(sealed, handle)
       Process.put(__MODULE__, Map.put(opened, key, function))
       function
     end
+  end
+
+  @doc "The same, for a process that is no host, and so must not keep it."
+  @spec open_once(t(), struct()) :: term()
+  def open_once({function, []}, _handle), do: function
+
+  def open_once({function, pins}, handle) do
+    {inert, pins} = Enum.unzip(pins)
+    swap(function, Enum.zip(inert, Native.anchors_revive(handle, pins)))
   end
 
   @doc "Lets go of what this process has opened."

@@ -1,6 +1,8 @@
 // What the C API lacks for builtin attributes, such as integers of any width.
 #include "shim.h"
 
+#include "mlir/IR/DialectResourceBlobManager.h"
+
 using namespace mlir;
 using namespace zirium;
 
@@ -36,6 +38,16 @@ bool zirium_dense_elements_bytes(MlirAttribute attribute,
   if (elements)
     append(bytes, elements.getRawData());
   return bool(elements);
+}
+
+bool zirium_dense_resource_bytes(MlirAttribute attribute,
+                                 ZiriumByteSink bytes) {
+  auto resource = dyn_cast<DenseResourceElementsAttr>(unwrap(attribute));
+  const AsmResourceBlob *blob =
+      resource ? resource.getRawHandle().getBlob() : nullptr;
+  if (blob)
+    append(bytes, blob->getData());
+  return blob;
 }
 
 void zirium_dense_elements_values(MlirAttribute elements, size_t count,

@@ -12,40 +12,65 @@ struct Backing : DialectInterface::Base<Backing> {
 
   Backing(Dialect *dialect, const ZiriumDialectHooks &hooks)
       : Base(dialect), model(hooks.model.data, hooks.model.drop),
-        explain(hooks.explain), materialize(hooks.materialize),
+        parse(hooks.parse), print(hooks.print), materialize(hooks.materialize),
         addPatterns(hooks.add_patterns) {}
 
   std::shared_ptr<void> model;
-  Owned<ZiriumExplainName> explain;
+  Owned<ZiriumParseElement> parse;
+  Owned<ZiriumPrintElement> print;
   Owned<ZiriumMakeConstant> materialize;
   Owned<ZiriumAddPatterns> addPatterns;
 };
+
+struct Aliases : OpAsmDialectInterface {
+  Aliases(Dialect *dialect, ZiriumAlias alias)
+      : OpAsmDialectInterface(dialect), alias(alias) {}
+
+  AliasResult getAlias(Attribute attribute, raw_ostream &out) const override {
+    return ask({{}, wrap(attribute)}, out);
+  }
+
+  AliasResult getAlias(Type type, raw_ostream &out) const override {
+    return ask({wrap(type), {}}, out);
+  }
+
+  AliasResult ask(ZiriumInstance instance, raw_ostream &out) const {
+    SmallVector<char> name;
+    alias(instance, into<ZiriumByteSink>(name));
+    out << name;
+    return name.empty() ? AliasResult::NoAlias : AliasResult::FinalAlias;
+  }
+
+  Owned<ZiriumAlias> alias;
+};
+
+size_t remaining(DialectAsmParser &parser) {
+  const char *start = parser.getNameLoc().getPointer();
+  return std::max(parser.getFullSymbolSpec().end(), start) - start;
+}
 
 class SchemaDialect : public DynamicDialect {
 public:
   using DynamicDialect::DynamicDialect;
 
   Type parseType(DialectAsmParser &parser) const override {
-    Type type;
-    auto parse = [&](StringRef name) {
-      return parseOptionalDynamicType(name, parser, type);
-    };
-    return succeeded(parseWhole(parser, true, parse)) ? type : Type();
+    size_t length = remaining(parser);
+    return unwrap(backing->parse(wrap(&parser), length, true, MlirType{}).ty);
   }
 
   Attribute parseAttribute(DialectAsmParser &parser, Type type) const override {
-    if (type && !isa<NoneType>(type)) {
-      parser.emitError(parser.getNameLoc())
-          << "an attribute of dialect '" << getNamespace()
-          << "' has no type, but got " << type;
-      return {};
-    }
-    Attribute attribute;
-    auto parse = [&](StringRef name) {
-      return parseOptionalDynamicAttr(name, parser, attribute);
-    };
-    return succeeded(parseWhole(parser, false, parse)) ? attribute
-                                                       : Attribute();
+    size_t length = remaining(parser);
+    return unwrap(
+        backing->parse(wrap(&parser), length, false, wrap(type)).attribute);
+  }
+
+  void printType(Type type, DialectAsmPrinter &printer) const override {
+    backing->print(ZiriumInstance{wrap(type), {}}, wrap(&printer));
+  }
+
+  void printAttribute(Attribute attribute,
+                      DialectAsmPrinter &printer) const override {
+    backing->print(ZiriumInstance{{}, wrap(attribute)}, wrap(&printer));
   }
 
   Operation *materializeConstant(OpBuilder &builder, Attribute value, Type type,
@@ -62,43 +87,21 @@ public:
   const Backing *backing = nullptr;
   std::vector<std::unique_ptr<DynamicTypeDefinition>> draftTypes;
   std::vector<std::unique_ptr<DynamicAttrDefinition>> draftAttributes;
-
-private:
-  LogicalResult
-  parseWhole(DialectAsmParser &parser, bool isType,
-             function_ref<OptionalParseResult(StringRef)> parse) const {
-    SMLoc start = parser.getCurrentLocation();
-    StringRef name;
-    if (parser.parseKeyword(&name))
-      return failure();
-    OptionalParseResult parsed = parse(name);
-    if (!parsed.has_value()) {
-      SmallVector<char> message;
-      backing->explain(wrap(name), isType, into<ZiriumByteSink>(message));
-      return parser.emitError(start, message);
-    }
-    SMLoc end = parser.getCurrentLocation();
-    if (succeeded(*parsed) &&
-        end.getPointer() < parser.getFullSymbolSpec().end())
-      return parser.emitError(end, "unexpected text after '") << name << "'";
-    return *parsed;
-  }
 };
 
-template <typename Definition>
-void setVerifier(ZiriumElement definition, Owned<ZiriumCheckParameters> check) {
-  static_cast<Definition *>(definition.ptr)
-      ->setVerifyFn([check](function_ref<InFlightDiagnostic()> emitError,
-                            ArrayRef<Attribute> parameters) -> LogicalResult {
-        SmallVector<char> message;
-        if (check(lend<ZiriumAttributes>(parameters),
-                  into<ZiriumByteSink>(message)))
-          return success();
-        return emitError() << Twine(message);
-      });
-}
+struct Friend;
 
 } // namespace
+
+// Only this template may add an interface to a type, and it finds the type by
+// a C++ class, which ours lack.
+template <> class mlir::detail::StorageUserBase<Friend, void, void, void> {
+public:
+  static InterfaceMap &interfaces(DynamicTypeDefinition *type) {
+    return AbstractType::lookupMutable(type->getTypeID(), &type->getContext())
+        ->interfaceMap;
+  }
+};
 
 DEFINE_C_API_PTR_METHODS(ZiriumDraft, SchemaDialect)
 
@@ -128,6 +131,7 @@ ZiriumElement zirium_dialect_draft_element(ZiriumDraft rawDraft,
 void zirium_dialect_register(ZiriumDraft rawDraft, ZiriumDialectHooks hooks) {
   SchemaDialect *draft = unwrap(rawDraft);
   draft->backing = &draft->addInterface<Backing>(hooks);
+  draft->addInterface<Aliases>(hooks.alias);
   draft->getContext()->getOrLoadDialect(
       draft->getNamespace(), draft->getTypeID(),
       [&] { return std::unique_ptr<Dialect>(draft); });
@@ -151,12 +155,17 @@ MlirTypeID zirium_element_id(ZiriumElement definition, bool isType) {
           : static_cast<DynamicAttrDefinition *>(definition.ptr)->getTypeID());
 }
 
-void zirium_element_set_verifier(ZiriumElement definition, bool isType,
-                                 ZiriumCheckParameters check) {
-  if (isType)
-    setVerifier<DynamicTypeDefinition>(definition, check);
-  else
-    setVerifier<DynamicAttrDefinition>(definition, check);
+void zirium_element_allow_in_memref(ZiriumElement type) {
+  detail::StorageUserBase<Friend, void, void, void>::interfaces(
+      static_cast<DynamicTypeDefinition *>(type.ptr))
+      .insertModels<Blank<MemRefElementTypeInterface>>();
+}
+
+MlirType zirium_sole_type(MlirContext context, MlirTypeID id) {
+  StorageUniquer &types = unwrap(context)->getTypeUniquer();
+  return wrap(types.isSingletonStorageInitialized(unwrap(id))
+                  ? Type(types.get<TypeStorage>(unwrap(id)))
+                  : Type());
 }
 
 MlirType zirium_element_type(ZiriumElement definition,

@@ -169,20 +169,6 @@ void zirium_attach_pattern_descriptor(ZiriumOpName name,
       }};
 }
 
-MlirTypeID zirium_interface_id(ZiriumInterface which) {
-  switch (which) {
-  case ZiriumInterfaceMemoryEffects:
-    return wrap(MemoryEffectOpInterface::getInterfaceID());
-  case ZiriumInterfaceConditionallySpeculatable:
-    return wrap(ConditionallySpeculatable::getInterfaceID());
-  case ZiriumInterfaceTransformOp:
-    return wrap(TransformOpInterface::getInterfaceID());
-  case ZiriumInterfacePatternDescriptor:
-    return wrap(PatternDescriptorOpInterface::getInterfaceID());
-  }
-  llvm_unreachable("not an interface");
-}
-
 void zirium_on_transform_dialect(MlirContext context, ZiriumOnContext run) {
   DialectRegistry registry;
   registry.addExtension(TypeID::get<OnTransformDialect>(),

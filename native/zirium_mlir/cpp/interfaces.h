@@ -9,7 +9,20 @@
   zirium::Owned name##Given = callback;                                        \
   static const auto &name = *new zirium::Owned(name##Given)
 
+DEFINE_C_API_PTR_METHODS(ZiriumSymbolTables, mlir::SymbolTableCollection)
+
 namespace zirium {
+
+// MLIR's parser ignores the default dialect of an op in the generic form, but
+// its printer does not.
+inline thread_local bool printsGenerically = false;
+
+// Lends an op class to upstream's models and their default methods.
+template <typename Self, template <typename> class... Traits>
+struct StandIn : mlir::Op<Self, Traits...> {
+  using mlir::Op<Self, Traits...>::Op;
+  static bool classof(mlir::Operation *) { return true; }
+};
 
 // The op's model of the interface, to be filled in or overwritten.
 template <typename Interface>

@@ -1,20 +1,13 @@
 // An op kind defined at run time. Unlike DynamicOpDefinition it has traits and
 // inherent attributes, and its ops can compare equal.
-#include "shim.h"
+#include "interfaces.h"
+
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace zirium;
 
-DEFINE_C_API_PTR_METHODS(ZiriumSymbolTables, SymbolTableCollection)
-
 namespace {
-
-// Stand-ins that lend their op class to upstream's default interface methods.
-template <typename Self, template <typename> class... Traits>
-struct StandIn : Op<Self, Traits...> {
-  using Op<Self, Traits...>::Op;
-  static bool classof(Operation *) { return true; }
-};
 
 struct SymbolOp : StandIn<SymbolOp, SymbolOpInterface::Trait> {
   using StandIn::StandIn;
@@ -38,8 +31,7 @@ public:
   OpModel(StringAttr name, Dialect *dialect, const ZiriumOpHooks &hooks)
       : Impl(name, dialect, SelfOwningTypeID::getTypeID(), {}),
         model(hooks.model.data, hooks.model.drop), verify(hooks.verify),
-        verifyRegions(hooks.verify_regions),
-        verifySymbolUses(hooks.verify_symbol_uses), fold(hooks.fold),
+        verifyRegions(hooks.verify_regions), fold(hooks.fold),
         parse(hooks.parse), print(hooks.print), addDefaults(hooks.add_defaults),
         noPropertiesFollow(hooks.no_properties_follow),
         acceptProperties(hooks.accept_properties) {}
@@ -52,14 +44,6 @@ public:
   }
 
   void add(ZiriumTrait trait);
-
-  void addSymbolUser() {
-    implement<SymbolUserOpInterface>().verifySymbolUses =
-        [](auto *, Operation *op, SymbolTableCollection &tables) {
-          return success(
-              of(op->getName())->verifySymbolUses(wrap(op), wrap(&tables)));
-        };
-  }
 
   // A tool without the dialect stores an op's properties as one dictionary.
   void addBytecodeReader() {
@@ -108,9 +92,13 @@ public:
     };
   }
 
-  void printAssembly(Operation *op, OpAsmPrinter &printer, StringRef) override {
-    if (!print(wrap(op), wrap(&printer)))
-      printer.printGenericOp(op);
+  void printAssembly(Operation *op, OpAsmPrinter &printer,
+                     StringRef defaultDialect) override {
+    llvm::SaveAndRestore generic(printsGenerically, false);
+    if (print(wrap(op), wrap(&printer), wrap(defaultDialect)))
+      return;
+    printsGenerically = true;
+    printer.printGenericOp(op);
   }
 
   void populateDefaultAttrs(const OperationName &,
@@ -188,7 +176,6 @@ private:
 
   SmallVector<TypeID> traits{TypeID::get<OpModel>()};
   Owned<ZiriumOpTest> verify, verifyRegions;
-  Owned<ZiriumVerifySymbolUses> verifySymbolUses;
   Owned<ZiriumFold> fold;
   Owned<ZiriumParseOp> parse;
   Owned<ZiriumPrintOp> print;
@@ -251,6 +238,25 @@ void OpModel::add(ZiriumTrait trait) {
     return mark<OpTrait::ZeroResults>();
   case ZiriumTraitVariadicResults:
     return mark<OpTrait::VariadicResults>();
+  case ZiriumTraitRecursiveMemoryEffects:
+    return mark<OpTrait::HasRecursiveMemoryEffects>();
+  case ZiriumTraitAutomaticAllocationScope:
+    return mark<OpTrait::AutomaticAllocationScope>();
+  case ZiriumTraitAffineScope:
+    return mark<OpTrait::AffineScope>();
+  case ZiriumTraitElementwise:
+    mark<OpTrait::Scalarizable>();
+    mark<OpTrait::Vectorizable>();
+    mark<OpTrait::Tensorizable>();
+    return mark<OpTrait::Elementwise>();
+  case ZiriumTraitInvolution:
+    return mark<OpTrait::IsInvolution>();
+  case ZiriumTraitIdempotent:
+    return mark<OpTrait::IsIdempotent>();
+  case ZiriumTraitSameShape:
+    return mark<OpTrait::SameOperandsAndResultShape>();
+  case ZiriumTraitSameElementType:
+    return mark<OpTrait::SameOperandsAndResultElementType>();
   }
 }
 
@@ -260,8 +266,8 @@ extern "C" {
 
 void zirium_op_model_register(MlirContext rawContext, MlirStringRef dialect,
                               MlirStringRef name, ZiriumStrings attributes,
-                              ZiriumTraits traits, bool usesSymbols,
-                              bool readsProperties, ZiriumOpHooks hooks) {
+                              ZiriumTraits traits, bool readsProperties,
+                              ZiriumOpHooks hooks) {
   MLIRContext *context = unwrap(rawContext);
   auto identifier = StringAttr::get(context, unwrap(name));
   auto owned = std::make_unique<OpModel>(
@@ -269,8 +275,6 @@ void zirium_op_model_register(MlirContext rawContext, MlirStringRef dialect,
   OpModel &op = *owned;
   for (ZiriumTrait trait : unwrap(traits))
     op.add(trait);
-  if (usesSymbols)
-    op.addSymbolUser();
   if (readsProperties)
     op.addBytecodeReader();
 
@@ -312,16 +316,24 @@ void zirium_parser_emit_error(ZiriumParser parser, MlirStringRef message) {
   unwrap(parser)->emitError(unwrap(parser)->getNameLoc(), unwrap(message));
 }
 
-bool zirium_op_verify_isolated(MlirOperation op) {
-  return succeeded(OpTrait::impl::verifyIsIsolatedFromAbove(unwrap(op)));
-}
-
-bool zirium_op_verify_symbol(MlirOperation op) {
-  return succeeded(detail::verifySymbol(unwrap(op)));
-}
-
-bool zirium_op_verify_symbol_table(MlirOperation op) {
-  return succeeded(detail::verifySymbolTable(unwrap(op)));
+bool zirium_op_verify_trait(MlirOperation rawOp, ZiriumTrait trait) {
+  Operation *op = unwrap(rawOp);
+  switch (trait) {
+  case ZiriumTraitIsolatedFromAbove:
+    return succeeded(OpTrait::impl::verifyIsIsolatedFromAbove(op));
+  case ZiriumTraitSymbol:
+    return succeeded(detail::verifySymbol(op));
+  case ZiriumTraitSymbolTable:
+    return succeeded(detail::verifySymbolTable(op));
+  case ZiriumTraitElementwise:
+    return succeeded(OpTrait::impl::verifyElementwise(op));
+  case ZiriumTraitSameShape:
+    return succeeded(OpTrait::impl::verifySameOperandsAndResultShape(op));
+  case ZiriumTraitSameElementType:
+    return succeeded(OpTrait::impl::verifySameOperandsAndResultElementType(op));
+  default:
+    return true;
+  }
 }
 
 MlirOperation zirium_symbol_tables_find(ZiriumSymbolTables tables,

@@ -1,4 +1,4 @@
-// The parser and the printer that MLIR lends to an op's custom syntax.
+// The parser and the printer that MLIR lends to custom syntax.
 #include "shim.h"
 
 #include <cstring>
@@ -13,11 +13,19 @@ OpAsmParser::UnresolvedOperand unresolved(const ZiriumOperand &operand) {
           operand.number};
 }
 
-const char *name_of(OpAsmParser *parser) {
+OpAsmParser *of_op(ZiriumParser parser) {
+  return static_cast<OpAsmParser *>(unwrap(parser));
+}
+
+OpAsmPrinter *of_op(ZiriumPrinter printer) {
+  return static_cast<OpAsmPrinter *>(unwrap(printer));
+}
+
+const char *name_of(AsmParser *parser) {
   return parser->getNameLoc().getPointer();
 }
 
-ParseResult parse_token(OpAsmParser *parser, StringRef token) {
+ParseResult parse_token(AsmParser *parser, StringRef token) {
   switch (token.front()) {
   case '(':
     return parser->parseLParen();
@@ -76,7 +84,7 @@ size_t zirium_parser_offset(ZiriumParser parser) {
 }
 
 size_t zirium_parser_result_count(ZiriumParser parser) {
-  return unwrap(parser)->getNumResults();
+  return of_op(parser)->getNumResults();
 }
 
 void zirium_parser_error_at(ZiriumParser parser, size_t offset,
@@ -89,10 +97,24 @@ bool zirium_parser_token(ZiriumParser parser, MlirStringRef token) {
   return succeeded(parse_token(unwrap(parser), unwrap(token)));
 }
 
+bool zirium_parser_cross(ZiriumParser parser) {
+  return succeeded(unwrap(parser)->parseXInDimensionList());
+}
+
+bool zirium_parser_skip_literal(ZiriumParser parser) {
+  std::string text;
+  if (succeeded(unwrap(parser)->parseOptionalString(&text)))
+    return true;
+  APInt integer;
+  OptionalParseResult read = unwrap(parser)->parseOptionalInteger(integer);
+  double real;
+  return succeeded(read.has_value() ? *read : unwrap(parser)->parseFloat(real));
+}
+
 bool zirium_parser_operand(ZiriumParser parser, bool isUse,
                            ZiriumOperand *out) {
   OpAsmParser::UnresolvedOperand operand;
-  if (unwrap(parser)->parseOperand(operand, isUse))
+  if (of_op(parser)->parseOperand(operand, isUse))
     return false;
   *out = {operand.location.getPointer(), wrap(operand.name), operand.number};
   return true;
@@ -105,6 +127,11 @@ MlirType zirium_parser_type(ZiriumParser parser) {
 
 MlirType zirium_parser_type_apart(ZiriumParser parser, MlirStringRef text) {
   return wrap(parseType(unwrap(text), unwrap(parser)->getContext()));
+}
+
+MlirAttribute zirium_parser_attribute_apart(ZiriumParser parser,
+                                            MlirStringRef text) {
+  return wrap(parseAttribute(unwrap(text), unwrap(parser)->getContext()));
 }
 
 MlirAttribute zirium_parser_attribute(ZiriumParser parser, MlirType type) {
@@ -131,14 +158,14 @@ bool zirium_parser_dictionary(ZiriumParser parser,
 
 MlirLocation zirium_parser_location(ZiriumParser parser) {
   std::optional<Location> location;
-  if (unwrap(parser)->parseOptionalLocationSpecifier(location) || !location)
+  if (of_op(parser)->parseOptionalLocationSpecifier(location) || !location)
     return {};
   return wrap(*location);
 }
 
 MlirBlock zirium_parser_successor(ZiriumParser parser) {
   Block *block = nullptr;
-  return wrap(unwrap(parser)->parseSuccessor(block) ? nullptr : block);
+  return wrap(of_op(parser)->parseSuccessor(block) ? nullptr : block);
 }
 
 bool zirium_parser_region(ZiriumParser parser, MlirRegion region,
@@ -150,7 +177,15 @@ bool zirium_parser_region(ZiriumParser parser, MlirRegion region,
       all.back().sourceLoc = unwrap(location);
   }
   return succeeded(
-      unwrap(parser)->parseRegion(*unwrap(region), all, isIsolated));
+      of_op(parser)->parseRegion(*unwrap(region), all, isIsolated));
+}
+
+ZiriumOpName zirium_parsed_op_name(ZiriumParsedOp op) {
+  return wrap(unwrap(op)->name);
+}
+
+MlirLocation zirium_parsed_op_location(ZiriumParsedOp op) {
+  return wrap(unwrap(op)->location);
 }
 
 MlirRegion zirium_parsed_op_add_region(ZiriumParsedOp state) {
@@ -165,7 +200,7 @@ bool zirium_parser_finish(ZiriumParser parser, ZiriumParsedOp op,
   state->addTypes(unwrap(results));
   state->addAttributes(unwrap(attributes));
   state->addSuccessors(unwrap(successors));
-  return succeeded(unwrap(parser)->resolveOperands(
+  return succeeded(of_op(parser)->resolveOperands(
       llvm::map_to_vector(unwrap(operands), unresolved), unwrap(operandTypes),
       unwrap(parser)->getNameLoc(), state->operands));
 }
@@ -175,7 +210,7 @@ void zirium_printer_text(ZiriumPrinter printer, MlirStringRef text) {
 }
 
 void zirium_printer_operand(ZiriumPrinter printer, MlirValue value) {
-  unwrap(printer)->printOperand(unwrap(value));
+  of_op(printer)->printOperand(unwrap(value));
 }
 
 void zirium_printer_type(ZiriumPrinter printer, MlirType type) {
@@ -190,27 +225,30 @@ void zirium_printer_attribute(ZiriumPrinter printer, MlirAttribute attribute,
     unwrap(printer)->printAttributeWithoutType(unwrap(attribute));
 }
 
+bool zirium_printer_alias(ZiriumPrinter printer, MlirAttribute attribute) {
+  return succeeded(unwrap(printer)->printAlias(unwrap(attribute)));
+}
+
 void zirium_printer_symbol_name(ZiriumPrinter printer, MlirStringRef name) {
   unwrap(printer)->printSymbolName(unwrap(name));
 }
 
 void zirium_printer_dictionary(ZiriumPrinter printer,
                                ZiriumNamedAttributes entries) {
-  unwrap(printer)->printOptionalAttrDict(unwrap(entries));
+  of_op(printer)->printOptionalAttrDict(unwrap(entries));
 }
 
 void zirium_printer_successor(ZiriumPrinter printer, MlirBlock block) {
-  unwrap(printer)->printSuccessor(unwrap(block));
+  of_op(printer)->printSuccessor(unwrap(block));
 }
 
 void zirium_printer_argument(ZiriumPrinter printer, MlirValue argument) {
-  unwrap(printer)->printRegionArgument(cast<BlockArgument>(unwrap(argument)));
+  of_op(printer)->printRegionArgument(cast<BlockArgument>(unwrap(argument)));
 }
 
 void zirium_printer_region(ZiriumPrinter printer, MlirRegion region,
-                           bool withArguments) {
-  unwrap(printer)->printRegion(*unwrap(region), withArguments,
-                               /*printBlockTerminators=*/true,
-                               /*printEmptyBlock=*/withArguments);
+                           bool withArguments, bool withTerminator) {
+  of_op(printer)->printRegion(*unwrap(region), withArguments, withTerminator,
+                              /*printEmptyBlock=*/withArguments);
 }
 }

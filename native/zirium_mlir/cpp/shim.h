@@ -12,9 +12,9 @@
 #endif
 
 DEFINE_C_API_PTR_METHODS(ZiriumConverter, mlir::TypeConverter)
-DEFINE_C_API_PTR_METHODS(ZiriumParser, mlir::OpAsmParser)
+DEFINE_C_API_PTR_METHODS(ZiriumParser, mlir::AsmParser)
 DEFINE_C_API_PTR_METHODS(ZiriumParsedOp, mlir::OperationState)
-DEFINE_C_API_PTR_METHODS(ZiriumPrinter, mlir::OpAsmPrinter)
+DEFINE_C_API_PTR_METHODS(ZiriumPrinter, mlir::AsmPrinter)
 
 inline ZiriumOpName wrap(mlir::OperationName name) {
   return {name.getAsOpaquePointer()};

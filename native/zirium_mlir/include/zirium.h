@@ -81,6 +81,7 @@ typedef enum ZiriumQuality {
   ZiriumQualityZeroOperands,
   ZiriumQualityConstantLike,
   ZiriumQualityTypeInference,
+  ZiriumQualityReturnLike,
 } ZiriumQuality;
 
 typedef struct {
@@ -143,6 +144,8 @@ MlirAttribute zirium_dense_array(MlirType element, int64_t count,
                                  ZiriumBytes bytes);
 MlirType zirium_dense_array_parts(MlirAttribute attribute, ZiriumBytes *bytes);
 bool zirium_dense_elements_bytes(MlirAttribute attribute, ZiriumByteSink bytes);
+/// False unless it is a `dense_resource` that has its data.
+bool zirium_dense_resource_bytes(MlirAttribute attribute, ZiriumByteSink bytes);
 void zirium_dense_elements_values(MlirAttribute elements, size_t count,
                                   ZiriumAttributeSink values);
 MlirType zirium_attribute_type(MlirAttribute attribute);
@@ -221,9 +224,10 @@ void zirium_rewriter_inline_block(MlirRewriterBase rewriter, MlirBlock source,
 // --- An op's custom syntax. A parser step that fails has reported why
 // (op_syntax.cpp)
 
-ZIRIUM_HANDLE(ZiriumParser);   // OpAsmParser
+// Operands, successors and regions need the parser or the printer of an op.
+ZIRIUM_HANDLE(ZiriumParser);   // AsmParser
 ZIRIUM_HANDLE(ZiriumParsedOp); // OperationState
-ZIRIUM_HANDLE(ZiriumPrinter);  // OpAsmPrinter
+ZIRIUM_HANDLE(ZiriumPrinter);  // AsmPrinter
 
 /// A name such as `%0#1`, before it is resolved.
 typedef struct {
@@ -246,9 +250,15 @@ size_t zirium_parser_result_count(ZiriumParser parser);
 void zirium_parser_error_at(ZiriumParser parser, size_t offset,
                             MlirStringRef message);
 bool zirium_parser_token(ZiriumParser parser, MlirStringRef token);
+/// The `x` of `4xf32`, which is part of the next token.
+bool zirium_parser_cross(ZiriumParser parser);
+/// Steps over a number without a sign, or a string.
+bool zirium_parser_skip_literal(ZiriumParser parser);
 bool zirium_parser_operand(ZiriumParser parser, bool isUse, ZiriumOperand *out);
 MlirType zirium_parser_type(ZiriumParser parser);
 MlirType zirium_parser_type_apart(ZiriumParser parser, MlirStringRef text);
+MlirAttribute zirium_parser_attribute_apart(ZiriumParser parser,
+                                            MlirStringRef text);
 MlirAttribute zirium_parser_attribute(ZiriumParser parser, MlirType type);
 MlirAttribute zirium_parser_symbol_name(ZiriumParser parser);
 bool zirium_parser_dictionary(ZiriumParser parser,
@@ -257,6 +267,8 @@ MlirLocation zirium_parser_location(ZiriumParser parser);
 MlirBlock zirium_parser_successor(ZiriumParser parser);
 bool zirium_parser_region(ZiriumParser parser, MlirRegion region,
                           ZiriumArguments arguments, bool isIsolated);
+ZiriumOpName zirium_parsed_op_name(ZiriumParsedOp op);
+MlirLocation zirium_parsed_op_location(ZiriumParsedOp op);
 MlirRegion zirium_parsed_op_add_region(ZiriumParsedOp state);
 bool zirium_parser_finish(ZiriumParser parser, ZiriumParsedOp op,
                           ZiriumOperands operands, ZiriumTypes operandTypes,
@@ -267,30 +279,42 @@ void zirium_printer_operand(ZiriumPrinter printer, MlirValue value);
 void zirium_printer_type(ZiriumPrinter printer, MlirType type);
 void zirium_printer_attribute(ZiriumPrinter printer, MlirAttribute attribute,
                               bool withType);
+/// False, with nothing printed, if the attribute has no alias.
+bool zirium_printer_alias(ZiriumPrinter printer, MlirAttribute attribute);
 void zirium_printer_symbol_name(ZiriumPrinter printer, MlirStringRef name);
 void zirium_printer_dictionary(ZiriumPrinter printer,
                                ZiriumNamedAttributes entries);
 void zirium_printer_successor(ZiriumPrinter printer, MlirBlock block);
 void zirium_printer_argument(ZiriumPrinter printer, MlirValue argument);
 void zirium_printer_region(ZiriumPrinter printer, MlirRegion region,
-                           bool withArguments);
+                           bool withArguments, bool withTerminator);
 
 // --- Run-time dialects, and their types and attributes (dialect.cpp)
 
 ZIRIUM_HANDLE(ZiriumDraft);
 ZIRIUM_HANDLE(ZiriumElement); // DynamicTypeDefinition or DynamicAttrDefinition
 
-ZIRIUM_CALLBACK(ZiriumExplainName, void, MlirStringRef name, bool isType,
-                ZiriumByteSink message);
+/// A type or an attribute. The other is null.
+typedef struct {
+  MlirType ty;
+  MlirAttribute attribute;
+} ZiriumInstance;
+
+// Reads the next `length` bytes. `given` is the type after an attribute, or
+// null.
+ZIRIUM_CALLBACK(ZiriumParseElement, ZiriumInstance, ZiriumParser, size_t length,
+                bool isType, MlirType given);
+ZIRIUM_CALLBACK(ZiriumPrintElement, void, ZiriumInstance, ZiriumPrinter);
+ZIRIUM_CALLBACK(ZiriumAlias, void, ZiriumInstance, ZiriumByteSink name);
 ZIRIUM_CALLBACK(ZiriumMakeConstant, MlirOperation, MlirAttribute, MlirType,
                 MlirLocation);
 ZIRIUM_CALLBACK(ZiriumAddPatterns, void, MlirRewritePatternSet);
-ZIRIUM_CALLBACK(ZiriumCheckParameters, bool, ZiriumAttributes,
-                ZiriumByteSink message);
 
 typedef struct {
   ZiriumModel model;
-  ZiriumExplainName explain;
+  ZiriumParseElement parse;
+  ZiriumPrintElement print;
+  ZiriumAlias alias;
   ZiriumMakeConstant materialize;
   ZiriumAddPatterns add_patterns;
 } ZiriumDialectHooks;
@@ -303,8 +327,10 @@ ZiriumElement zirium_dialect_draft_element(ZiriumDraft draft,
 void zirium_dialect_register(ZiriumDraft draft, ZiriumDialectHooks hooks);
 const void *zirium_dialect_model(MlirContext context, MlirStringRef name);
 MlirTypeID zirium_element_id(ZiriumElement definition, bool isType);
-void zirium_element_set_verifier(ZiriumElement definition, bool isType,
-                                 ZiriumCheckParameters check);
+/// The type must be registered.
+void zirium_element_allow_in_memref(ZiriumElement type);
+/// Null unless the type has no parameters.
+MlirType zirium_sole_type(MlirContext context, MlirTypeID id);
 MlirType zirium_element_type(ZiriumElement definition,
                              ZiriumAttributes parameters);
 MlirAttribute zirium_element_attribute(ZiriumElement definition,
@@ -337,6 +363,14 @@ typedef enum ZiriumTrait {
   ZiriumTraitGraphRegion,
   ZiriumTraitZeroResults,
   ZiriumTraitVariadicResults,
+  ZiriumTraitRecursiveMemoryEffects,
+  ZiriumTraitAutomaticAllocationScope,
+  ZiriumTraitAffineScope,
+  ZiriumTraitElementwise,
+  ZiriumTraitInvolution,
+  ZiriumTraitIdempotent,
+  ZiriumTraitSameShape,
+  ZiriumTraitSameElementType,
 } ZiriumTrait;
 
 ZIRIUM_LIST(ZiriumTrait, ZiriumTraits);
@@ -354,12 +388,11 @@ typedef struct {
   MlirType all[12];
 } ZiriumPlainTypes;
 
-ZIRIUM_CALLBACK(ZiriumVerifySymbolUses, bool, MlirOperation,
-                ZiriumSymbolTables);
 ZIRIUM_CALLBACK(ZiriumFold, void, MlirOperation, ZiriumAttributes constants,
                 ZiriumFoldedSink);
 ZIRIUM_CALLBACK(ZiriumParseOp, bool, ZiriumParser, ZiriumParsedOp);
-ZIRIUM_CALLBACK(ZiriumPrintOp, bool, MlirOperation, ZiriumPrinter);
+ZIRIUM_CALLBACK(ZiriumPrintOp, bool, MlirOperation, ZiriumPrinter,
+                MlirStringRef defaultDialect);
 ZIRIUM_CALLBACK(ZiriumAddDefaults, void, ZiriumNamedAttributeSink);
 ZIRIUM_CALLBACK(ZiriumNotice, void);
 ZIRIUM_CALLBACK(ZiriumAcceptProperties, bool, MlirAttribute,
@@ -368,7 +401,6 @@ ZIRIUM_CALLBACK(ZiriumAcceptProperties, bool, MlirAttribute,
 typedef struct {
   ZiriumModel model;
   ZiriumOpTest verify, verify_regions;
-  ZiriumVerifySymbolUses verify_symbol_uses;
   ZiriumFold fold;
   ZiriumParseOp parse;
   ZiriumPrintOp print;
@@ -379,16 +411,15 @@ typedef struct {
 
 void zirium_op_model_register(MlirContext context, MlirStringRef dialect,
                               MlirStringRef name, ZiriumStrings attributes,
-                              ZiriumTraits traits, bool usesSymbols,
-                              bool readsProperties, ZiriumOpHooks hooks);
+                              ZiriumTraits traits, bool readsProperties,
+                              ZiriumOpHooks hooks);
 const void *zirium_op_model(ZiriumOpName name);
 /// False if the types do not fit, or the op has regions or successors.
 bool zirium_op_plain_types(MlirOperation op, ZiriumPlainTypes *types);
 void zirium_op_emit_error(MlirOperation op, MlirStringRef message);
 void zirium_parser_emit_error(ZiriumParser parser, MlirStringRef message);
-bool zirium_op_verify_isolated(MlirOperation op);
-bool zirium_op_verify_symbol(MlirOperation op);
-bool zirium_op_verify_symbol_table(MlirOperation op);
+/// True also if upstream has no verifier for the trait that we can call.
+bool zirium_op_verify_trait(MlirOperation op, ZiriumTrait trait);
 MlirOperation zirium_symbol_tables_find(ZiriumSymbolTables tables,
                                         MlirOperation from,
                                         MlirAttribute symbol);
@@ -406,6 +437,20 @@ typedef enum ZiriumInterface {
   ZiriumInterfaceConditionallySpeculatable,
   ZiriumInterfaceTransformOp,
   ZiriumInterfacePatternDescriptor,
+  ZiriumInterfaceSymbol,
+  ZiriumInterfaceSymbolUser,
+  ZiriumInterfaceCall,
+  ZiriumInterfaceCallable,
+  ZiriumInterfaceFunction,
+  ZiriumInterfaceBranch,
+  ZiriumInterfaceRegionBranch,
+  ZiriumInterfaceRegionTerminator,
+  ZiriumInterfaceLoop,
+  ZiriumInterfaceIntRange,
+  ZiriumInterfaceAllocation,
+  ZiriumInterfaceMemoryAccess,
+  ZiriumInterfaceDestinationStyle,
+  ZiriumInterfaceBufferizable,
 } ZiriumInterface;
 
 typedef enum ZiriumEffectKind {
@@ -490,6 +535,131 @@ void zirium_transform_set_values(ZiriumTransformResults results,
                                  MlirValue result, ZiriumValues values);
 void zirium_transform_set_params(ZiriumTransformResults results,
                                  MlirValue result, ZiriumAttributes params);
+
+// --- What passes ask of an op (questions.cpp and the interfaces_*.cpp files)
+//
+// A target is a region's index. One past the last region is the op itself.
+
+/// Questions that a run of operands, results or entry arguments answers.
+typedef enum ZiriumPart {
+  ZiriumPartCalleeOperand,
+  ZiriumPartCallArguments,
+  ZiriumPartCallableBody,
+  ZiriumPartSuccessorOperands, // of the successor `index`
+  ZiriumPartEntryOperands,     // for the target `index`
+  ZiriumPartTargetInputs,      // of the target `index`
+  ZiriumPartTerminatorOperands,
+  ZiriumPartLoopInduction,
+  ZiriumPartLoopInits,
+  ZiriumPartLoopCarried,
+  ZiriumPartLoadedFrom,
+  ZiriumPartStoredTo,
+  ZiriumPartStoredValue,
+  ZiriumPartDestinations,
+} ZiriumPart;
+
+/// Questions that attributes and values answer.
+typedef enum ZiriumFact {
+  ZiriumFactCalleeName,
+  ZiriumFactCallableType,
+  ZiriumFactFunctionTypeName,
+  ZiriumFactInlinedReturn, // the name of the branch that replaces it
+  ZiriumFactLoopLower,
+  ZiriumFactLoopUpper,
+  ZiriumFactLoopStep,
+  ZiriumFactSlot, // the value, and the type that it holds
+} ZiriumFact;
+
+/// Questions that numbers answer.
+typedef enum ZiriumListing {
+  ZiriumListingTargets, // from the target `index`
+  ZiriumListingChosenSuccessor,
+  ZiriumListingChosenEntry,
+  ZiriumListingChosenExit,
+  ZiriumListingRuns, // for each region 0, 1, or 2 for any number
+  ZiriumListingLoopRegions,
+  ZiriumListingAliases, // of the operand `index`: a result, 1 if equivalent,
+                        // ...
+} ZiriumListing;
+
+typedef enum ZiriumTest {
+  ZiriumTestInlinable,
+  ZiriumTestInlinableCall, // of the callable `other`
+  ZiriumTestTakesBlock,    // into the region `index`
+  ZiriumTestTakesBlocks,
+  ZiriumTestReads, // the operand `index`
+  ZiriumTestWrites,
+  ZiriumTestAllocates, // the result `index`
+} ZiriumTest;
+
+/// An entry of an array of sizes that changes with a run of operands.
+typedef struct {
+  MlirIdentifier attribute; // nullable
+  size_t index;
+} ZiriumSegment;
+
+typedef struct {
+  bool known;
+  size_t start, count;
+  ZiriumSegment segments[2];
+} ZiriumSpan;
+
+/// The bits of each bound, low word first. A width of 0 says nothing.
+typedef struct {
+  uint32_t width;
+  uint64_t umin[2], umax[2], smin[2], smax[2];
+} ZiriumRange;
+ZIRIUM_SINK(ZiriumRange, ZiriumRanges, ZiriumRangeSink);
+
+ZIRIUM_CALLBACK(ZiriumAskPart, ZiriumSpan, MlirOperation, ZiriumPart, size_t);
+ZIRIUM_CALLBACK(ZiriumAskFact, void, MlirOperation, ZiriumFact,
+                ZiriumFoldedSink);
+ZIRIUM_CALLBACK(ZiriumAskListing, void, MlirOperation, ZiriumListing, size_t,
+                ZiriumAttributes constants, ZiriumWordSink);
+ZIRIUM_CALLBACK(ZiriumAskTest, bool, MlirOperation, ZiriumTest, size_t,
+                MlirOperation other);
+ZIRIUM_CALLBACK(ZiriumAskRanges, void, MlirOperation, ZiriumRanges,
+                ZiriumRangeSink);
+ZIRIUM_CALLBACK(ZiriumVerifySymbolUses, bool, MlirOperation,
+                ZiriumSymbolTables);
+ZIRIUM_CALLBACK(ZiriumMakeInitial, MlirOperation, MlirOperation, MlirType);
+ZIRIUM_CALLBACK(ZiriumMakeCast, MlirOperation, MlirStringRef dialect, MlirValue,
+                MlirType, MlirLocation);
+ZIRIUM_CALLBACK(ZiriumBufferize, bool, MlirOperation, MlirRewriterBase,
+                ZiriumValues buffers, ZiriumValueSink);
+
+typedef struct {
+  ZiriumAskPart part;
+  ZiriumAskFact fact;
+  ZiriumAskListing listing;
+  ZiriumAskTest test;
+  ZiriumAskRanges ranges;
+  ZiriumVerifySymbolUses verify_symbol_uses;
+  ZiriumMakeInitial make_initial;
+  ZiriumMakeCast make_cast;
+  ZiriumBufferize bufferize;
+} ZiriumAnswers;
+
+/// Call it once, before the others. The answers serve all ops, and are kept.
+void zirium_set_answers(ZiriumAnswers answers);
+/// Does nothing for the interfaces before `SymbolUser`.
+void zirium_attach_interface(ZiriumOpName name, ZiriumInterface which);
+/// Runs upstream's verifier of the interface, if it has one.
+bool zirium_verify_interface(MlirOperation op, ZiriumInterface which);
+/// False if the op's dialect has an inliner interface of its own.
+bool zirium_attach_inliner(ZiriumOpName name);
+/// Null unless the op is callable.
+MlirType zirium_op_callable_type(MlirOperation op);
+
+// --- Names when printing (naming.cpp)
+
+// Names the op's results, or else the entry arguments of a region, in order.
+ZIRIUM_CALLBACK(ZiriumNameValues, void, MlirOperation, MlirRegion nullable,
+                ZiriumAttributeSink strings);
+
+void zirium_attach_names(ZiriumOpName name, ZiriumNameValues query);
+/// False if too many dialects are defaults already.
+bool zirium_attach_default_dialect(ZiriumOpName name, MlirStringRef dialect);
 
 // --- IRDL (irdl.cpp)
 

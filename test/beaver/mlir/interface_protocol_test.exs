@@ -54,15 +54,18 @@ defmodule Beaver.MLIR.InterfaceProtocolTest do
 
   test "Elixir's methods are those of the native table" do
     ours =
-      for(key <- ExternalInterface.keys(), do: {key, ExternalInterface.methods(key)}) ++
+      ExternalInterface.table() ++
+        [directives: Beaver.Slang.Directives.methods()] ++
         for {key, method} <- Beaver.Slang.Behaviour.methods(), do: {key, [method]}
 
     described =
       for {key, methods} <- ours, into: %{} do
-        {key, for(it <- methods, do: {"#{it.name}", it.required, it.declare != nil})}
+        {key,
+         MapSet.new(methods, &{"#{&1.name}", &1.required, &1.declare != nil, &1.arities != []})}
       end
 
-    assert described == Map.new(Native.interface_table())
+    assert described ==
+             Map.new(Native.interface_table(), fn {key, it} -> {key, MapSet.new(it)} end)
   end
 
   describe "data in place of a callback" do

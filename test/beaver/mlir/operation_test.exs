@@ -187,8 +187,8 @@ defmodule Beaver.MLIR.OperationTest do
             {~r/invalid argument for an op: 42/, "t.op", [42], []},
             {~r/cannot mix/, "arith.addi", [x, rhs: x], []},
             {~r/"k" is given twice/, "t.op", [k: "1", k: "2"], []},
-            {~r/cannot hold 1 : i64 as its attribute "sym_name"/, "func.func", [sym_name: "1"],
-             []},
+            {~r/cannot hold 1 : i64 as its attribute "sym_name"/, "func.func",
+             [sym_name: MLIR.Attribute.get("1")], []},
             {~r/cannot infer its result types/, "func.call", [], :infer},
             {~r/expected a result type/, "t.op", [], "i32"}
           ] do

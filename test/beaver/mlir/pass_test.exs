@@ -154,6 +154,7 @@ defmodule Beaver.MLIR.PassTest do
             {fn _ -> throw(:ball) end, ~r/throw.*:ball/},
             {fn _ -> exit(:door) end, ~r/exit.*:door/},
             {fn _ -> {:error, "no luck"} end, ~r/pass 'p' failed: no luck$/},
+            {fn _ -> {:error, %ArgumentError{message: "no plan"}} end, ~r/failed: no plan$/},
             {fn _ -> Process.exit(self(), :kill) end, ~r/process is not alive/}
           ] do
         assert failure(module, [{"p", "func.func", fun}, Transform.canonicalize()]) =~ text

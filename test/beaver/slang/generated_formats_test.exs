@@ -1,6 +1,6 @@
 defmodule Beaver.Slang.GeneratedFormatsTest do
   # For random formats, many of them ambiguous, printing and then parsing gives the same IR.
-  use ExUnit.Case, async: true
+  use ExUnit.Case, async: false
 
   alias Beaver.MLIR
 
@@ -95,7 +95,11 @@ defmodule Beaver.Slang.GeneratedFormatsTest do
     end
     """
 
-    Keyword.keys(Code.compile_string(source))
+    # Some are ambiguous, and say so.
+    {modules, _warnings} =
+      ExUnit.CaptureIO.with_io(:stderr, fn -> Code.compile_string(source) end)
+
+    Keyword.keys(modules)
   rescue
     error in ArgumentError ->
       assert error.message =~ "the operands before would take this one"

@@ -70,6 +70,16 @@ defmodule Mix.Tasks.Zirium.Gen.DialectTest do
           attributes: [tag: optional(typed(Type.i8())), steps: optional(array_of(any()), default: [])],
           regions: [body: {:region, args: [state], size: 1}, rest: {:sized, 2}]
 
+        defenum pace, [:slow, fast: 5]
+        defenum gear, [:boots, :map], bits: true, format: "`[` $value `]`"
+        deftype stop(at = integer(Type.i8()), note = optional(string())), traits: [:memref_element]
+
+        defattr leg(pace = optional(pace(), default: :fast), via = list_of(float()), round = boolean()),
+          name: "Leg.of-trip",
+          format: "`<` struct(params) `>`"
+
+        defop fan(), name: "fan.out", regions: [ways: variadic({:sized, 1})]
+
         defop jump(values = optional(shaped_of(any()))),
           attributes: [to: base("#builtin.symbol_ref")],
           successors: [next: {:args, :values}, others: :variadic],
@@ -101,8 +111,7 @@ defmodule Mix.Tasks.Zirium.Gen.DialectTest do
           {~w(tally --module lower), "not a module's name"},
           {[@awkward, "--module", "One"], "has 2"},
           {[put(dir, "bad.mlir", "irdl.dialect @d {\n  nope\n}")], "bad.mlir:2:3: error"},
-          {[put(dir, "dot.mlir", ~s(irdl.dialect @d { irdl.operation @"a.b" }))],
-           "IRDL.load_file/2"}
+          {[put(dir, "caps.mlir", "irdl.dialect @Loud {}")], "invalid dialect name"}
         ] do
       assert {1, "", errors} = generate(dir, argv)
       assert errors =~ cause

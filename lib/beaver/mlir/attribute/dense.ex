@@ -84,7 +84,7 @@ defmodule Beaver.MLIR.Attribute.Dense do
 
   @spec splat(Attribute.t(), Type.t()) :: term()
   def splat(attribute, type) do
-    case stored(attribute, type) do
+    case Enum.dedup(stored(attribute, type)) do
       [one] -> one
       _several -> nil
     end

@@ -64,6 +64,10 @@ defmodule Beaver.MLIR.Conversion.Callbacks do
   defp outcome(:pattern, done, _) when done in [:ok, true], do: true
   defp outcome(:pattern, {:ok, _}, _), do: true
   defp outcome(:pattern, declined, _) when declined in [:no_match, false], do: false
+
+  defp outcome(_kind, {:error, reason} = error, _) when is_exception(reason),
+    do: Bridge.failed(error, Exception.message(reason))
+
   defp outcome(_kind, {:error, _} = error, _), do: Bridge.failed(error, inspect(error))
   defp outcome(:legality, legal, _) when legal in [:legal, true], do: true
   defp outcome(:legality, illegal, _) when illegal in [:illegal, false], do: false

@@ -31,9 +31,7 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
     by_name = by_name(given, methods)
 
     for %Method{required: true} = method <- methods, by_name[method.name] == nil do
-      raise ArgumentError,
-            "the #{inspect(method.name)} callback is required (#{method.function || method.name}/" <>
-              "#{hd(method.arities)} in a module), got: #{inspect(given)}"
+      raise ArgumentError, "#{missing(method)}, got: #{inspect(given)}"
     end
 
     answers = for method <- methods, by_name[method.name] != nil, do: answer(method, by_name)
@@ -52,9 +50,9 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
           {Host.t() | nil, [tuple()]}
   def host(owned, ctx, timeout, start) do
     {described, {_count, callbacks}} =
-      Enum.map_reduce(owned, {0, []}, fn {owner, %__MODULE__{label: label} = it}, known ->
-        {answers, known} = Enum.map_reduce(it.answers, known, &describe(&1, &2, label, ctx))
-        {{owner, it.interface, label, answers}, known}
+      Enum.map_reduce(owned, {0, []}, fn {owner, %__MODULE__{} = it}, known ->
+        {answers, known} = Enum.map_reduce(it.answers, known, &describe(&1, &2, it, owner, ctx))
+        {{owner, it.interface, it.label, answers}, known}
       end)
 
     table = callbacks |> Enum.reverse() |> List.to_tuple()
@@ -68,24 +66,34 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
     {host, for(it <- described, do: put_elem(it, 3, Enum.map(elem(it, 3), bind)))}
   end
 
+  defp missing(%Method{arities: []} = method),
+    do: "the #{inspect(method.name)} declaration is required"
+
+  defp missing(method) do
+    "the #{inspect(method.name)} callback is required (#{method.function || method.name}/" <>
+      "#{hd(method.arities)} in a module)"
+  end
+
   defp by_name(given, [first | _] = methods) do
     absent = Enum.map(methods, &{&1.name, nil})
 
     cond do
       is_function(given) -> [{first.name, given}]
-      first.declare && data?(given, first.name) -> [{first.name, given}]
+      first.declare && data?(given, methods) -> [{first.name, given}]
       is_atom(given) -> exports(given, methods)
       is_map(given) -> Options.validate!(Map.to_list(given), absent, "interface")
       true -> Options.validate!(given, absent, "interface")
     end
   end
 
-  defp data?([{key, _} | _], name), do: key != name
+  defp data?([{key, _} | _], [only]), do: key != only.name
+  defp data?(list, [_, _ | _]) when is_list(list), do: not Keyword.keyword?(list)
 
-  defp data?(atom, _name) when is_atom(atom),
-    do: Macro.classify_atom(atom) == :identifier and not Code.ensure_loaded?(atom)
+  # A part may be called as an Erlang module is.
+  defp data?(atom, methods) when is_atom(atom),
+    do: Macro.classify_atom(atom) != :alias and exports(atom, methods) == []
 
-  defp data?(given, _name), do: not is_map(given)
+  defp data?(given, _methods), do: is_struct(given) or not is_map(given)
 
   defp exports(module, methods) do
     for method <- methods,
@@ -96,18 +104,30 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
   end
 
   defp answer(%Method{name: name} = method, by_name) do
-    if method.declare && not is_function(by_name[name]),
+    if method.declare && not callback?(by_name[name], method),
       do: {method, {:data, by_name[name]}},
       else: {method, {:callback, Method.function!(by_name[name], name, method.arities)}}
   end
 
-  defp describe({method, {:data, data}}, known, _label, ctx),
-    do: {{method.name, :data, method.declare.(data, ctx)}, known}
+  # A deferred type is a function too.
+  defp callback?(given, %Method{arities: arities}),
+    do: is_function(given) and arities != [] and (1 in arities or not is_function(given, 1))
 
-  defp describe({method, {:callback, function}}, {key, callbacks}, label, ctx) do
+  defp describe({method, {:data, data}}, known, it, owner, ctx) do
+    {{method.name, :data, method.declare.(data, %{ctx: ctx, op: name(owner)})}, known}
+  rescue
+    error in ArgumentError ->
+      place = "#{inspect(method.name)} of #{inspect(it.interface)} on '#{name(owner)}'"
+      reraise ArgumentError, [message: "invalid #{place}: #{error.message}"], __STACKTRACE__
+  end
+
+  defp describe({method, {:callback, function}}, {key, callbacks}, %{label: label}, _owner, ctx) do
     callback = {label, method.call, Sealed.seal(function, ctx)}
     {{method.name, :callback, key}, {key + 1, [callback | callbacks]}}
   end
+
+  defp name({_kind, name}), do: name
+  defp name({_kind, dialect, name}), do: "#{dialect}.#{name}"
 
   defp run({label, call, sealed}, arguments, timeout) do
     function = Trace.wrap(Sealed.open(sealed, elem(arguments, 0)))

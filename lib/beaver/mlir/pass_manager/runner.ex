@@ -103,7 +103,7 @@ defmodule Beaver.MLIR.PassManager.Runner do
 
     case call(code, op, state) do
       {:error, reason} when is_function(code, 1) ->
-        Bridge.failed(nil, if(is_binary(reason), do: reason, else: inspect(reason)))
+        Bridge.failed(nil, Zirium.Runtime.Failure.reason(reason))
 
       state ->
         store(id, %{entry | states: [state | original]})

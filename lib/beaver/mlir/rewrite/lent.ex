@@ -15,8 +15,14 @@ defmodule Beaver.MLIR.Rewrite.Lent do
 
     try do
       case fill.(set) do
-        {:error, reason} -> Bridge.failed(nil, "failed to populate patterns: #{inspect(reason)}")
-        _other -> Enum.map(Ledger.close(set) || Ledger.spent!(set), &native(&1, ctx, timeout))
+        {:error, reason} ->
+          Bridge.failed(
+            nil,
+            "failed to populate patterns: #{Zirium.Runtime.Failure.reason(reason)}"
+          )
+
+        _other ->
+          Enum.map(Ledger.close(set) || Ledger.spent!(set), &native(&1, ctx, timeout))
       end
     after
       RewritePatternSet.destroy(set)

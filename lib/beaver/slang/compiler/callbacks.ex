@@ -4,17 +4,35 @@ defmodule Beaver.Slang.Compiler.Callbacks do
   # Loading checks their values.
 
   alias Beaver.MLIR.ExternalInterface
-  alias Beaver.Slang.Behaviour
+  alias Beaver.MLIR.ExternalInterface.Method
+  alias Beaver.Slang.{Behaviour, Interface}
   alias Beaver.Slang.Compiler.Mistake
 
-  @spec interfaces!(Macro.Env.t(), Macro.t()) :: keyword()
-  def interfaces!(env, interfaces) do
-    for {key, given} <- Mistake.keyword!(env, interfaces, "interface", ExternalInterface.keys()) do
-      case {ExternalInterface.methods(key), given} do
-        {[only], _} -> check_one!(env, only, given, key)
-        {methods, {:%{}, _, pairs}} -> members!(env, key, pairs, methods)
-        {methods, pairs} when is_list(pairs) -> members!(env, key, pairs, methods)
-        {_methods, _module} -> :ok
+  @doc "Takes the user's own interfaces, and those of `table`."
+  @spec interfaces!(Macro.Env.t(), Macro.t(), keyword([Method.t()])) :: keyword()
+  def interfaces!(env, interfaces, table \\ ExternalInterface.table()) do
+    interfaces =
+      if is_list(interfaces), do: Enum.map(interfaces, &expand(&1, env)), else: interfaces
+
+    for {key, given} <- Mistake.keyword!(env, interfaces, "interface") do
+      case {table[key] || own_methods!(env, key, table), given} do
+        {methods, {:%{}, _, pairs}} ->
+          members!(env, key, pairs, methods)
+
+        {[%{name: :memory_effects} = only], _} ->
+          check_one!(env, only, given, key)
+
+        {methods, [{name, _} | _]} when is_atom(name) ->
+          members!(env, key, given, methods)
+
+        {[_, _ | _] = methods, []} ->
+          members!(env, key, [], methods)
+
+        {[only], _} ->
+          check_one!(env, only, given, key)
+
+        {[first | _] = methods, _} ->
+          if alone?(first, given), do: members!(env, key, [{first.name, given}], methods)
       end
     end
 
@@ -32,6 +50,18 @@ defmodule Beaver.Slang.Compiler.Callbacks do
     callbacks
   end
 
+  defp expand({{:__aliases__, _, _} = key, given}, env), do: {Macro.expand(key, env), given}
+  defp expand(other, _env), do: other
+
+  defp own_methods!(env, key, table) do
+    choices = Enum.map(table, &inspect(elem(&1, 0))) ++ ["a module from definterface"]
+    Interface.methods(key) || Mistake.unknown!(env, "interface", inspect(key), choices)
+  end
+
+  # Whether it is surely the first method's, and not a module.
+  defp alone?(first, given),
+    do: is_integer(arity(given)) or (arity(given) == :none and first.declare != nil)
+
   defp members!(env, interface, pairs, methods) do
     names = Enum.map(methods, & &1.name)
     Mistake.keyword!(env, pairs, "#{inspect(interface)} callback", names)
@@ -42,7 +72,10 @@ defmodule Beaver.Slang.Compiler.Callbacks do
           check_one!(env, method, pairs[name], name)
 
         method.required ->
-          Mistake.raise!(env, "#{inspect(interface)} requires the #{inspect(name)} callback")
+          Mistake.raise!(
+            env,
+            "#{inspect(interface)} requires the #{inspect(name)} #{if method.arities == [], do: "declaration", else: "callback"}"
+          )
 
         true ->
           :ok
@@ -52,6 +85,10 @@ defmodule Beaver.Slang.Compiler.Callbacks do
 
   defp check_one!(env, method, callback, key) do
     arity = arity(callback)
+
+    if method.arities == [] and is_integer(arity) do
+      Mistake.raise!(env, "#{inspect(key)} is a declaration, and cannot be a function")
+    end
 
     if arity not in [:unknown | method.arities] and not (arity == :none and method.declare != nil) do
       Mistake.raise!(

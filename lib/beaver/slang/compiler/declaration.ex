@@ -1,9 +1,9 @@
 defmodule Beaver.Slang.Compiler.Declaration do
   @moduledoc false
-  # Takes one `deftype`, `defattr`, `defop` or `defconstraint` apart. Constraints and callbacks
+  # Takes one `deftype`, `defattr`, `defenum`, `defop` or `defconstraint` apart. Constraints and callbacks
   # stay quoted, since they can only run once the module is compiled.
 
-  alias Beaver.Slang.Compiler.{Callbacks, Mistake, Names, Traits}
+  alias Beaver.Slang.Compiler.{Callbacks, Cases, Mistake, Names, Traits}
 
   @parts [:results, :attributes, :regions]
 
@@ -15,6 +15,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
     :env,
     :doc,
     :body,
+    :cases,
     order: @parts,
     parameters: [],
     operands: [],
@@ -39,13 +40,14 @@ defmodule Beaver.Slang.Compiler.Declaration do
           env: Macro.Env.t(),
           doc: String.t() | false | nil,
           body: Macro.t(),
+          cases: Beaver.Slang.Definition.cases() | nil,
           order: [:results | :attributes | :regions],
           parameters: [slot()],
           operands: [slot()],
           statements: [Macro.t()],
           results: [slot()],
           attributes: [slot()],
-          regions: [{String.t(), [Macro.t()] | nil, pos_integer() | nil}],
+          regions: [{String.t(), [Macro.t()] | nil, pos_integer() | nil, variadic? :: boolean()}],
           successors: [Beaver.Slang.Definition.successor()],
           traits: term(),
           formats: [String.t()],
@@ -58,12 +60,33 @@ defmodule Beaver.Slang.Compiler.Declaration do
                 @op_callbacks
   @counts [:single, :optional, :variadic]
 
-  @spec parse(kind(), Macro.t(), Macro.t(), Macro.Env.t()) :: t()
+  @doc "An enum has its cases and its options as a pair."
+  @spec parse(kind() | :enum, Macro.t(), Macro.t(), Macro.Env.t()) :: t()
+  def parse(:enum, call, {cases, options}, env) do
+    {cases, options} = inline_attributes({cases, options}, env)
+    options = Mistake.keyword!(env, options, "defenum option", [:name, :bits, :format, :alias])
+    {name, arguments} = head!(env, :enum, call)
+    if arguments != [], do: Mistake.raise!(env, "an enum has cases, and no parameters")
+    value = quote do: value = Beaver.Slang.Plain.integer()
+    own = options |> Keyword.delete(:bits) |> Keyword.put_new(:format, "`<` $value `>`")
+    cases = Cases.new!(env, evaluate(cases, env), Mistake.boolean!(env, options, :bits))
+    %{parse(:attribute, {name, [], [value]}, own, env) | cases: cases}
+  end
+
   def parse(kind, call, options, env) do
     {name, arguments} = head!(env, kind, inline_attributes(call, env))
     options = inline_attributes(options, env)
     declaration = fill(%__MODULE__{kind: kind, name: name, env: env}, arguments, options)
     %{declaration | mnemonic: mnemonic(declaration, options[:name])}
+  end
+
+  @doc "How many parameters an element may be given. An enum without one stands for any case."
+  @spec arities(t()) :: Range.t()
+  def arities(%__MODULE__{cases: {_, _}}), do: 0..1
+
+  def arities(%__MODULE__{parameters: parameters}) do
+    required = parameters |> Enum.reverse() |> Enum.drop_while(&optional?(elem(&1, 1)))
+    length(required)..length(parameters)
   end
 
   @doc "Replaces each `@name` with the value that it has at this point of the module."
@@ -81,6 +104,13 @@ defmodule Beaver.Slang.Compiler.Declaration do
         other
     end)
   end
+
+  defp optional?({:=, _, [left, right]}), do: optional?(left) or optional?(right)
+
+  defp optional?(expression),
+    do:
+      is_tuple(expression) and elem(expression, 0) == :optional and
+        not match?({_, _, context} when is_atom(context), expression)
 
   defp mnemonic(%{name: name}, nil), do: Atom.to_string(name)
   defp mnemonic(%{env: env} = it, given), do: Names.mnemonic!(env, evaluate(given, env), it.kind)
@@ -144,7 +174,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
         statements: statements,
         results: Enum.zip(result_names, results),
         attributes: Enum.zip(attribute_names, Enum.map(attributes, &elem(&1, 1))),
-        regions: Enum.zip_with(region_names, regions, &{&1, elem(&2, 0), elem(&2, 1)}),
+        regions: Enum.zip_with(region_names, regions, &Tuple.insert_at(&2, 0, &1)),
         successors:
           Enum.zip(successor_names, Enum.map(successors, &successor(env, &1, operand_names))),
         traits: evaluate(Keyword.get(options, :traits, []), env),
@@ -159,7 +189,18 @@ defmodule Beaver.Slang.Compiler.Declaration do
 
   defp fill(%{kind: kind, env: env} = declaration, parameters, options) do
     what = if kind == :type, do: "deftype option", else: "defattr option"
-    options = Mistake.keyword!(env, options, what, [:name, :parameter_names, :verify])
+    own = if kind == :type, do: [:traits], else: []
+
+    options =
+      Mistake.keyword!(env, options, what, ~w(name parameter_names verify format alias)a ++ own)
+
+    traits = List.wrap(evaluate(options[:traits], env))
+    formats = Beaver.Slang.Syntax.formats!(env, evaluate(options[:format], env))
+    if length(formats) > 1, do: Mistake.raise!(env, "a type or an attribute has one format")
+
+    for trait <- traits,
+        trait != :memref_element,
+        do: Mistake.unknown!(env, "trait of a type", inspect(trait), [":memref_element"])
 
     [names] =
       Names.number_repeats([
@@ -167,8 +208,15 @@ defmodule Beaver.Slang.Compiler.Declaration do
           Names.infer(env, parameters, "parameters")
       ])
 
-    callbacks = Callbacks.check!(env, Keyword.take(options, [:verify]))
-    %{declaration | parameters: Enum.zip(names, parameters), callbacks: callbacks}
+    callbacks = Callbacks.check!(env, Keyword.take(options, [:verify, :alias]))
+
+    %{
+      declaration
+      | parameters: Enum.zip(names, parameters),
+        callbacks: callbacks,
+        traits: traits,
+        formats: formats
+    }
   end
 
   # A variable is in scope from where it is written, so the parts are evaluated in that order.
@@ -234,20 +282,33 @@ defmodule Beaver.Slang.Compiler.Declaration do
 
     Mistake.unique!(env, named, "region")
 
-    for {entry, position} <- entries do
-      case {descriptor?(entry), entry} do
-        {false, {name, descriptor}} when is_atom(name) ->
-          {Names.check!(env, name, "region"), region(env, descriptor)}
+    regions =
+      for {entry, position} <- entries do
+        case {descriptor?(entry), entry} do
+          {false, {name, descriptor}} when is_atom(name) ->
+            {Names.check!(env, name, "region"), counted_region(env, descriptor)}
 
-        _ ->
-          {"region_#{position}", region(env, entry)}
+          _ ->
+            {"region_#{position}", counted_region(env, entry)}
+        end
       end
-    end
+
+    if Enum.count(regions, &match?({_name, {_, _, true}}, &1)) > 1,
+      do: Mistake.raise!(env, "an op has at most one variadic region")
+
+    regions
   end
 
   # A region may itself be called `sized` or `region`.
   defp descriptor?({tag, inner}) when tag in [:sized, :region], do: not descriptor?(inner)
   defp descriptor?(entry), do: entry == :any
+
+  defp counted_region(env, :variadic), do: counted_region(env, {:variadic, [], [:any]})
+
+  defp counted_region(env, {:variadic, _, [each]}),
+    do: Tuple.insert_at(region(env, each), 2, true)
+
+  defp counted_region(env, descriptor), do: Tuple.insert_at(region(env, descriptor), 2, false)
 
   defp region(_env, :any), do: {nil, nil}
   defp region(env, {:sized, size}), do: {nil, block_count(env, size)}
@@ -260,7 +321,13 @@ defmodule Beaver.Slang.Compiler.Declaration do
   end
 
   defp region(env, other) do
-    choices = [":any", "{:sized, blocks}", "{:region, args: constraints, size: blocks}"]
+    choices = [
+      ":any",
+      "{:sized, blocks}",
+      "{:region, args: constraints, size: blocks}",
+      "variadic(descriptor)"
+    ]
+
     Mistake.unknown!(env, "region descriptor", Macro.to_string(other), choices)
   end
 

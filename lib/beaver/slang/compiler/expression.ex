@@ -4,14 +4,14 @@ defmodule Beaver.Slang.Compiler.Expression do
   # a statement of its own, so that a variable is in scope everywhere after the place that binds it.
 
   alias Beaver.Slang.Compiler.Mistake
-  alias Beaver.Slang.Constraint
+  alias Beaver.Slang.{Constraint, Plain}
 
   @enforce_keys [:env, :elements, :constraints]
   defstruct [:env, :elements, :constraints, variables: [], statements: [], expands: []]
 
   @type t :: %__MODULE__{
           env: Macro.Env.t(),
-          elements: %{atom() => arity()},
+          elements: %{atom() => Range.t()},
           constraints: MapSet.t({atom(), arity()}),
           variables: [atom()],
           statements: [Macro.t()],
@@ -26,6 +26,7 @@ defmodule Beaver.Slang.Compiler.Expression do
   @counts [:single, :optional, :variadic]
   @builtins [any: 0, base: 1, optional: 2, variadic: 2] ++
               for(name <- @unary ++ @combinators ++ @counts, do: {name, 1})
+  @plain [boolean: 0, float: 0, float: 1, integer: 0, integer: 1, list_of: 1, string: 0]
   @implied_aliases [Type: [:Beaver, :MLIR], Attribute: [:Beaver, :MLIR], MLIR: [:Beaver]]
 
   @doc "Evaluates the expression into a fresh variable, which it returns."
@@ -126,8 +127,13 @@ defmodule Beaver.Slang.Compiler.Expression do
         {arguments, scope} = translate_all(arguments, :code, scope)
         {{name, meta, arguments}, scope}
 
+      signature in @plain ->
+        {arguments, scope} = translate_all(arguments, :nested, scope)
+        {remote(Plain, name, arguments), scope}
+
       true ->
-        choices = Enum.map(Enum.sort(@builtins) ++ Enum.sort(scope.elements), &signature/1)
+        elements = for {name, arities} <- Enum.sort(scope.elements), do: {name, arities.last}
+        choices = Enum.map(Enum.sort(@builtins) ++ @plain ++ elements, &signature/1)
         Mistake.unknown!(scope.env, "constraint", signature(signature), choices)
     end
   end
@@ -177,8 +183,9 @@ defmodule Beaver.Slang.Compiler.Expression do
 
   # A base ignores parameters, so they may be left out.
   defp translate_builtin(:base, [{name, meta, []}], position, %{elements: elements} = scope)
-       when is_map_key(elements, name) and :erlang.map_get(name, elements) > 0 do
-    wildcards = List.duplicate({:_, [], nil}, elements[name])
+       when is_map_key(elements, name) and
+              :erlang.map_get(:last, :erlang.map_get(name, elements)) > 0 do
+    wildcards = List.duplicate({:_, [], nil}, elements[name].last)
     translate_builtin(:base, [{name, meta, wildcards}], position, scope)
   end
 
@@ -188,27 +195,37 @@ defmodule Beaver.Slang.Compiler.Expression do
   end
 
   defp translate_element(name, arguments, scope) do
-    if length(arguments) != scope.elements[name] do
-      Mistake.raise!(
-        scope.env,
-        "#{name} takes #{scope.elements[name]} parameter(s), got #{length(arguments)}"
-      )
+    %Range{first: least, last: most} = scope.elements[name]
+
+    if length(arguments) not in least..most do
+      counts = Enum.join(Enum.uniq([least, most]), " to ")
+      Mistake.raise!(scope.env, "#{name} takes #{counts} parameter(s), got #{length(arguments)}")
     end
 
-    {arguments, scope} = translate_all(arguments, :nested, scope)
+    {arguments, scope} =
+      Enum.map_reduce(
+        arguments,
+        scope,
+        &translate(&1, if(is_atom(&1), do: :code, else: :nested), &2)
+      )
+
     {remote(scope.env.module, name, arguments), scope}
   end
 
   defp check_count!(env, count, :nested) do
     Mistake.raise!(
       env,
-      "#{count} applies to a whole operand, result, attribute or region argument, " <>
-        "not to a parameter or a part of a constraint"
+      "#{count} applies to a whole operand, result, attribute, parameter or region argument, " <>
+        "not to a part of a constraint"
     )
   end
 
   defp check_count!(env, :variadic, :attribute),
-    do: Mistake.raise!(env, "an attribute is single or optional; use array_of for a list")
+    do:
+      Mistake.raise!(
+        env,
+        "an attribute or a parameter is single or optional; use array_of for a list"
+      )
 
   defp check_count!(_env, _count, _position), do: :ok
 
@@ -219,7 +236,7 @@ defmodule Beaver.Slang.Compiler.Expression do
 
   defp check_count_options!(env, :optional, position, [options]) do
     if Mistake.keyword!(env, options, "optional option", [:default]) != [] and position == :value do
-      Mistake.raise!(env, "only an attribute can have a default")
+      Mistake.raise!(env, "only an attribute or a parameter can have a default")
     end
   end
 
@@ -245,9 +262,14 @@ defmodule Beaver.Slang.Compiler.Expression do
 
       {name, _, arguments} = call when is_atom(name) and is_list(arguments) ->
         cond do
-          {name, length(arguments)} in @builtins -> builtin(name, arguments)
-          scope.elements[name] == length(arguments) -> remote(scope.env.module, name, arguments)
-          true -> call
+          {name, length(arguments)} in @builtins ->
+            builtin(name, arguments)
+
+          length(arguments) in Map.get(scope.elements, name, []) ->
+            remote(scope.env.module, name, arguments)
+
+          true ->
+            call
         end
 
       other ->

@@ -38,6 +38,13 @@ defmodule Beaver.Slang.Compiler.Mistake do
     list
   end
 
+  @doc "An option that is false unless it is given."
+  @spec boolean!(Macro.Env.t(), keyword(), atom()) :: boolean()
+  def boolean!(env, options, key) do
+    with other when not is_boolean(other) <- Keyword.get(options, key, false),
+         do: raise!(env, "#{inspect(key)} is true or false, got: #{Macro.to_string(other)}")
+  end
+
   @spec unique!(Macro.Env.t(), [term()], String.t()) :: :ok
   def unique!(env, items, what) do
     case items -- Enum.uniq(items) do

@@ -7,10 +7,17 @@ defmodule Beaver.Slang.Compiler.Traits do
   @plain ~w(
     terminator isolated_from_above no_terminator pure recursively_pure commutative
     same_operands_and_result_type single_block constant_like return_like symbol symbol_table
-    graph_region
+    graph_region recursive_memory_effects automatic_allocation_scope affine_scope elementwise
+    involution idempotent same_operands_and_result_shape same_operands_and_result_element_type
   )a
 
-  @choices Enum.map(@plain, &inspect/1) ++ ["{:has_parent, ops}", "{:symbol_user, attribute}"]
+  @comparing ~w(
+    same_operands_and_result_type same_operands_and_result_shape
+    same_operands_and_result_element_type
+  )a
+
+  @choices Enum.map(@plain, &inspect/1) ++
+             ["{:has_parent, ops}", "{:symbol_user, attribute}", "{:implicit_terminator, op}"]
 
   @spec check!(Declaration.t()) :: :ok
   def check!(%Declaration{traits: traits, env: env} = declaration) when is_list(traits) do
@@ -28,6 +35,7 @@ defmodule Beaver.Slang.Compiler.Traits do
 
   defp known?({:has_parent, [_ | _] = ops}), do: Enum.all?(ops, &op_name?/1)
   defp known?({:has_parent, op}), do: op_name?(op)
+  defp known?({:implicit_terminator, op}), do: op_name?(op)
   defp known?({:symbol_user, attribute}), do: is_atom(attribute)
   defp known?(trait), do: trait in @plain
 
@@ -64,7 +72,20 @@ defmodule Beaver.Slang.Compiler.Traits do
   defp unmet_need(:symbol_table, op) when length(op.regions) != 1, do: "an op with one region"
   defp unmet_need(:commutative, op) when op.operands == [], do: "an op with operands"
 
-  defp unmet_need(:same_operands_and_result_type, op) when op.operands == [] or op.results == [],
+  defp unmet_need(:recursive_memory_effects, op) do
+    if :pure in op.traits, do: "an op that is not also :pure"
+  end
+
+  defp unmet_need({:implicit_terminator, _}, op) when op.regions == [], do: "an op with a region"
+
+  defp unmet_need(:involution, op) when length(op.operands) != 1 or length(op.results) != 1,
+    do: "an op with one operand and one result"
+
+  defp unmet_need(:idempotent, op)
+       when length(op.operands) not in 1..2 or length(op.results) != 1,
+       do: "an op with one or two operands and one result"
+
+  defp unmet_need(trait, op) when trait in @comparing and (op.operands == [] or op.results == []),
     do: "an op with operands and results"
 
   defp unmet_need({:symbol_user, attribute}, op) do

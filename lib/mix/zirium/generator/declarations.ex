@@ -20,6 +20,14 @@ defmodule Mix.Zirium.Generator.Declarations do
     """
   end
 
+  defp declaration(%{cases: {cases, bits?}} = enum, _dialect, _all) do
+    entries = Enum.map_join(cases, ", ", fn {name, value} -> "#{inspect(name)}: #{value}" end)
+    [{parameter, _id, _count}] = enum.arguments
+    format = String.replace(enum.format || "`<` $value `>`", "$#{parameter}", "$value")
+    enum = %{enum | format: if(format != "`<` $value `>`", do: format)}
+    "defenum #{head(enum)}(), [#{entries}]#{if bits?, do: ", bits: true"}#{naming(enum, %{})}"
+  end
+
   defp declaration(definition, dialect, all) do
     attribute_names = Enum.map(definition.attributes, &elem(&1, 0))
 
@@ -29,6 +37,8 @@ defmodule Mix.Zirium.Generator.Declarations do
       variables: %{},
       # Only the attributes' names show in IR, so the others make way.
       taken: attribute_names ++ @keywords ++ ~w(single optional variadic),
+      defaults: Map.new(definition.defaults),
+      element?: definition.kind != "operation",
       dialect: dialect,
       all: all
     }
@@ -59,10 +69,19 @@ defmodule Mix.Zirium.Generator.Declarations do
     macro =
       %{"type" => "deftype", "attribute" => "defattr", "operation" => "defop"}[definition.kind]
 
-    name =
-      if definition.name in @keywords, do: "unquote(:#{definition.name})", else: definition.name
+    arguments = Enum.map_join(arguments, ", ", &elem(&1, 1))
+    "#{macro} #{head(definition)}(#{arguments})#{options}#{naming(definition, renamed)}"
+  end
 
-    "#{macro} #{name}(#{Enum.map_join(arguments, ", ", &elem(&1, 1))})#{options}"
+  defp head(%{function: name}), do: if(name in @keywords, do: "unquote(:#{name})", else: name)
+
+  defp naming(%{name: name, format: format} = definition, renamed) do
+    format =
+      format && Regex.replace(~r/\$(\w+)/, format, fn _, old -> "$#{renamed[old] || old}" end)
+
+    for {key, value} <- [name: name != definition.function && name, format: format],
+        value,
+        do: ", #{key}: #{inspect(value)}"
   end
 
   # The constraints that several places refer to, which must then match the same value.
@@ -73,12 +92,27 @@ defmodule Mix.Zirium.Generator.Declarations do
     Enum.uniq(uses -- Enum.uniq(uses))
   end
 
+  defp argument({name, id, "optional"}, scope) when is_map_key(scope.defaults, name) do
+    {{own, code}, scope} = argument({name, id, "single"}, scope)
+    {{own, "optional(#{code}, default: #{exact(scope.defaults[name], scope)})"}, scope}
+  end
+
   defp argument({name, id, count}, scope) do
     {name, scope} = fresh(name, scope)
+    id = if count == "optional" and scope.element?, do: when_present(id, scope), else: id
     {code, scope} = if scope.variables[id], do: use_of(id, scope), else: expand(id, scope)
     scope = %{scope | variables: Map.put_new(scope.variables, id, name)}
     {{name, counted("#{name} = #{code}", count)}, scope}
   end
+
+  defp when_present(id, scope) do
+    with {"any_of", [], [first, present]} <- elem(scope.constraints, id),
+         {"attribute", ["unit"], []} <- elem(scope.constraints, first),
+         do: present,
+         else: (_ -> id)
+  end
+
+  defp exact(id, scope), do: elem(expand(id, %{scope | shared: [], variables: %{}}), 0)
 
   defp result({name, _id, _count} = slot, scope) do
     {name, scope} = fresh(name, scope)
@@ -93,7 +127,7 @@ defmodule Mix.Zirium.Generator.Declarations do
 
   defp attribute({name, id, optional?, default}, scope) do
     {code, scope} = use_of(id, scope)
-    value = default && elem(expand(default, %{scope | shared: [], variables: %{}}), 0)
+    value = default && exact(default, scope)
 
     code =
       cond do
@@ -105,7 +139,7 @@ defmodule Mix.Zirium.Generator.Declarations do
     {"#{inspect(name)}: #{code}", scope}
   end
 
-  defp region({name, arguments, blocks}, scope) do
+  defp region({name, arguments, blocks, variadic?}, scope) do
     {name, scope} = fresh(name, scope)
     {codes, scope} = Enum.map_reduce(arguments || [], scope, &unnamed/2)
 
@@ -121,7 +155,7 @@ defmodule Mix.Zirium.Generator.Declarations do
           ":any"
       end
 
-    {"#{name}: #{descriptor}", scope}
+    {"#{name}: #{counted(descriptor, if(variadic?, do: "variadic", else: "single"))}", scope}
   end
 
   defp successor({name, variadic?, operand}, scope, renamed) do
@@ -178,9 +212,9 @@ defmodule Mix.Zirium.Generator.Declarations do
 
     function =
       cond do
-        owner.name != scope.dialect.name -> "#{owner.module}.#{element.name}"
-        element.name in @keywords or element.name in @slang_words -> "__MODULE__.#{element.name}"
-        true -> element.name
+        owner.name != scope.dialect.name -> "#{owner.module}.#{element.function}"
+        element.function in (@keywords ++ @slang_words) -> "__MODULE__.#{element.function}"
+        true -> element.function
       end
 
     if kind == "base",
@@ -191,7 +225,21 @@ defmodule Mix.Zirium.Generator.Declarations do
   defp constraint(kind, [], parts, _scope) when kind in ["any_of", "all_of"],
     do: "#{kind}([#{parts}])"
 
+  defp constraint("plain", [], part, _scope) do
+    case part do
+      ~s|all_of([base("#builtin.integer"), typed(| <> rest -> plain("integer", rest, "])")
+      ~s|all_of([base("#builtin.float"), typed(| <> rest -> plain("float", rest, "])")
+      "all_of([typed(~t{i1})" <> _ -> plain("boolean", ")", "")
+      ~s|base("#builtin.string")| -> plain("string", ")", "")
+      "array_of(" <> rest -> plain("list_of", rest, "")
+      other -> other
+    end
+  end
+
   defp constraint(kind, [], parts, _scope), do: "#{kind}(#{parts})"
+
+  defp plain(name, rest, surplus),
+    do: "Beaver.Slang.Plain.#{name}(#{String.replace_suffix(rest, surplus, "")}"
 
   defp literal(text, sigil, module) do
     if String.contains?(text, ["{", "}", "\\"]),
@@ -200,10 +248,7 @@ defmodule Mix.Zirium.Generator.Declarations do
   end
 
   defp fresh(name, scope) do
-    base = name |> Macro.underscore() |> String.replace(~r/[^a-z0-9]+/, "_") |> String.trim("_")
-    base = if base =~ ~r/\A[a-z]/, do: base, else: "part#{base}"
-    numbered = Stream.map(Stream.iterate(2, &(&1 + 1)), &"#{base}_#{&1}")
-    name = Enum.find(Stream.concat([base], numbered), &(&1 not in scope.taken))
+    name = Generator.fresh(name, scope.taken)
     {name, %{scope | taken: [name | scope.taken]}}
   end
 end

@@ -13,7 +13,7 @@ defmodule Mix.Zirium.Generator.FromIRDL do
   @doc "Raises `ArgumentError` for a schema that Slang cannot say."
   @spec sources([Generator.dialect()]) :: [Generator.sources()]
   def sources(dialects) do
-    Enum.each(dialects, &check_names!/1)
+    dialects = Enum.map(dialects, &name_functions!/1)
 
     Enum.zip_with(dialects, try_out(dialects), fn dialect, samples ->
       %{
@@ -24,17 +24,22 @@ defmodule Mix.Zirium.Generator.FromIRDL do
     end)
   end
 
-  defp check_names!(dialect) do
-    names = Enum.map(dialect.definitions, & &1.name)
+  defp name_functions!(dialect) do
+    if not Generator.name?(dialect.name),
+      do:
+        raise(
+          ArgumentError,
+          "#{inspect(dialect.name)} is not a Slang name, which is in snake_case"
+        )
 
-    for name <- [dialect.name | names], not Generator.name?(name) do
-      raise ArgumentError, "#{inspect(name)} is not a Slang name, which is in snake_case"
-    end
+    {definitions, _taken} =
+      Enum.map_reduce(dialect.definitions, [], fn definition, taken ->
+        free? = Generator.name?(definition.name) and definition.name not in taken
+        function = if free?, do: definition.name, else: Generator.fresh(definition.name, taken)
+        {Map.put(definition, :function, function), [function | taken]}
+      end)
 
-    if name = List.first(names -- Enum.uniq(names)) do
-      raise ArgumentError,
-            "#{dialect.name} has two definitions named #{name}, and Slang allows one"
-    end
+    %{dialect | definitions: definitions}
   end
 
   # Compiles and runs the code under other names, and gives the samples that the plan lowers.
@@ -57,7 +62,7 @@ defmodule Mix.Zirium.Generator.FromIRDL do
           source = Samples.function(op, dialect, all),
           {:ok, module} <- [MLIR.Module.create(source, ctx: ctx)],
           match?({:ok, _, _}, Plan.run(plan, module)) and MLIR.verify?(module),
-          do: {op.name, source}
+          do: {op, source}
     end)
   end
 
@@ -78,7 +83,8 @@ defmodule Mix.Zirium.Generator.FromIRDL do
         do: "\n\nThese are not calls, and stay as they are: #{Enum.join(left, ", ")}."
 
     steps =
-      for op <- calls(dialect), do: ~s[\n|> add_call("#{name}.#{op.name}", "#{name}_#{op.name}")]
+      for op <- calls(dialect),
+          do: ~s[\n|> add_call("#{name}.#{op.name}", "#{name}_#{op.function}")]
 
     add_call =
       if steps != [] do
@@ -126,14 +132,14 @@ defmodule Mix.Zirium.Generator.FromIRDL do
     lowerings =
       for {op, source} <- samples do
         """
-        test "#{name}.#{op} becomes a call", %{ctx: ctx} do
+        test "#{name}.#{op.name} becomes a call", %{ctx: ctx} do
           source = ~S\"""
           #{source |> String.trim() |> String.replace("\n", "\n  ")}
           \"""
 
           module = MLIR.Module.create!(source, ctx: ctx)
           MLIR.Conversion.Plan.run!(#{module}.Lowering.plan(), module)
-          assert to_string(MLIR.verify!(module)) =~ ~s(call_opaque "#{name}_#{op}")
+          assert to_string(MLIR.verify!(module)) =~ ~s(call_opaque "#{name}_#{op.function}")
         end
 
         """

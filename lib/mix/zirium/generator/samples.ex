@@ -69,7 +69,7 @@ defmodule Mix.Zirium.Generator.Samples do
       {"parametric", [dialect, symbol], parts} ->
         element(dialect, symbol, Enum.map(parts, inner), all, depth)
 
-      {"any_of", [], [first | _]} ->
+      {kind, [], [first | _]} when kind in ["any_of", "plain"] ->
         inner.(first)
 
       {"all_of", [], parts} ->

@@ -92,8 +92,30 @@ impl DenseElements {
     fn of(attribute: Attribute) -> Result<Self> {
         match AttributeForm::of(attribute) {
             AttributeForm::DenseElements(ty) => Self::of_type(ty),
-            _ => refuse!("expected dense elements, got {attribute}"),
+            _ => match attribute.ty().filter(|_| attribute.is_dense_resource()) {
+                Some(ty) => Self::of_type(ty),
+                None => refuse!("expected dense elements, got {attribute}"),
+            },
         }
+    }
+
+    /// A resource is any bytes, which nothing has compared with its type.
+    fn resource_bytes(self, resource: Attribute) -> Result<Vec<u8>> {
+        let (width, scalars) = element_layout(self.element)?;
+        let (mut bytes, size) = (
+            Vec::new(),
+            self.count.saturating_mul(width.div_ceil(8) * scalars),
+        );
+        ensure!(
+            resource.resource_bytes(&mut bytes),
+            "the data of {resource} is not in its file"
+        );
+        ensure!(
+            bytes.len() == size,
+            "{resource} needs {size} bytes, but has {}",
+            bytes.len()
+        );
+        Ok(bytes)
     }
 
     fn check_count(self, given: usize) -> Result<()> {
@@ -142,6 +164,9 @@ impl DenseElements {
     /// Gives one element for a splat.
     pub fn bytes(attribute: Attribute) -> Result<Vec<u8>> {
         let dense = Self::of(attribute)?;
+        if attribute.is_dense_resource() {
+            return dense.resource_bytes(attribute);
+        }
         let (width, _) = element_layout(dense.element)?;
         let mut bytes = Vec::new();
         ensure!(
@@ -157,7 +182,12 @@ impl DenseElements {
 
     /// Gives one element for a splat.
     pub fn attributes(attribute: Attribute) -> Result<Vec<Attribute>> {
-        Ok(attribute.dense_values(Self::of(attribute)?.stored(attribute)))
+        let dense = Self::of(attribute)?;
+        let attribute = match attribute.is_dense_resource() {
+            true => dense.with_bytes(&dense.resource_bytes(attribute)?)?,
+            false => attribute,
+        };
+        Ok(attribute.dense_values(dense.stored(attribute)))
     }
 
     fn stored(self, attribute: Attribute) -> usize {

@@ -46,6 +46,15 @@ pub fn as_i32(attribute: Attribute) -> Option<i64> {
     fits.then(|| Some(i64::from(*attribute.as_words()?.first()? as i32)))?
 }
 
+pub fn i64(context: Context, value: i64) -> Attribute {
+    Attribute::integer(signless(context, 64), 64, &[value as u64])
+}
+
+pub fn as_i64(attribute: Attribute) -> Option<i64> {
+    let fits = attribute.ty()? == signless(attribute.context(), 64);
+    fits.then(|| Some(*attribute.as_words()?.first()? as i64))?
+}
+
 pub fn signless(context: Context, width: u32) -> Type {
     Type::integer(context, width, Signedness::Signless)
 }

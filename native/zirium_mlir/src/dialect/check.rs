@@ -1,6 +1,8 @@
 //! The rules that a schema must meet by itself, whatever else its context holds.
 
-use super::schema::{Constraint, Count, Definition, DialectSchema, OpShape, Shape, Slot};
+use super::schema::{
+    Constraint, Count, Definition, DialectSchema, ElementShape, Kind, OpShape, Shape, Slot,
+};
 use super::{fault, listing};
 use crate::{Result, limits};
 use rustc_hash::FxHashSet;
@@ -15,6 +17,9 @@ const MAX_ANY_OF_EXPANSION: usize = 1 << 16;
 
 const NAME_RULE: &str = "a name starts with a lowercase letter and goes on with lowercase \
     letters, digits and single underscores";
+
+const MNEMONIC_RULE: &str = "a name starts with a letter or an underscore, and goes on with \
+    those, digits, dashes, dollars and single dots";
 
 pub fn dialect(schema: &DialectSchema) -> Result<()> {
     if !is_name(&schema.name) {
@@ -35,13 +40,10 @@ pub fn dialect(schema: &DialectSchema) -> Result<()> {
 fn definition(definition: &Definition) -> Result<()> {
     let (noun, name) = (definition.noun(), definition.name());
     let checked = match &definition.shape {
-        // TableGen dialects have ops such as `intr.abs`.
-        Shape::Op(shape) if name.split('.').all(is_name) => op(shape),
-        Shape::Element(_, parameters) if is_name(name) => {
-            slot_names(parameters.iter().map(|it| &it.name))
-        }
+        Shape::Op(shape) if is_mnemonic(name) => op(shape),
+        Shape::Element(shape) if is_mnemonic(name) => element(shape),
         _ => {
-            let message = format!("invalid {noun} name {name:?}: {NAME_RULE}");
+            let message = format!("invalid {noun} name {name:?}: {MNEMONIC_RULE}");
             return Err(fault(definition.place.0, message));
         }
     };
@@ -51,6 +53,23 @@ fn definition(definition: &Definition) -> Result<()> {
 }
 
 type Problem = std::result::Result<(), String>;
+
+fn element(shape: &ElementShape) -> Problem {
+    slot_names(shape.parameters.iter().map(|it| &it.name))?;
+    if shape.is_memref_element && shape.kind != Kind::Type {
+        return Err("is not a type, so it cannot be a memref's element".into());
+    }
+    let Some(cases) = &shape.cases else {
+        return Ok(());
+    };
+    if shape.kind != Kind::Attribute || !matches!(&shape.parameters[..], [only] if !only.optional) {
+        return Err("has cases, so it must be an attribute with one parameter".into());
+    }
+    let name = duplicate(cases.names()).map(|it| format!("has the case '{it}' twice"));
+    let value = duplicate(cases.all.iter().map(|it| it.1))
+        .map(|it| format!("has two cases with the value {it}"));
+    cases.problem().or(name).or(value).map_or(Ok(()), Err)
+}
 
 fn op(shape: &OpShape) -> Problem {
     let values = shape.operands.iter().chain(&shape.results);
@@ -82,6 +101,9 @@ fn op(shape: &OpShape) -> Problem {
                 "has more than one optional or variadic argument in '{name}'"
             ));
         }
+    }
+    if shape.regions.iter().filter(|it| it.variadic).count() > 1 {
+        return Err("has more than one variadic region".into());
     }
     if shape.successors.iter().filter(|it| it.variadic).count() > 1 {
         return Err("has more than one variadic successor".into());
@@ -153,6 +175,15 @@ fn is_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_lowercase())
         && name.bytes().all(allowed)
         && !name.contains("__")
+}
+
+fn is_mnemonic(name: &str) -> bool {
+    let allowed = |it: u8| it.is_ascii_alphanumeric() || b"_$-".contains(&it);
+    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && !name.ends_with('-')
+        && name
+            .split('.')
+            .all(|part| !part.is_empty() && part.bytes().all(allowed))
 }
 
 fn duplicate<T: Copy + Eq + Hash>(mut items: impl Iterator<Item = T>) -> Option<T> {

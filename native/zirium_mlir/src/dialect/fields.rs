@@ -2,7 +2,7 @@
 
 use super::element::parameters_of;
 use super::schema::{Count, Slot};
-use super::{ElementModel, OpModel, Subject, listing};
+use super::{ElementModel, Notation, OpModel, Subject, listing};
 use crate::{Attribute, Block, Error, Op, Region, Result, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -10,6 +10,10 @@ pub enum Part {
     Value(Value),
     Type(Type),
     Attribute(Attribute),
+    /// An attribute that Elixir reads as a bare value.
+    Plain(Attribute),
+    /// The name that stands for the operand at this position, while a directive prints it.
+    Operand(usize),
     Region(Region),
     Block(Block),
 }
@@ -26,6 +30,16 @@ pub struct Fields {
     pub entries: Vec<(&'static str, Field)>,
 }
 
+impl Part {
+    pub(super) fn attribute(value: Attribute, notation: &Notation) -> Self {
+        if notation.is_plain {
+            Self::Plain(value)
+        } else {
+            Self::Attribute(value)
+        }
+    }
+}
+
 impl Fields {
     pub fn of_op(op: Op) -> Result<Self> {
         let name = op.name();
@@ -38,14 +52,24 @@ impl Fields {
 
     pub fn of_element(subject: Subject) -> Result<Self> {
         let model = ElementModel::of(subject).ok_or_else(|| not_declared(subject))?;
-        let part = |&value: &Attribute| value.as_type().map_or(Part::Attribute(value), Part::Type);
-        let parameters = parameters_of(subject);
-        let names = model.parameters.iter().map(|it| it.name.as_str());
+        let parameters = model
+            .shape
+            .parameters
+            .iter()
+            .zip(&model.notations)
+            .zip(parameters_of(subject));
+        let entries = parameters.map(|((slot, notation), &value)| {
+            let part = match value.as_type() {
+                _ if model.element.cases.is_some() => Some(Part::Plain(subject.into_attribute())),
+                _ if slot.optional && slot.default.is_none() && value.is_unit() => None,
+                Some(ty) => Some(Part::Type(ty)),
+                None => Some(Part::attribute(value, notation)),
+            };
+            (slot.name.as_str(), Field::One(part))
+        });
         Ok(Self {
             owner: model.element.to_string(),
-            entries: names
-                .zip(parameters.iter().map(|it| Field::One(Some(part(it)))))
-                .collect(),
+            entries: entries.collect(),
         })
     }
 
@@ -94,14 +118,16 @@ fn op_fields(model: &'static OpModel, op: Op) -> std::result::Result<Entries, St
         op.results().map(Some).collect(),
     );
 
-    for slot in &shape.attributes {
-        entries.push((
-            &slot.name,
-            Field::One(op.attribute(&slot.name).map(Part::Attribute)),
-        ));
+    for (slot, notation) in model.attributes() {
+        let part = op
+            .attribute(&slot.name)
+            .map(|it| Part::attribute(it, notation));
+        entries.push((&slot.name, Field::One(part)));
     }
-    for (index, slot) in shape.regions.iter().enumerate() {
-        entries.push((&slot.name, Field::One(op.region(index).map(Part::Region))));
+    let mut regions = op.regions();
+    for (slot, size) in shape.regions.iter().zip(signature.region_sizes(op)?) {
+        let parts = regions.by_ref().take(size).map(Part::Region);
+        entries.push((&slot.name, field(parts, slot.variadic)));
     }
     let mut successors = op.successors();
     for (slot, size) in shape.successors.iter().zip(signature.successor_sizes(op)?) {
@@ -111,7 +137,7 @@ fn op_fields(model: &'static OpModel, op: Op) -> std::result::Result<Entries, St
     Ok(entries)
 }
 
-fn field(parts: impl Iterator<Item = Part>, many: bool) -> Field {
+pub(super) fn field(parts: impl Iterator<Item = Part>, many: bool) -> Field {
     if many {
         Field::Many(parts.collect())
     } else {

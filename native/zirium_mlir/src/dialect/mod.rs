@@ -4,6 +4,7 @@
 //! anything. Constraints are then verified here, never by upstream's IRDL verifier.
 
 mod builtin;
+mod cases;
 mod check;
 mod constraint;
 mod element;
@@ -14,13 +15,14 @@ mod model;
 mod op;
 mod registration;
 pub mod schema;
+mod values;
 
-pub use constraint::Subject;
+pub use constraint::{Item, Notation, Subject};
 pub use element::ElementModel;
 pub(crate) use element::parameters_of;
 pub use fields::{Field, Fields, Part};
 pub use model::{ConstantOp, DialectModel};
-pub use op::{Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, properties};
+pub use op::{Directive, Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, properties};
 pub use registration::load;
 
 use crate::{Diagnostic, Error, Location};

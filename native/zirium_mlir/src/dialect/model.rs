@@ -4,8 +4,10 @@ use super::constraint::Entry;
 use super::interfaces::table::MaterializeConstant;
 use super::interfaces::{Lending, Methods};
 use super::schema::{DialectSchema, Kind, Named, Trait};
-use super::{ElementModel, OpModel, listing};
+use super::values::{Input, as_text};
+use super::{ElementModel, OpModel, Subject, element, listing};
 use crate::ffi::PatternSet;
+use crate::ffi::assembly::{Parser, Printer};
 use crate::ffi::dialect::DialectHooks;
 use crate::ir::OpState;
 use crate::{
@@ -28,7 +30,7 @@ pub struct ConstantOp {
 pub struct DialectModel {
     pub(super) schema: DialectSchema,
     entries: Vec<Entry>,
-    elements: Vec<Arc<ElementModel>>,
+    pub(super) elements: Vec<Arc<ElementModel>>,
     pub(super) ops: Vec<Arc<OpModel>>,
     pub(super) methods: Methods,
     claimed: AtomicBool,
@@ -62,9 +64,9 @@ impl DialectModel {
         &self.entries
     }
 
-    /// True once: the first caller is the one to give the dialect its callbacks.
-    pub fn claim(&self) -> bool {
-        !self.claimed.swap(true, Ordering::AcqRel)
+    /// Notes that the dialect has been given its callbacks.
+    pub fn claim(&self) {
+        self.claimed.store(true, Ordering::Release);
     }
 
     pub fn is_claimed(&self) -> bool {
@@ -100,8 +102,36 @@ impl DialectModel {
 }
 
 impl DialectHooks for DialectModel {
-    fn explain_unknown(&self, name: &str, is_type: bool) -> String {
-        self.explain_unknown(if is_type { Kind::Type } else { Kind::Attribute }, name)
+    fn parse(
+        &self,
+        parser: Parser,
+        length: usize,
+        is_type: bool,
+        given: Option<Type>,
+    ) -> Option<Subject> {
+        let kind = if is_type { Kind::Type } else { Kind::Attribute };
+        let context = self.schema.place.0.context();
+        as_text(parser.window(length), |text| {
+            element::parse(
+                self,
+                Input {
+                    context,
+                    parser,
+                    text,
+                },
+                kind,
+                given,
+            )
+        })
+    }
+
+    fn print(&self, instance: Subject, printer: Printer) {
+        self.element_with(instance.type_id())
+            .inspect(|it| it.print(instance, printer));
+    }
+
+    fn alias(&self, instance: Subject) -> Option<String> {
+        self.element_with(instance.type_id())?.alias(instance)
     }
 
     fn add_patterns(&self, set: PatternSet) {
@@ -132,7 +162,7 @@ impl DialectHooks for DialectModel {
 }
 
 impl ConstantOp {
-    fn build(&self, ty: Type, location: Location) -> Result<Op> {
+    pub(super) fn build(&self, ty: Type, location: Location) -> Result<Op> {
         let name = location.context().op_name(&self.name)?;
         ensure!(name.is_constant_like(), "'{name}' is not constant-like");
         ensure!(

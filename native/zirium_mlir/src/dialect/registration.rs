@@ -1,8 +1,8 @@
 //! Loads schemas into a context: all of them, or none.
 
-use super::constraint::{Catalog, Entry};
+use super::constraint::{Catalog, Entry, Program};
 use super::element::Element;
-use super::schema::{Constraint, DialectSchema, Kind, Reference, Shape};
+use super::schema::{Constraint, Definition, DialectSchema, Kind, Reference, Shape};
 use super::{DialectModel, ElementModel, OpModel, check, fault};
 use crate::ffi::dialect::Draft;
 
@@ -41,10 +41,18 @@ pub fn load(context: Context, schemas: &[DialectSchema]) -> Result<()> {
         .flat_map(|it| &it.0)
         .map(Arc::as_ref)
         .collect();
-    for (schema, (_, ops)) in fresh.iter().zip(&compiled) {
-        let definitions = schema.definitions.iter().filter(|it| it.kind().is_none());
-        for (definition, op) in definitions.zip(ops) {
-            check_defaults(context, op, &elements).map_err(|it| fault(definition.place.0, it))?;
+    for (schema, (own, ops)) in fresh.iter().zip(&compiled) {
+        let (first, last): (Vec<_>, Vec<_>) = schema
+            .definitions
+            .iter()
+            .partition(|it| it.kind().is_some());
+        let programs = own
+            .iter()
+            .map(|it| &it.program)
+            .chain(ops.iter().map(|it| &it.signature.program));
+        for (definition, program) in first.into_iter().chain(last).zip(programs) {
+            check_defaults(context, definition, program, &elements)
+                .map_err(|it| fault(definition.place.0, it))?;
         }
     }
 
@@ -119,14 +127,14 @@ fn check_no_opaque(schema: &DialectSchema) -> Result<()> {
 fn draft(context: Context, schema: &DialectSchema) -> (Draft, Vec<Entry>) {
     let dialect = Draft::new(context, &schema.name);
     let entries = schema.definitions.iter().filter_map(|it| {
-        let Shape::Element(kind, parameters) = &it.shape else {
+        let Shape::Element(shape) = &it.shape else {
             return None;
         };
-        let definition = dialect.add_element(it.name(), *kind == Kind::Type);
+        let definition = dialect.add_element(it.name(), shape.kind == Kind::Type);
         Some(Entry {
             symbol: it.symbol.clone(),
-            parameters: parameters.len(),
-            element: Element::new(definition, *kind, &schema.name, it.name()),
+            parameters: shape.parameters.len(),
+            element: Element::new(definition, shape, &schema.name, it.name()),
         })
     });
     let entries = entries.collect();
@@ -140,9 +148,17 @@ fn compile(catalog: &Catalog<'_>, schema: &DialectSchema, entries: &[Entry]) -> 
     for definition in &schema.definitions {
         let program = catalog.compile(definition)?;
         match &definition.shape {
-            Shape::Element(_, parameters) => {
+            Shape::Element(shape) => {
                 let element = entries[elements.len()].element.clone();
-                elements.push(ElementModel::new(element, parameters, program));
+                let model = ElementModel::new(catalog.context, element, shape, program).map_err(
+                    |problem| {
+                        fault(
+                            definition.place.0,
+                            format!("{} '{}' {problem}", definition.noun(), definition.name()),
+                        )
+                    },
+                )?;
+                elements.push(Arc::new(model));
             }
             Shape::Op(shape) => {
                 let name = format!("{}.{}", schema.name, definition.name());
@@ -160,11 +176,11 @@ fn compile(catalog: &Catalog<'_>, schema: &DialectSchema, entries: &[Entry]) -> 
 
 fn check_defaults(
     context: Context,
-    op: &OpModel,
+    definition: &Definition,
+    program: &Program,
     drafts: &[&ElementModel],
 ) -> std::result::Result<(), String> {
-    for slot in &op.shape().attributes {
-        let program = &op.signature.program;
+    for slot in definition.attributes() {
         for (element, values) in slot
             .default
             .into_iter()
@@ -189,6 +205,7 @@ fn check_defaults(
 fn register(draft: Draft, model: DialectModel) {
     let model = Arc::new(model);
     draft.register(&model);
+    model.elements.iter().for_each(|it| it.register());
     model
         .ops
         .iter()

@@ -1,5 +1,6 @@
 //! What a dialect declares, as plain data. Equal schemas define the same dialect.
 
+pub use super::cases::Cases;
 pub use crate::ffi::op_model::Trait;
 
 use crate::{Attribute, Location};
@@ -36,8 +37,19 @@ pub struct Definition {
 
 #[derive(Clone, PartialEq, Debug)]
 pub enum Shape {
-    Element(Kind, Vec<Slot>),
+    Element(ElementShape),
     Op(OpShape),
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct ElementShape {
+    pub kind: Kind,
+    /// An optional one that is absent, and has no default, is `unit`.
+    pub parameters: Vec<AttributeSlot>,
+    pub format: Option<String>,
+    /// Those of an enum, whose one parameter is an `i64`.
+    pub cases: Option<Cases>,
+    pub is_memref_element: bool,
 }
 
 /// The two kinds of element.
@@ -60,6 +72,8 @@ pub enum Constraint {
     ShapedOf(Id),
     ArrayOf(Id),
     Typed(Id),
+    /// The same as its part, but written, given and read as a bare value.
+    Plain(Id),
 }
 
 /// A type or attribute of a run-time dialect.
@@ -117,6 +131,7 @@ pub struct RegionSlot {
     pub name: String,
     pub arguments: Option<Vec<Slot>>,
     pub blocks: Option<usize>,
+    pub variadic: bool,
 }
 
 #[derive(Clone, PartialEq, Debug)]
@@ -160,6 +175,17 @@ impl Named for Trait {
         (Self::Symbol, "symbol"),
         (Self::SymbolTable, "symbol_table"),
         (Self::GraphRegion, "graph_region"),
+        (Self::RecursiveMemoryEffects, "recursive_memory_effects"),
+        (Self::AutomaticAllocationScope, "automatic_allocation_scope"),
+        (Self::AffineScope, "affine_scope"),
+        (Self::Elementwise, "elementwise"),
+        (Self::Involution, "involution"),
+        (Self::Idempotent, "idempotent"),
+        (Self::SameShape, "same_operands_and_result_shape"),
+        (
+            Self::SameElementType,
+            "same_operands_and_result_element_type",
+        ),
     ];
 }
 
@@ -224,7 +250,7 @@ impl Definition {
     /// `None` for an op.
     pub fn kind(&self) -> Option<Kind> {
         match self.shape {
-            Shape::Element(kind, _) => Some(kind),
+            Shape::Element(ElementShape { kind, .. }) => Some(kind),
             Shape::Op(_) => None,
         }
     }
@@ -239,17 +265,18 @@ impl Definition {
         self.kind().map_or("operation", Kind::name)
     }
 
-    /// The parameters, operands, results and region arguments.
+    /// The operands, results and region arguments.
     pub fn slots(&self) -> Vec<&Slot> {
         match &self.shape {
-            Shape::Element(_, parameters) => parameters.iter().collect(),
+            Shape::Element(_) => Vec::new(),
             Shape::Op(op) => op.value_slots().collect(),
         }
     }
 
+    /// The attributes, or the parameters.
     pub fn attributes(&self) -> &[AttributeSlot] {
         match &self.shape {
-            Shape::Element(..) => &[],
+            Shape::Element(element) => &element.parameters,
             Shape::Op(op) => &op.attributes,
         }
     }
@@ -279,7 +306,7 @@ impl Constraint {
         match self {
             Self::Any | Self::Is(_) | Self::BaseName(_) | Self::Base(_) => &[],
             Self::Parametric(_, parts) | Self::AnyOf(parts) | Self::AllOf(parts) => parts,
-            Self::ShapedOf(part) | Self::ArrayOf(part) | Self::Typed(part) => {
+            Self::ShapedOf(part) | Self::ArrayOf(part) | Self::Typed(part) | Self::Plain(part) => {
                 std::slice::from_ref(part)
             }
         }

@@ -198,6 +198,17 @@ impl Attribute {
         unsafe { zirium_dense_elements_bytes(self.c(), bytes.c()) }
     }
 
+    pub fn is_dense_resource(self) -> bool {
+        // SAFETY: the attribute is live.
+        unsafe { mlirAttributeIsADenseResourceElements(self.c()) }
+    }
+
+    /// False unless the attribute is a dense resource that has its data.
+    pub(crate) fn resource_bytes(self, bytes: &mut Vec<u8>) -> bool {
+        // SAFETY: the attribute is live.
+        unsafe { zirium_dense_resource_bytes(self.c(), bytes.c()) }
+    }
+
     pub(crate) fn is_splat(self) -> bool {
         // SAFETY: the attribute is dense elements.
         self.is_dense_elements() && unsafe { mlirDenseElementsAttrIsSplat(self.c()) }

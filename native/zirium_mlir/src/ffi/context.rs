@@ -126,6 +126,11 @@ pub(super) unsafe fn strings(fill: impl FnOnce(ZiriumStringSink)) -> Vec<String>
 }
 
 impl Identifier {
+    pub fn context(self) -> Context {
+        // SAFETY: the context is live.
+        unsafe { mlirIdentifierGetContext(self.c()).rust() }
+    }
+
     pub fn bytes(self) -> &'static [u8] {
         // SAFETY: the bytes live as long as the context.
         unsafe { mlirIdentifierStr(self.c()).rust() }
@@ -149,6 +154,10 @@ impl OpName {
 
     pub fn is_terminator(self) -> bool {
         self.has(ZiriumQuality::Terminator)
+    }
+
+    pub fn is_return_like(self) -> bool {
+        self.has(ZiriumQuality::ReturnLike)
     }
 
     pub fn is_isolated_from_above(self) -> bool {

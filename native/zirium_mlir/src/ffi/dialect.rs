@@ -1,14 +1,69 @@
 //! Registering a run-time dialect, with its types and attributes.
 
+use super::assembly::{Parser, Printer};
 use super::*;
 use std::any::Any;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
+/// What a constraint judges. IRDL wraps each type in an attribute, which costs a lookup in the
+/// context; here a wrapped type is unwrapped instead.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Subject {
+    Type(Type),
+    Attribute(Attribute),
+}
+
+impl ToC<ZiriumInstance> for Option<Subject> {
+    fn c(self) -> ZiriumInstance {
+        match self {
+            Some(Subject::Type(it)) => ZiriumInstance {
+                ty: it.c(),
+                ..callback::Fallback::ANSWER
+            },
+            Some(Subject::Attribute(it)) => ZiriumInstance {
+                attribute: it.c(),
+                ..callback::Fallback::ANSWER
+            },
+            None => callback::Fallback::ANSWER,
+        }
+    }
+}
+
+impl IntoRust<Subject> for ZiriumInstance {
+    unsafe fn rust(self) -> Subject {
+        // SAFETY: one of the two is live, and the other null.
+        unsafe {
+            let ty: Option<Type> = self.ty.rust();
+            ty.map_or_else(|| Subject::Attribute(self.attribute.rust()), Subject::Type)
+        }
+    }
+}
+
+impl callback::Fallback for ZiriumInstance {
+    const ANSWER: Self = Self {
+        ty: MlirType {
+            ptr: std::ptr::null(),
+        },
+        attribute: MlirAttribute {
+            ptr: std::ptr::null(),
+        },
+    };
+}
+
 /// What MLIR asks of a run-time dialect, from any of its threads.
 pub trait DialectHooks: Any + Send + Sync {
-    fn explain_unknown(&self, name: &str, is_type: bool) -> String;
+    /// Reads the next `length` bytes, or reports why not. `given` followed an attribute.
+    fn parse(
+        &self,
+        parser: Parser,
+        length: usize,
+        is_type: bool,
+        given: Option<Type>,
+    ) -> Option<Subject>;
+    fn print(&self, instance: Subject, printer: Printer);
+    fn alias(&self, instance: Subject) -> Option<String>;
     /// A detached op that holds the constant.
     fn materialize(&self, value: Attribute, ty: Type, at: Location) -> Option<Op>;
     fn add_patterns(&self, set: PatternSet);
@@ -59,14 +114,21 @@ impl Draft {
 
     /// The context must have no dialect of this name.
     pub fn register(self, model: &Arc<impl DialectHooks>) {
-        let [explainer, materializer, canonicalizer] = [(); 3].map(|()| Arc::clone(model));
+        let [reader, writer, namer, materializer, canonicalizer] =
+            [(); 5].map(|()| Arc::clone(model));
         // SAFETY: the context takes the draft. The closures own a model that threads may share.
         unsafe {
             let hooks = ZiriumDialectHooks {
                 model: keep(model.clone()),
-                explain: callback!(ZiriumExplainName, move |name, is_type, message| {
-                    let name: String = name.rust();
-                    message.append(explainer.explain_unknown(&name, is_type).as_bytes())
+                parse: callback!(ZiriumParseElement, move |parser, length, is_type, given| {
+                    reader
+                        .parse(parser.rust(), length, is_type, given.rust())
+                        .c()
+                }),
+                print: callback!(ZiriumPrintElement, move |instance, printer| writer
+                    .print(instance.rust(), printer.rust())),
+                alias: callback!(ZiriumAlias, move |instance, name| {
+                    name.append(namer.alias(instance.rust()).unwrap_or_default().as_bytes())
                 }),
                 materialize: callback!(ZiriumMakeConstant, move |value, ty, at| materializer
                     .materialize(value.rust(), ty.rust(), at.rust())
@@ -87,6 +149,12 @@ impl Drop for Draft {
 }
 
 impl Context {
+    /// The one instance of a type that has no parameters.
+    pub(crate) fn sole_type(self, id: TypeId) -> Option<Type> {
+        // SAFETY: the context is live.
+        unsafe { zirium_sole_type(self.c(), id.c()).rust() }
+    }
+
     /// What the dialect was registered with.
     pub(crate) fn dialect_hooks<T: DialectHooks>(self, name: &[u8]) -> Option<&'static T> {
         // SAFETY: the model lives as long as the context.
@@ -100,18 +168,11 @@ impl ElementDefinition {
         unsafe { zirium_element_id(self.definition.c(), self.is_type).rust() }
     }
 
-    pub fn set_verifier(
-        self,
-        check: impl Fn(&[Attribute]) -> Result<(), String> + Send + Sync + 'static,
-    ) {
-        // SAFETY: the definition is of that kind, and threads may share the closure.
-        unsafe {
-            let check = callback!(ZiriumCheckParameters, move |parameters, message| {
-                let report = |problem: &String| message.append(problem.as_bytes());
-                check(parameters.rust()).inspect_err(report).is_ok()
-            });
-            zirium_element_set_verifier(self.definition.c(), self.is_type, check);
-        }
+    /// Its dialect must be registered.
+    pub(crate) fn allow_in_memref(self) {
+        assert!(self.is_type);
+        // SAFETY: it is the definition of a registered type.
+        unsafe { zirium_element_allow_in_memref(self.definition.c()) }
     }
 
     pub fn new_type(self, parameters: &[Attribute]) -> Type {

@@ -72,9 +72,8 @@ impl OpName {
         let name = self.identifier();
         // SAFETY: the shim knows every variant, and the context is live.
         unsafe {
-            let context = mlirIdentifierGetContext(name.c());
             let id = zirium_interface_id(interface);
-            mlirOperationImplementsInterfaceStatic(name.bytes().c(), context, id)
+            mlirOperationImplementsInterfaceStatic(name.bytes().c(), name.context().c(), id)
         }
     }
 
@@ -208,4 +207,26 @@ impl Results {
         // SAFETY: the result is the running op's, of that kind, and not yet set.
         unsafe { zirium_transform_set_params(self.c(), result.c(), params.c()) }
     }
+}
+
+/// `query` serves all ops. It names the results, or else a region's entry arguments, in order.
+pub fn attach_names(name: OpName, query: fn(Op, Option<Region>) -> Vec<String>) {
+    assert!(name.is_registered());
+    // SAFETY: the op is registered, and each name is a string.
+    unsafe {
+        let query = callback!(ZiriumNameValues, move |op, region, names| {
+            let op: Op = op.rust();
+            for text in query(op, region.rust()) {
+                names.append(&[Attribute::string(op.context(), text.as_bytes())]);
+            }
+        });
+        zirium_attach_names(name.c(), query);
+    }
+}
+
+/// False if too many dialects are defaults already.
+pub fn attach_default_dialect(name: OpName, dialect: &str) -> bool {
+    assert!(name.is_registered() && !dialect.is_empty());
+    // SAFETY: the op is registered.
+    unsafe { zirium_attach_default_dialect(name.c(), dialect.c()) }
 }

@@ -39,6 +39,7 @@ pub(crate) mod passes;
 pub(crate) mod patterns;
 pub(crate) mod pool;
 pub(crate) mod process;
+pub(crate) mod questions;
 mod rewriter;
 pub(crate) mod text;
 pub(crate) mod types;

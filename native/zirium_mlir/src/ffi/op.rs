@@ -266,19 +266,10 @@ impl Op {
         unsafe { zirium_op_verify_region_invariants(self.c()) }
     }
 
-    pub(crate) fn verify_isolated(self) -> bool {
+    /// The op must have the parts that the trait is about.
+    pub(crate) fn verify_trait(self, which: op_model::Trait) -> bool {
         // SAFETY: the op is live.
-        unsafe { zirium_op_verify_isolated(self.c()) }
-    }
-
-    pub(crate) fn verify_symbol(self) -> bool {
-        // SAFETY: the op is live.
-        unsafe { zirium_op_verify_symbol(self.c()) }
-    }
-
-    pub(crate) fn verify_symbol_table(self) -> bool {
-        // SAFETY: the op is live.
-        unsafe { zirium_op_verify_symbol_table(self.c()) }
+        unsafe { zirium_op_verify_trait(self.c(), which) }
     }
 
     pub(crate) fn infer_types(self, types: &mut Vec<Type>) -> bool {

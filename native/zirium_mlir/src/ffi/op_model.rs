@@ -29,12 +29,11 @@ pub trait OpHooks: Any + Send + Sync {
     fn verify(&self, op: Op) -> bool;
     /// Runs once the ops inside have been verified.
     fn verify_regions(&self, op: Op) -> bool;
-    fn verify_symbol_uses(&self, op: Op, tables: SymbolTables) -> bool;
     /// Declines with an empty list.
     fn fold(&self, op: Op, constants: &[Option<Attribute>]) -> Vec<Folded>;
     fn parse(&self, parser: OpParser, op: ParsedOp) -> bool;
     /// False, with nothing printed, asks for the generic form.
-    fn print(&self, op: Op, printer: OpPrinter) -> bool;
+    fn print(&self, op: Op, printer: OpPrinter, default_dialect: &[u8]) -> bool;
     fn add_defaults(&self, append: impl Fn(&[NamedAttribute]));
     fn no_properties_follow(&self);
     fn accept_properties(&self, value: Attribute) -> Result<(), String>;
@@ -46,7 +45,6 @@ pub struct OpDeclaration<'a> {
     pub name: &'a str,
     pub attributes: Vec<Identifier>,
     pub traits: Vec<Trait>,
-    pub uses_symbols: bool,
     pub reads_properties: bool,
 }
 
@@ -75,7 +73,6 @@ impl OpDeclaration<'_> {
                 self.name.c(),
                 attributes[..].c(),
                 self.traits.c(),
-                self.uses_symbols,
                 self.reads_properties,
                 hooks(model),
             );
@@ -93,17 +90,18 @@ fn hooks<T: OpHooks>(shared: &Arc<T>) -> ZiriumOpHooks {
             model,
             verify: callback!(ZiriumOpTest, move |op| it.verify(op.rust())),
             verify_regions: callback!(ZiriumOpTest, move |op| it.verify_regions(op.rust())),
-            verify_symbol_uses: callback!(ZiriumVerifySymbolUses, move |op, tables| it
-                .verify_symbol_uses(op.rust(), tables.rust())),
             fold: callback!(ZiriumFold, move |op, constants, results| {
                 for folded in it.fold(op.rust(), constants.rust()) {
                     results.append(&[folded.c()]);
                 }
             }),
             parse: callback!(ZiriumParseOp, move |parser, op| it
-                .parse(parser.rust(), op.rust())),
-            print: callback!(ZiriumPrintOp, move |op, printer| it
-                .print(op.rust(), printer.rust())),
+                .parse(OpParser(parser.rust()), op.rust())),
+            print: callback!(ZiriumPrintOp, move |op, printer, dialect| it.print(
+                op.rust(),
+                OpPrinter(printer.rust()),
+                dialect.rust()
+            )),
             add_defaults: callback!(ZiriumAddDefaults, move |attributes| it
                 .add_defaults(|more| attributes.append(more))),
             no_properties_follow: callback!(ZiriumNotice, move || it.no_properties_follow()),

@@ -77,6 +77,8 @@ impl<'a> OpState<'a> {
         attributes
             .try_for_each(|&attribute| op.check_stored(attribute))
             .inspect_err(|_| self.take_apart(op))?;
+        op.regions()
+            .for_each(|it| self.name.end_region(it, self.location));
         Ok(op)
     }
 
@@ -125,13 +127,23 @@ impl<'a> OpState<'a> {
 
     fn infer_results(&self) -> Result<Vec<Type>> {
         let name = self.name;
+        let computer = name.methods().filter(|it| it.computes_results());
         ensure!(
-            name.infers_result_types(),
+            name.infers_result_types() || computer.is_some(),
             "'{name}' cannot infer its result types: give them"
         );
         let summary = || format!("cannot infer the result types of '{name}'");
         if let Some(complaint) = self.complaint_about_inputs() {
             return Err(Error::refused(summary(), vec![complaint]));
+        }
+        if let Some(methods) = computer {
+            let operands = self.operands.iter().map(|it| it.ty()).collect();
+            let types = methods.compute_results(
+                self.location.context(),
+                operands,
+                self.attributes.to_vec(),
+            );
+            return types.map_err(|cause| Error::invalid(format!("{}: {cause}", summary())));
         }
         let probe = self.assemble(&[]);
         let mut types = Vec::new();

@@ -14,6 +14,7 @@ impl Op {
         }
         super::reach::check_unreachable_blocks(self)?;
         crate::dialect::irdl::guard::check_scripts(self)?;
+        crate::dialect::interfaces::verify_attached(self)?;
         Ok(diagnostics)
     }
 

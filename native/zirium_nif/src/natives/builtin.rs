@@ -20,6 +20,7 @@ natives! {
         attribute_integer / 2,
         attribute_float / 2,
         attribute_get_type / 1,
+        attribute_is_resource / 1,
         location_build / 2,
         location_form / 1,
         location_to_attribute / 1,
@@ -121,6 +122,10 @@ fn attribute_float(call: &mut Call, ty: Type, Float(value): Float) -> Result<Att
 
 fn attribute_get_type(_: &mut Call, attribute: Attribute) -> Result<Option<Type>> {
     Ok(AttributeForm::type_of(attribute))
+}
+
+fn attribute_is_resource(_: &mut Call, attribute: Attribute) -> Result<bool> {
+    Ok(attribute.is_dense_resource())
 }
 
 fn dense_from_bytes(_: &mut Call, ty: Type, bytes: &[u8]) -> Result<Attribute> {

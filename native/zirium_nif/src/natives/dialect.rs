@@ -1,15 +1,18 @@
 //! Dialects that are defined at run time, in IRDL or Slang.
 
 use super::{Checked, checked};
-use crate::session::{Bytes, Call, Choice, FromTerm, IntoTerm, Module};
-use crate::terms::{Error, Parts, Result, kinds};
-use rustler::Term;
+use crate::session::{Bytes, Call, Choice, FromTerm, IntoTerm, Module, Plain};
+use crate::terms::{Error, Parts, Result, atoms, kinds};
+use rustler::{NifUnitEnum, Term};
+use zirium_mlir::builtin::TypeForm;
 use zirium_mlir::dialect::schema::{Count, DialectSchema, Kind};
-use zirium_mlir::dialect::{self, DialectModel, Field, Fields, Part, Subject, irdl};
-use zirium_mlir::{Context, Diagnostic, Location, Op, refuse};
+use zirium_mlir::dialect::{
+    self, DialectModel, Directive, ElementModel, Field, Fields, Item, Part, Subject, irdl,
+};
+use zirium_mlir::{Attribute, Context, Diagnostic, Location, Op, refuse};
 
 natives! {
-    quick: [element_create / 5, declared_field / 3, declared_operands / 2],
+    quick: [element_create / 5, declared_field / 3, declared_operands / 2, declared_attributes / 2, attribute_cases / 1],
     job: [irdl_write / 2, irdl_load / 2, irdl_to_cpp / 3],
 }
 
@@ -117,9 +120,30 @@ impl<'a> IntoTerm<'a> for Part {
             Part::Value(value) => value.into_term(call),
             Part::Type(ty) => ty.into_term(call),
             Part::Attribute(attribute) => attribute.into_term(call),
+            Part::Plain(attribute) => (atoms::plain(), attribute).into_term(call),
+            Part::Operand(position) => format!("%{position}").into_term(call),
             Part::Region(region) => region.into_term(call),
             Part::Block(block) => block.into_term(call),
         }
+    }
+}
+
+impl<'a> IntoTerm<'a> for Field {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        match self {
+            Field::One(part) => part.into_term(call),
+            Field::Many(parts) => parts.into_term(call),
+        }
+    }
+}
+
+impl<'a> IntoTerm<'a> for Directive {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        let arguments = self
+            .arguments
+            .into_iter()
+            .map(|it| (it.0, Choice(it.1), it.2));
+        (self.op, self.name, arguments.collect::<Vec<_>>()).into_term(call)
     }
 }
 
@@ -163,4 +187,80 @@ fn declared_operands(_: &mut Call, context: Context, name: &str) -> Result<Optio
             let groups = slots.map(|slot| (slot.name.as_str(), Choice(stock(slot.count))));
             (groups.collect(), model.has_operand_segments())
         }))
+}
+
+/// As in `Beaver.MLIR.ODS.AttributeRecord`.
+#[derive(NifUnitEnum)]
+enum ValueKind {
+    Any,
+    Array,
+    Boolean,
+    Elements,
+    Enum,
+    Float,
+    Integer,
+    String,
+    Symbol,
+    Unit,
+}
+
+/// What each attribute of a declared op takes, for making it of a plain value.
+fn declared_attributes<'a>(
+    call: &mut Call<'a>,
+    context: Context,
+    name: &str,
+) -> Result<Option<Vec<(&'static str, Term<'a>)>>> {
+    let Some(model) = context.registered_op(name).and_then(|name| name.model()) else {
+        return Ok(None);
+    };
+    let all = model.attributes().map(|(slot, notation)| {
+        let item = value_kind(call, &notation.item);
+        let kind =
+            (0..notation.lists).fold(item, |it, _| (Plain(ValueKind::Array), it).into_term(call));
+        (slot.name.as_str(), kind)
+    });
+    Ok(Some(all.collect()))
+}
+
+fn value_kind<'a>(call: &mut Call<'a>, item: &Item) -> Term<'a> {
+    let bare = match item {
+        Item::Typed(ty) => match TypeForm::of(*ty) {
+            TypeForm::Integer(1, _) => ValueKind::Boolean,
+            TypeForm::Integer(..) | TypeForm::Index => {
+                return (Plain(ValueKind::Integer), *ty).into_term(call);
+            }
+            TypeForm::Float(_) => return (Plain(ValueKind::Float), *ty).into_term(call),
+            TypeForm::Tensor { .. } | TypeForm::Vector { .. } => {
+                return (Plain(ValueKind::Elements), *ty).into_term(call);
+            }
+            _ => ValueKind::Any,
+        },
+        Item::Enum(element) => {
+            let cases = element
+                .cases
+                .as_ref()
+                .map(|it| (it.all.clone(), it.are_bits));
+            return (
+                Plain(ValueKind::Enum),
+                &*element.dialect,
+                &*element.name,
+                cases,
+            )
+                .into_term(call);
+        }
+        Item::String => ValueKind::String,
+        Item::Symbol => ValueKind::Symbol,
+        Item::Unit => ValueKind::Unit,
+        Item::Any | Item::Named(_) => ValueKind::Any,
+    };
+    Plain(bare).into_term(call)
+}
+
+/// For an enum of a run-time dialect: whether it is one of bits, and the cases that it has.
+fn attribute_cases(
+    _: &mut Call,
+    attribute: Attribute,
+) -> Result<Option<(bool, Vec<&'static str>)>> {
+    let instance = Subject::Attribute(attribute);
+    Ok(ElementModel::of(instance).and_then(|it| it.cases_of(instance)))
 }

@@ -4,8 +4,8 @@ use crate::session::{Call, Choice, FromTerm, IntoTerm, Tag};
 use crate::terms::{Parts, Result, kinds};
 use rustler::Term;
 use zirium_mlir::dialect::schema::{
-    AttributeSlot, Constraint, Definition, DialectSchema, Id, Kind, Named, OpShape, Place,
-    Reference, RegionSlot, Shape, Slot, SuccessorSlot,
+    AttributeSlot, Cases, Constraint, Definition, DialectSchema, ElementShape, Id, Kind, Named,
+    OpShape, Place, Reference, RegionSlot, Shape, Slot, SuccessorSlot,
 };
 use zirium_mlir::dialect::{ConstantOp, Subject};
 use zirium_mlir::{Location, refuse};
@@ -52,7 +52,16 @@ impl<'a> FromTerm<'a> for Definition {
         let (Tag(kind), symbol, place, constraints, shape): (_, _, _, Vec<_>, _) =
             call.decode(term)?;
         let shape = match Kind::named(&kind) {
-            Some(kind) => Shape::Element(kind, call.decode(shape)?),
+            Some(kind) => {
+                let (parameters, format, cases, is_memref_element) = call.decode(shape)?;
+                Shape::Element(ElementShape {
+                    kind,
+                    parameters,
+                    format,
+                    cases,
+                    is_memref_element,
+                })
+            }
             None => Shape::Op(call.decode(shape)?),
         };
         let constraints = constraints.into_iter().map(|it| (it, place)).collect();
@@ -78,6 +87,7 @@ impl<'a> FromTerm<'a> for Constraint {
             ("all_of", _) => Self::AllOf(parts),
             ("shaped_of", &[part]) => Self::ShapedOf(part),
             ("array_of", &[part]) => Self::ArrayOf(part),
+            ("plain", &[part]) => Self::Plain(part),
             ("typed", &[part]) => Self::Typed(part),
             _ => refuse!("{kind} is not a constraint"),
         })
@@ -133,9 +143,10 @@ macro_rules! tuple_structs {
 }
 
 tuple_structs! {
+    Cases { all, are_bits }
     Reference { dialect, symbol }
     AttributeSlot { name, constraint, optional, default }
-    RegionSlot { name, arguments, blocks }
+    RegionSlot { name, arguments, blocks, variadic }
     SuccessorSlot { name, variadic, arguments }
     ConstantOp { name, attributes, results }
 }

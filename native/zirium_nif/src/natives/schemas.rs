@@ -5,7 +5,7 @@ use crate::session::{Call, Plain};
 use crate::terms::{Error, Result};
 use rustler::NifMap;
 use zirium_mlir::dialect::schema::{
-    Constraint, Definition, Id, Named, OpShape, Reference, Shape, Slot,
+    AttributeSlot, Constraint, Count, Definition, Id, Named, OpShape, Reference, Shape, Slot,
 };
 use zirium_mlir::dialect::{Subject, irdl};
 use zirium_mlir::{Context, Location};
@@ -14,6 +14,9 @@ natives!(job: [irdl_describe / 3]);
 
 /// A name, a constraint and a count.
 type Part = (String, Id, String);
+
+/// A name, the arguments, the number of blocks, and whether it is variadic.
+type Region = (String, Option<Vec<Part>>, Option<usize>, bool);
 
 #[derive(NifMap)]
 struct Described {
@@ -26,9 +29,14 @@ struct Described {
     arguments: Vec<Part>,
     results: Vec<Part>,
     attributes: Vec<(String, Id, bool, Option<Id>)>,
-    regions: Vec<(String, Option<Vec<Part>>, Option<usize>)>,
+    regions: Vec<Region>,
     successors: Vec<(String, bool, Option<String>)>,
     traits: Vec<String>,
+    /// Those of parameters.
+    defaults: Vec<(String, Id)>,
+    format: Option<String>,
+    /// Those of an enum, and whether they are bits.
+    cases: Option<(Vec<(String, i64)>, bool)>,
     parents: Vec<String>,
     symbol_uses: Vec<String>,
 }
@@ -54,11 +62,30 @@ fn irdl_describe(
 fn describe(definition: &Definition) -> Described {
     let op = match &definition.shape {
         Shape::Op(op) => op.clone(),
-        Shape::Element(_, parameters) => OpShape {
-            operands: parameters.clone(),
-            ..OpShape::default()
-        },
+        Shape::Element(it) => {
+            let slot = |it: &AttributeSlot| Slot {
+                name: it.name.clone(),
+                constraint: it.constraint,
+                count: if it.optional {
+                    Count::Optional
+                } else {
+                    Count::Single
+                },
+            };
+            OpShape {
+                operands: it.parameters.iter().map(slot).collect(),
+                ..OpShape::default()
+            }
+        }
     };
+    let element = match &definition.shape {
+        Shape::Element(it) => Some(it),
+        Shape::Op(_) => None,
+    };
+    let parameters = element.iter().flat_map(|it| &it.parameters);
+    let in_memref = element
+        .filter(|it| it.is_memref_element)
+        .map(|_| "memref_element");
     let constraints = definition.constraints.iter();
     let attributes = op.attributes.into_iter();
     let regions = op.regions.into_iter();
@@ -74,12 +101,25 @@ fn describe(definition: &Definition) -> Described {
             .map(|it| (it.name, it.constraint, it.optional, it.default))
             .collect(),
         regions: regions
-            .map(|it| (it.name, it.arguments.map(parts), it.blocks))
+            .map(|it| (it.name, it.arguments.map(parts), it.blocks, it.variadic))
             .collect(),
         successors: successors
             .map(|it| (it.name, it.variadic, it.arguments))
             .collect(),
-        traits: op.traits.iter().map(|it| it.name().into()).collect(),
+        traits: op
+            .traits
+            .iter()
+            .map(|it| it.name())
+            .chain(in_memref)
+            .map(String::from)
+            .collect(),
+        defaults: parameters
+            .filter_map(|it| Some((it.name.clone(), it.default?)))
+            .collect(),
+        format: element.and_then(|it| it.format.clone()),
+        cases: element
+            .and_then(|it| it.cases.clone())
+            .map(|it| (it.all, it.are_bits)),
         parents: op.parents,
         symbol_uses: op.symbol_uses,
     }
@@ -106,6 +146,7 @@ fn constraint(constraint: &Constraint) -> (String, Vec<String>, Vec<Id>) {
         Constraint::ShapedOf(_) => ("shaped_of", vec![]),
         Constraint::ArrayOf(_) => ("array_of", vec![]),
         Constraint::Typed(_) => ("typed", vec![]),
+        Constraint::Plain(_) => ("plain", vec![]),
     };
     (kind.into(), texts, constraint.parts().to_vec())
 }

@@ -9,6 +9,7 @@ rustler::atoms! {
     ok,
     refused,
     retry,
+    plain,
     unstarted,
     struct_key = "__struct__",
     ref_key = "ref",

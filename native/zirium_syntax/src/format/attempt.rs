@@ -1,7 +1,8 @@
 //! Follows the elements of a format through the text of an operation.
 
-use super::element::{Element, Format, Style};
+use super::element::{Attribute, Element, Format, Style};
 use super::matcher::{Matcher, Role};
+use super::slot::Arity;
 use crate::text::{Cursor, Kind, looks_like_region};
 
 pub(super) struct Attempt<'a> {
@@ -38,7 +39,11 @@ impl<'a> Attempt<'a> {
             Element::FunctionType(inputs, results) => {
                 matcher.function_type(std::slice::from_ref(inputs), std::slice::from_ref(results))
             }
-            Element::Region(index) => matcher.region(*index),
+            Element::Properties => matcher.properties(),
+            Element::Regions(index, Arity::Single) => matcher.region(*index),
+            Element::Regions(index, _) => matcher.regions(*index),
+            Element::Clauses(clauses) => self.clauses(matcher, clauses),
+            Element::Custom(index) => matcher.custom(self.format, *index),
             Element::Successors(index, arity) => {
                 matcher.names(Kind::Block, *arity, "a block", Role::Successor(*index))
             }
@@ -66,7 +71,10 @@ impl<'a> Attempt<'a> {
         let may_begin = match present.iter().find(|it| !matches!(it, Element::Space(_))) {
             // A keyword of the group's own may begin a line.
             Some(Element::Literal(_)) => true,
-            Some(Element::Region(_)) => looks_like_region(&matcher.cursor),
+            Some(Element::Regions(..)) => looks_like_region(&matcher.cursor),
+            Some(&Element::Attribute(index)) => {
+                !matcher.at_boundary() && self.format.attributes[index].may_begin(&matcher.cursor)
+            }
             _ => !matcher.at_boundary(),
         };
         let is_present = may_begin
@@ -85,12 +93,36 @@ impl<'a> Attempt<'a> {
         self.sequence(matcher, absent)
     }
 
+    fn clauses(&self, matcher: &mut Matcher<'a, '_>, clauses: &'a [Vec<Element>]) -> Option<()> {
+        let mut unread: Vec<_> = clauses.iter().collect();
+        let is_next = |clause: &[Element], cursor: &Cursor| matches!(&clause[0], Element::Literal(token) if cursor.at_token(token));
+        while let Some(index) = unread.iter().position(|it| is_next(it, &matcher.cursor)) {
+            self.sequence(matcher, unread.swap_remove(index))?;
+        }
+        Some(())
+    }
+
     fn attribute(&self, matcher: &mut Matcher<'a, '_>, index: usize) -> Option<()> {
         let attribute = &self.format.attributes[index];
         let (at, text) = match attribute.style {
             Style::Flag | Style::Signature => (matcher.cursor.start(), ""),
             Style::Callee => matcher.step("a symbol", Cursor::symbol_reference)?,
             Style::SymbolName => matcher.take(Kind::Symbol, "a symbol")?,
+            Style::Keyword | Style::Literal
+                if attribute.spelling.is_keyword(matcher.cursor.spelling()) =>
+            {
+                matcher.step("a keyword", |cursor| attribute.keywords(cursor))?
+            }
+            Style::Keyword => return matcher.fail("public, private or nested"),
+            Style::Literal
+                if !attribute.spelling.keywords.is_empty()
+                    && matcher.cursor.kind() == Kind::Word =>
+            {
+                return matcher.fail_among(&attribute.spelling.keywords);
+            }
+            Style::Literal if attribute.spelling.prefix.is_some() && matcher.cursor.at(b'<') => {
+                matcher.step("an attribute", |cursor| cursor.group(b'<'))?
+            }
             Style::Literal if matcher.at_boundary() => return matcher.fail("an attribute"),
             Style::Literal => {
                 let choice = attribute.choice.map(|bit| self.choices >> bit & 1 == 1);
@@ -113,5 +145,25 @@ impl<'a> Attempt<'a> {
             matcher.one_or_many(Role::ReturnType)?;
         }
         Some(())
+    }
+}
+
+impl Attribute {
+    fn may_begin(&self, cursor: &Cursor) -> bool {
+        let is_stripped = || cursor.at(b'<') && !cursor.ahead().at(b'{');
+        self.style != Style::Literal
+            || self.spelling.is_unknown()
+            || self.spelling.admits(cursor.spelling())
+            || (self.spelling.prefix.is_some() && is_stripped())
+    }
+
+    /// Steps over a case, and those that a `|` joins to it.
+    fn keywords<'a>(&self, cursor: &mut Cursor<'a>) -> Option<&'a str> {
+        let start = cursor.start();
+        cursor.bump();
+        while cursor.at(b'|') && self.spelling.is_keyword(cursor.ahead().spelling()) {
+            *cursor = cursor.ahead().ahead();
+        }
+        Some(cursor.since(start))
     }
 }

@@ -1,8 +1,9 @@
 //! The rules that need the whole format.
 
-use super::compile::{Compiler, Result, Vocabulary};
+use super::compile::{Compiler, Vocabulary};
 use super::element::{Element, Format, Style};
 use super::fields::{Field, Fields};
+use super::scanner::Result;
 use super::slot::{Arity, Slot};
 
 /// Each literal with a choice doubles the attempts to match.
@@ -40,7 +41,9 @@ impl Compiler<'_> {
             has_angles: has("<") && has(">"),
             has_regions: !self.regions.is_empty(),
             typed: self.typed.iter().map(|(slot, _)| *slot).collect(),
+            is_strict: self.is_strict || self.attributes.iter().any(|it| it.is_short),
             attributes: self.attributes,
+            customs: self.customs,
             elements,
             choices,
         })
@@ -74,13 +77,16 @@ impl Compiler<'_> {
             }
         }
         if let Some(index) = (0..fields.regions.len()).find(|it| !self.regions.contains(it)) {
-            return missing("region", &fields.regions[index]);
+            return missing("region", &fields.regions[index].0);
         }
         if let Some(index) = (0..fields.successors.len()).find(|it| !self.successors.contains(it)) {
             return missing("successor", &fields.successors[index].0);
         }
         for field in fields.attributes.iter().filter(|field| !field.is_optional) {
-            if !self.has_dictionary && self.attributes.iter().all(|it| it.name != field.name) {
+            if !self.has_dictionary
+                && !self.has_properties
+                && self.attributes.iter().all(|it| it.name != field.name)
+            {
                 let rule = format!("the attribute `${}` needs a place or attr-dict", field.name);
                 return self.refuse(end, rule);
             }
@@ -141,6 +147,8 @@ fn flatten<'a>(elements: &'a [Element], in_group: bool, flat: &mut Vec<(&'a Elem
         {
             flatten(present, true, flat);
             flatten(absent, true, flat);
+        } else if let Element::Clauses(clauses) = element {
+            clauses.iter().for_each(|it| flatten(it, true, flat));
         } else {
             flat.push((element, in_group));
         }
@@ -151,9 +159,12 @@ fn may_begin_with_colon(following: &[(&Element, bool)]) -> bool {
     for (element, in_group) in following {
         match element {
             Element::Literal(token) if token == ":" => return true,
+            Element::Custom(_) => return true,
             Element::Dictionary { .. }
+            | Element::Properties
             | Element::Space(_)
             | Element::Types(..)
+            | Element::Regions(_, Arity::Variadic)
             | Element::Operands(_, Arity::Optional | Arity::Variadic)
             | Element::Successors(_, Arity::Optional | Arity::Variadic) => {}
             _ if *in_group => {}

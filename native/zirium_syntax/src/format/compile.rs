@@ -1,13 +1,12 @@
 //! Turns the text of a format into elements, checking each as it comes.
 
 use super::directive::Directive;
-use super::element::{Attribute, Element, Format, Style};
+use super::element::{Attribute, Custom, Element, Format, Style};
 use super::fields::Fields;
+use super::scanner::{MAX_GROUP_DEPTH, Result, Scanner};
 use super::slot::{Arity, Slot};
+use super::spelling::Spelling;
 use crate::text::{Kind, is_dotted_name, join, sole_token};
-
-const MAX_GROUP_DEPTH: usize = 8;
-const MAX_LENGTH: usize = 1 << 14;
 
 /// What a format may use.
 #[derive(Clone, Copy)]
@@ -20,18 +19,8 @@ pub enum Vocabulary<'a> {
     Declared(&'a Fields),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("column {column}: {rule}")]
-pub struct FormatError {
-    /// From one, in characters.
-    pub column: usize,
-    pub rule: String,
-}
-
-pub(super) type Result<T> = std::result::Result<T, FormatError>;
-
 /// What `$name` stands for.
-enum Variable {
+pub(super) enum Variable {
     Typed(Slot),
     Attribute(String, Style),
     Region(usize),
@@ -39,9 +28,8 @@ enum Variable {
 }
 
 pub(super) struct Compiler<'a> {
-    text: &'a str,
-    at: usize,
-    depth: usize,
+    pub scan: Scanner<'a>,
+    pub depth: usize,
     callee: &'a str,
     pub vocabulary: Vocabulary<'a>,
     pub attributes: Vec<Attribute>,
@@ -51,20 +39,24 @@ pub(super) struct Compiler<'a> {
     pub regions: Vec<usize>,
     pub successors: Vec<usize>,
     pub has_dictionary: bool,
+    pub has_properties: bool,
+    pub customs: Vec<Custom>,
+    /// Whether a unit attribute stands for the clause that it is in.
+    pub is_in_clause: bool,
+    pub is_strict: bool,
     /// Regions whose arguments are in the header.
     arguments: Vec<usize>,
     /// The attribute captured last, if only literal tokens have followed it.
-    latest_attribute: Option<usize>,
+    pub latest_attribute: Option<usize>,
     /// The operand list captured last, and whether a comma has followed it.
-    latest_list: Option<(Arity, bool)>,
+    pub latest_list: Option<(Arity, bool)>,
 }
 
 impl Format {
     /// `callee` is the attribute that `$callee` is stored under.
     pub fn compile(text: &str, vocabulary: Vocabulary, callee: &str) -> Result<Self> {
         let mut compiler = Compiler {
-            text,
-            at: 0,
+            scan: Scanner::new(text)?,
             depth: 0,
             callee,
             vocabulary,
@@ -74,18 +66,19 @@ impl Format {
             regions: Vec::new(),
             successors: Vec::new(),
             has_dictionary: false,
+            has_properties: false,
+            customs: Vec::new(),
+            is_in_clause: false,
+            is_strict: false,
             arguments: Vec::new(),
             latest_attribute: None,
             latest_list: None,
         };
-        if text.len() > MAX_LENGTH {
-            return compiler.refuse(0, format!("a format has at most {MAX_LENGTH} bytes"));
-        }
         let mut elements = Vec::new();
-        while compiler.skip_spaces() < text.len() {
+        while compiler.scan.skip_spaces() < text.len() {
             elements.push(compiler.element()?);
-            if compiler.rest().starts_with('^') {
-                return compiler.refuse(compiler.at, "`^` belongs in an optional group");
+            if compiler.scan.rest().starts_with('^') {
+                return compiler.refuse(compiler.scan.at, "`^` belongs in an optional group");
             }
         }
         compiler.finish(elements, text.len())
@@ -94,10 +87,7 @@ impl Format {
 
 impl<'a> Compiler<'a> {
     pub fn refuse<T>(&self, at: usize, rule: impl Into<String>) -> Result<T> {
-        Err(FormatError {
-            column: self.text[..at].chars().count() + 1,
-            rule: rule.into(),
-        })
+        self.scan.refuse(at, rule)
     }
 
     pub fn fields(&self) -> Option<&'a Fields> {
@@ -107,59 +97,28 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    fn skip_spaces(&mut self) -> usize {
-        self.at = self.text.len() - self.rest().trim_start().len();
-        self.at
-    }
-
-    fn eat(&mut self, expected: char) -> bool {
-        self.skip_spaces();
-        let is_next = self.rest().starts_with(expected);
-        self.at += usize::from(is_next);
-        is_next
-    }
-
-    fn expect(&mut self, expected: char) -> Result<()> {
-        if self.eat(expected) {
-            return Ok(());
-        }
-        self.refuse(self.at, format!("expected `{expected}`"))
-    }
-
-    fn take_while(&mut self, is_part: impl Fn(char) -> bool) -> &'a str {
-        let rest = self.rest();
-        let taken = &rest[..rest.find(|found| !is_part(found)).unwrap_or(rest.len())];
-        self.at += taken.len();
-        taken
-    }
-
-    fn name(&mut self) -> &'a str {
-        self.take_while(|found| found.is_ascii_alphanumeric() || found == '_')
-    }
-
-    fn element(&mut self) -> Result<Element> {
-        let start = self.skip_spaces();
-        if self.eat('`') {
+    pub fn element(&mut self) -> Result<Element> {
+        let start = self.scan.skip_spaces();
+        if self.scan.eat('`') {
             return self.literal(start);
         }
         let (attribute, list) = (self.latest_attribute.take(), self.latest_list.take());
-        if self.eat('$') {
+        if self.scan.eat('$') {
             let variable = self.variable(start)?;
             return self.capture(variable, start, list);
         }
         let is_registry = matches!(self.vocabulary, Vocabulary::Registry);
-        if self.eat('(') {
+        if self.scan.eat('(') {
             if is_registry {
                 return self.refuse(start, "a registry's formats have no optional groups");
             }
             return self.optional(start);
         }
         let is_declared = self.fields().is_some();
-        match self.take_while(|found| found.is_ascii_alphanumeric() || "-_".contains(found)) {
+        match self
+            .scan
+            .take_while(|found| found.is_ascii_alphanumeric() || "-_".contains(found))
+        {
             "attr-dict" => self.dictionary(start, false),
             "attr-dict-with-keyword" if !is_registry => self.dictionary(start, true),
             "type" => self.type_(attribute),
@@ -169,13 +128,21 @@ impl<'a> Compiler<'a> {
             "symbol" if is_declared => self.symbol(start),
             "arguments" if is_declared => self.arguments(),
             "function-signature" if is_declared => self.signature(start),
-            "custom" if !is_registry && !is_declared => self.directive(start),
+            "qualified" if is_declared => self.qualified(attribute),
+            "oilist" if is_declared => self.clauses(start),
+            "prop-dict" if is_declared => self.properties(start),
+            "visibility" if is_declared => self.visibility(start),
+            "custom" if is_declared => self.custom(start),
+            "custom" if !is_registry => self.directive(start),
             _ => {
-                self.at = start;
-                let word = self.take_while(|found| !found.is_whitespace() && found != '(');
+                self.scan.at = start;
+                let word = self
+                    .scan
+                    .take_while(|found| !found.is_whitespace() && found != '(');
                 let known = if is_declared {
                     "attr-dict, attr-dict-with-keyword, type, types, functional-type, operands, \
-                     symbol, arguments and function-signature"
+                     symbol, arguments, function-signature, qualified, oilist, prop-dict, \
+                     visibility and custom"
                 } else {
                     "attr-dict, type and types"
                 };
@@ -189,10 +156,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn literal(&mut self, start: usize) -> Result<Element> {
-        let token = self.take_while(|found| found != '`');
-        if !self.eat('`') {
-            return self.refuse(start, "this backtick is not closed");
-        }
+        let token = self.scan.quoted(start)?;
         if self.fields().is_some() && matches!(token, "" | " ") {
             return Ok(Element::Space(token == " "));
         }
@@ -216,17 +180,17 @@ impl<'a> Compiler<'a> {
 
     /// Reads what follows a `$`.
     fn variable(&mut self, start: usize) -> Result<Variable> {
-        let name = self.name();
+        let name = self.scan.name();
         if let Some(variable) = self.fields().and_then(|fields| declared(fields, name)) {
             return Ok(variable);
         }
         Ok(match name {
-            "operands" if self.rest().starts_with('[') => {
-                self.expect('[')?;
-                let Ok(index) = self.name().parse() else {
+            "operands" if self.scan.rest().starts_with('[') => {
+                self.scan.expect('[')?;
+                let Ok(index) = self.scan.name().parse() else {
                     return self.refuse(start, "an operand's index is a whole number");
                 };
-                self.expect(']')?;
+                self.scan.expect(']')?;
                 self.existing(Slot::Operand(index), start)?
             }
             "operands" => Variable::Typed(Slot::Operands),
@@ -237,13 +201,13 @@ impl<'a> Compiler<'a> {
             "value" => Variable::Attribute("value".to_owned(), Style::Literal),
             "callee" => Variable::Attribute(self.callee.to_owned(), Style::Callee),
             "attr" => {
-                self.expect('(')?;
-                let name = self.take_while(|found| found != ')').trim();
+                self.scan.expect('(')?;
+                let name = self.scan.take_while(|found| found != ')').trim();
                 if !is_dotted_name(name) {
                     let rule = format!("the name `{name}` is not a dotted ASCII identifier");
                     return self.refuse(start, rule);
                 }
-                self.expect(')')?;
+                self.scan.expect(')')?;
                 Variable::Attribute(name.to_owned(), Style::Literal)
             }
             "region" if matches!(self.vocabulary, Vocabulary::Bundled(_)) => {
@@ -292,7 +256,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn capture(
+    pub fn capture(
         &mut self,
         variable: Variable,
         start: usize,
@@ -310,8 +274,12 @@ impl<'a> Compiler<'a> {
                 self.refuse(start, "this region is captured twice")
             }
             Variable::Region(index) => {
+                let arity = self
+                    .fields()
+                    .map_or(Arity::Single, |all| all.regions[index].1);
+                self.is_strict |= arity == Arity::Variadic;
                 self.regions.push(index);
-                Ok(Element::Region(index))
+                Ok(Element::Regions(index, arity))
             }
             Variable::Successors(index) if self.successors.contains(&index) => {
                 self.refuse(start, "this successor is captured twice")
@@ -355,13 +323,14 @@ impl<'a> Compiler<'a> {
         Ok(Element::Operands(slot, arity))
     }
 
-    fn attribute(&mut self, name: String, mut style: Style, start: usize) -> Result<usize> {
+    pub fn attribute(&mut self, name: String, mut style: Style, start: usize) -> Result<usize> {
         if self.attributes.iter().any(|known| known.name == name) {
             return self.refuse(start, format!("the attribute `{name}` is captured twice"));
         }
-        if let Some(field) = self.fields().and_then(|fields| fields.attribute(&name)) {
+        let field = self.fields().and_then(|fields| fields.attribute(&name));
+        if let Some(field) = field {
             self.require_outside_group(!field.is_optional, start)?;
-            if field.is_unit && self.rest().starts_with('^') {
+            if field.is_unit && (self.is_in_clause || self.scan.rest().starts_with('^')) {
                 style = Style::Flag;
             }
         }
@@ -369,6 +338,8 @@ impl<'a> Compiler<'a> {
             name,
             style,
             is_bound: false,
+            is_short: field.is_some_and(|it| it.is_short),
+            spelling: field.map_or_else(Spelling::default, |it| it.spelling.clone()),
             choice: None,
         });
         Ok(self.attributes.len() - 1)
@@ -381,12 +352,12 @@ impl<'a> Compiler<'a> {
         Ok(Element::Dictionary { keyword })
     }
 
-    fn argument(&mut self) -> Result<(Variable, usize)> {
-        let start = self.skip_spaces();
-        if self.eat('$') {
+    pub fn argument(&mut self) -> Result<(Variable, usize)> {
+        let start = self.scan.skip_spaces();
+        if self.scan.eat('$') {
             return Ok((self.variable(start)?, start));
         }
-        match self.name() {
+        match self.scan.name() {
             "operands" if self.fields().is_some() => Ok((Variable::Typed(Slot::Operands), start)),
             "results" if self.fields().is_some() => Ok((Variable::Typed(Slot::Results), start)),
             _ => self.refuse(start, "expected a name that begins with `$`"),
@@ -394,7 +365,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Reads something that gets a type. `attribute` is the one that may.
-    fn target(&mut self, attribute: Option<usize>) -> Result<Slot> {
+    pub fn target(&mut self, attribute: Option<usize>) -> Result<Slot> {
         let (variable, start) = self.argument()?;
         let slot = match variable {
             Variable::Typed(slot) => slot,
@@ -423,14 +394,14 @@ impl<'a> Compiler<'a> {
         Ok(slot)
     }
 
-    fn type_(&mut self, attribute: Option<usize>) -> Result<Element> {
-        self.expect('(')?;
-        let is_bare = !self.rest().trim_start().starts_with('$');
+    pub fn type_(&mut self, attribute: Option<usize>) -> Result<Element> {
+        self.scan.expect('(')?;
+        let is_bare = !self.scan.rest().trim_start().starts_with('$');
         let mut slots = vec![self.target(attribute)?];
-        while self.eat(',') {
+        while self.scan.eat(',') {
             slots.push(self.target(attribute)?);
         }
-        self.expect(')')?;
+        self.scan.expect(')')?;
         // As in TableGen, a declared group and a bare `operands` have a type for each value.
         Ok(match slots[..] {
             [slot] if self.arity(slot) != Arity::Single && (is_bare || !slot.is_aggregate()) => {
@@ -441,9 +412,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn types(&mut self, start: usize) -> Result<Element> {
-        self.expect('(')?;
+        self.scan.expect('(')?;
         let slot = self.target(None)?;
-        self.expect(')')?;
+        self.scan.expect(')')?;
         if slot != Slot::Operands && matches!(self.vocabulary, Vocabulary::Registry) {
             return self.refuse(start, "types(...) takes only `$operands`");
         }
@@ -451,11 +422,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn function_type(&mut self, start: usize) -> Result<Element> {
-        self.expect('(')?;
+        self.scan.expect('(')?;
         let inputs = self.target(None)?;
-        self.expect(',')?;
+        self.scan.expect(',')?;
         let results = self.target(None)?;
-        self.expect(')')?;
+        self.scan.expect(')')?;
         if inputs.is_result() || results.is_operand() {
             return self.refuse(start, "functional-type takes operands, then results");
         }
@@ -475,6 +446,12 @@ impl<'a> Compiler<'a> {
                 if self.regions.contains(&index) || self.arguments.contains(&index) {
                     return self.refuse(at, "a region's arguments come once, and before it");
                 }
+                if self
+                    .fields()
+                    .is_some_and(|all| all.regions[index].1 != Arity::Single)
+                {
+                    return self.refuse(at, "variadic regions show their arguments inside");
+                }
                 self.arguments.push(index);
                 Ok(index)
             }
@@ -483,38 +460,38 @@ impl<'a> Compiler<'a> {
     }
 
     fn symbol(&mut self, start: usize) -> Result<Element> {
-        self.expect('(')?;
+        self.scan.expect('(')?;
         let attribute = self.attribute_argument(Style::SymbolName, start)?;
-        self.expect(')')?;
+        self.scan.expect(')')?;
         Ok(Element::Attribute(attribute))
     }
 
     fn arguments(&mut self) -> Result<Element> {
-        self.expect('(')?;
+        self.scan.expect('(')?;
         let region = self.region_argument()?;
-        self.expect(')')?;
+        self.scan.expect(')')?;
         Ok(Element::Arguments(region))
     }
 
     fn signature(&mut self, start: usize) -> Result<Element> {
-        self.expect('(')?;
+        self.scan.expect('(')?;
         let attribute = self.attribute_argument(Style::Signature, start)?;
-        self.expect(',')?;
+        self.scan.expect(',')?;
         let region = self.region_argument()?;
-        self.expect(')')?;
+        self.scan.expect(')')?;
         Ok(Element::Signature { attribute, region })
     }
 
     fn directive(&mut self, start: usize) -> Result<Element> {
-        self.expect('<')?;
-        let name = self.name();
-        self.expect('>')?;
+        self.scan.expect('<')?;
+        let name = self.scan.name();
+        self.scan.expect('>')?;
         let mut arguments = Vec::new();
-        if self.rest().starts_with('(') {
-            self.expect('(')?;
-            let list = self.take_while(|found| found != ')');
+        if self.scan.rest().starts_with('(') {
+            self.scan.expect('(')?;
+            let list = self.scan.take_while(|found| found != ')');
             arguments.extend(list.split(',').map(|argument| argument.trim().to_owned()));
-            self.expect(')')?;
+            self.scan.expect(')')?;
         }
         let groups = match self.vocabulary {
             Vocabulary::Bundled(groups) => groups,
@@ -535,12 +512,13 @@ impl<'a> Compiler<'a> {
             return self.refuse(start, format!("groups nest at most {MAX_GROUP_DEPTH} deep"));
         }
         self.depth += 1;
+        let was_in_clause = std::mem::take(&mut self.is_in_clause);
         let (present, anchor) = self.group(start)?;
         let Some(anchor) = anchor else {
             return self.refuse(start, "an optional group needs an anchor, marked with `^`");
         };
-        let absent = if self.eat(':') {
-            self.expect('(')?;
+        let absent = if self.scan.eat(':') {
+            self.scan.expect('(')?;
             match self.group(start)? {
                 (absent, None) => absent,
                 _ => return self.refuse(start, "the second branch of a group has no anchor"),
@@ -548,8 +526,9 @@ impl<'a> Compiler<'a> {
         } else {
             Vec::new()
         };
-        self.expect('?')?;
+        self.scan.expect('?')?;
         self.depth -= 1;
+        self.is_in_clause = was_in_clause;
         self.latest_attribute = None;
         Ok(Element::Optional {
             anchor,
@@ -561,19 +540,21 @@ impl<'a> Compiler<'a> {
     /// Reads up to the closing parenthesis.
     fn group(&mut self, start: usize) -> Result<(Vec<Element>, Option<usize>)> {
         let (mut elements, mut anchor) = (Vec::new(), None);
-        while !self.eat(')') {
-            let at = self.at;
-            if at == self.text.len() {
+        while !self.scan.eat(')') {
+            let at = self.scan.at;
+            if at == self.scan.text.len() {
                 return self.refuse(start, "this group is not closed");
             }
             let element = self.element()?;
-            if self.eat('^') {
+            if self.scan.eat('^') {
                 if anchor.replace(elements.len()).is_some() {
                     return self.refuse(at, "a group has one anchor");
                 }
                 if let Element::Literal(_)
                 | Element::Space(_)
                 | Element::Dictionary { .. }
+                | Element::Properties
+                | Element::Clauses(_)
                 | Element::Optional { .. } = element
                 {
                     return self.refuse(at, "an anchor is a name or a type");
@@ -596,7 +577,7 @@ fn declared(fields: &Fields, name: &str) -> Option<Variable> {
         };
         return Some(Variable::Attribute(name.to_owned(), style));
     }
-    let region = fields.regions.iter().position(|known| known == name);
+    let region = fields.regions.iter().position(|it| it.0 == name);
     let successors = || fields.successors.iter().position(|it| it.0 == name);
     (region.map(Variable::Region)).or_else(|| successors().map(Variable::Successors))
 }

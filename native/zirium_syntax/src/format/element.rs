@@ -2,6 +2,7 @@
 
 use super::directive::Directive;
 use super::slot::{Arity, Slot};
+use super::spelling::Spelling;
 
 /// How a captured attribute is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,8 @@ pub enum Style {
     Callee,
     /// `@name`, stored as a string.
     SymbolName,
+    /// One of a few words, stored as a string.
+    Keyword,
     /// A unit attribute that anchors a group and has no text of its own.
     Flag,
     /// A function type, written as `function-signature`.
@@ -23,8 +26,25 @@ pub struct Attribute {
     pub style: Style,
     /// Whether a `type(...)` gives it its type.
     pub is_bound: bool,
+    /// Whether it is printed without what its constraint fixes.
+    pub is_short: bool,
+    pub spelling: Spelling,
     /// Set when a `:` after it may be the format's own. The bit says which way to try.
     pub(super) choice: Option<u8>,
+}
+
+/// `custom<Name>(...)` in a declared op's format. Its text is someone else's to read and write.
+#[derive(Clone, Debug)]
+pub struct Custom {
+    pub name: String,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Argument {
+    Operands(Slot, Arity),
+    Types(Slot, Arity),
+    Attribute(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -42,7 +62,9 @@ pub(crate) enum Element {
     /// A bare list, with a type for each value.
     Types(Slot, Arity),
     FunctionType(Slot, Slot),
-    Region(usize),
+    /// `<{...}>`.
+    Properties,
+    Regions(usize, Arity),
     Successors(usize, Arity),
     /// The arguments of a region's first block, in parentheses.
     Arguments(usize),
@@ -57,6 +79,9 @@ pub(crate) enum Element {
         present: Vec<Element>,
         absent: Vec<Element>,
     },
+    /// Each begins with a literal, and may come once, in any order.
+    Clauses(Vec<Vec<Element>>),
+    Custom(usize),
     Directive(&'static Directive, Vec<String>),
 }
 
@@ -64,6 +89,7 @@ pub(crate) enum Element {
 pub struct Format {
     pub(super) elements: Vec<Element>,
     pub(super) attributes: Vec<Attribute>,
+    pub(super) customs: Vec<Custom>,
     pub(super) typed: Vec<Slot>,
     /// How many attributes have a `choice`.
     pub(super) choices: u8,
@@ -71,11 +97,18 @@ pub struct Format {
     pub(super) has_regions: bool,
     /// Whether `<` and `>` are brackets, as opposed to operators.
     pub(super) has_angles: bool,
+    /// Whether it must read back every op. One that uses only what the first release had may leave
+    /// some to the generic form, as that release allowed.
+    pub(super) is_strict: bool,
 }
 
 impl Format {
     pub fn attributes(&self) -> &[Attribute] {
         &self.attributes
+    }
+
+    pub fn customs(&self) -> &[Custom] {
+        &self.customs
     }
 
     /// Whether the text gives a type to any value of a slot.

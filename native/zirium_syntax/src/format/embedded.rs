@@ -3,7 +3,7 @@
 
 use super::element::Format;
 use super::grammar::Grammar;
-use super::matcher::{Capture, Mismatch, Site};
+use super::matcher::{Capture, Mismatch, ReadCustom, Site};
 use crate::text::{Boundary, Cursor};
 
 pub enum Lookahead<'a> {
@@ -20,6 +20,7 @@ impl Grammar {
         window: &'a str,
         is_whole: bool,
         results: usize,
+        read_custom: ReadCustom,
         captures: &mut Vec<Capture<'a>>,
     ) -> Lookahead<'a> {
         let site = Site {
@@ -30,6 +31,7 @@ impl Grammar {
             results,
             wants_attributes: true,
             is_binding: &|_| false,
+            read_custom: Some(read_custom),
         };
         let mut cursor = Cursor::new(window).ahead();
         let read = self.read(&mut cursor, &site, captures);

@@ -1,6 +1,7 @@
 //! What a format knows of an operation that has a schema.
 
 use super::slot::{Arity, Slot};
+use super::spelling::Spelling;
 
 /// A constraint, as far as it bears on inferring types. Parts come earlier in the list.
 #[derive(Clone, Debug)]
@@ -31,6 +32,9 @@ pub struct AttributeField {
     pub name: String,
     pub is_optional: bool,
     pub is_unit: bool,
+    /// Whether it is printed without what its constraint fixes.
+    pub is_short: bool,
+    pub spelling: Spelling,
     pub constraint: usize,
 }
 
@@ -40,12 +44,14 @@ pub struct Fields {
     pub operands: Vec<Field>,
     pub results: Vec<Field>,
     pub attributes: Vec<AttributeField>,
-    pub regions: Vec<String>,
+    pub regions: Vec<(String, Arity)>,
     pub successors: Vec<(String, Arity)>,
     /// Whether all operands and results have one type.
     pub has_one_type: bool,
     /// Whether the result has the type of the operation's value.
     pub is_constant: bool,
+    /// Whether the results' types follow from the operands and attributes.
+    pub computes_results: bool,
 }
 
 impl Fields {
@@ -70,11 +76,8 @@ impl Fields {
     pub(super) fn names(&self) -> impl Iterator<Item = &String> {
         let groups = self.typed().map(|(_, field)| &field.name);
         let attributes = self.attributes.iter().map(|field| &field.name);
-        let successors = self.successors.iter().map(|(name, _)| name);
-        groups
-            .chain(attributes)
-            .chain(&self.regions)
-            .chain(successors)
+        let others = self.regions.iter().chain(&self.successors);
+        groups.chain(attributes).chain(others.map(|(name, _)| name))
     }
 
     /// The first group whose type neither is written nor follows from those that are.
@@ -95,7 +98,7 @@ impl Fields {
             let is_twin = |other: &Field| other.is_mixed && other.constraint == field.constraint;
             !(is_known(field)
                 || has_common_type
-                || (self.is_constant && slot.is_result())
+                || ((self.is_constant || self.computes_results) && slot.is_result())
                 || (field.is_mixed && written().any(is_twin)))
         });
         untyped.map(|(_, field)| field)

@@ -26,9 +26,9 @@ impl Writer<'_> {
             Piece::Operand(position) => self.text(&self.parts.operands[position].text),
             Piece::Attribute(attribute) => self.attribute(attribute)?,
             Piece::Dictionary { keyword } => self.dictionary(keyword),
-            Piece::Region(_) => self.text(EMPTY_REGION),
+            Piece::Region(..) => self.text(EMPTY_REGION),
             Piece::Directive(directive, arguments) => (directive.write)(self, arguments)?,
-            Piece::Successor(_) | Piece::Arguments(_) | Piece::Signature(..) => return None,
+            _ => return None,
         }
         Some(())
     }

@@ -1,7 +1,7 @@
 //! Lays an operation out by a format, as pieces for a printer of text or of MLIR's objects.
 
 use super::directive::Directive;
-use super::element::{Attribute, Element, Format, Style};
+use super::element::{Argument, Attribute, Element, Format, Style};
 use super::slot::{Arity, Slot};
 use std::ops::Range;
 
@@ -20,7 +20,11 @@ pub trait View {
         false
     }
     fn attribute_type(&self, name: &str) -> Option<Self::Type>;
-    fn has_blocks(&self, region: usize) -> bool;
+    /// The positions of a declared group of regions.
+    fn regions(&self, group: usize) -> Range<usize> {
+        group..group + 1
+    }
+    fn has_blocks(&self, position: usize) -> bool;
     /// The positions of a declared group of successors.
     fn successors(&self, group: usize) -> Range<usize>;
 }
@@ -35,7 +39,11 @@ pub enum Piece<'a, T> {
     Dictionary {
         keyword: bool,
     },
-    Region(usize),
+    /// The declared attributes among those. It brings its own leading space.
+    Properties,
+    Custom(usize),
+    /// Its group, and its position.
+    Region(usize, usize),
     Successor(usize),
     Arguments(usize),
     Signature(&'a Attribute, usize),
@@ -145,7 +153,7 @@ impl<'a, V: View> Layout<'a, '_, V> {
                 let attribute = self.attribute(*index)?;
                 match attribute.style {
                     Style::Flag => self.pieces.push(Piece::Attribute(attribute)),
-                    Style::Literal if attribute.name != "callee" => {
+                    Style::Literal | Style::Keyword if attribute.name != "callee" => {
                         self.put("", Piece::Attribute(attribute));
                     }
                     _ => self.put("@", Piece::Attribute(attribute)),
@@ -164,13 +172,32 @@ impl<'a, V: View> Layout<'a, '_, V> {
                 self.token("->");
                 self.one_or_many(self.types(*results)?);
             }
-            Element::Region(index) => self.put("", Piece::Region(*index)),
+            Element::Properties => self.pieces.push(Piece::Properties),
+            Element::Custom(index) => self.put("", Piece::Custom(*index)),
+            Element::Clauses(clauses) => {
+                for clause in clauses {
+                    if clause.iter().any(|it| self.is_present(it)) {
+                        self.sequence(clause)?;
+                    }
+                }
+            }
+            Element::Regions(group, _) => {
+                self.list(
+                    "",
+                    self.view
+                        .regions(*group)
+                        .map(|at| Piece::Region(*group, at)),
+                );
+            }
             Element::Successors(group, _) => {
                 self.list("^", self.view.successors(*group).map(Piece::Successor));
             }
-            Element::Arguments(region) => self.bracketed(Piece::Arguments(*region)),
+            Element::Arguments(region) => {
+                self.bracketed(Piece::Arguments(self.view.regions(*region).start))
+            }
             Element::Signature { attribute, region } => {
-                self.bracketed(Piece::Signature(self.attribute(*attribute)?, *region));
+                let region = self.view.regions(*region).start;
+                self.bracketed(Piece::Signature(self.attribute(*attribute)?, region));
             }
             Element::Optional {
                 anchor,
@@ -217,7 +244,19 @@ impl<'a, V: View> Layout<'a, '_, V> {
             Element::Attribute(attribute) | Element::Signature { attribute, .. } => self
                 .attribute(*attribute)
                 .is_some_and(|it| !self.view.has_default_value(&it.name)),
-            Element::Region(index) | Element::Arguments(index) => self.view.has_blocks(*index),
+            Element::Regions(group, Arity::Single) | Element::Arguments(group) => {
+                self.view.has_blocks(self.view.regions(*group).start)
+            }
+            Element::Regions(group, _) => !self.view.regions(*group).is_empty(),
+            Element::Custom(index) => {
+                self.format.customs[*index]
+                    .arguments
+                    .iter()
+                    .any(|it| match it {
+                        Argument::Operands(slot, _) | Argument::Types(slot, _) => has_values(slot),
+                        Argument::Attribute(index) => self.is_present(&Element::Attribute(*index)),
+                    })
+            }
             Element::Successors(group, _) => !self.view.successors(*group).is_empty(),
             Element::Directive(_, arguments) => {
                 (arguments.first()).is_none_or(|name| self.view.has_attribute(name))
@@ -225,7 +264,11 @@ impl<'a, V: View> Layout<'a, '_, V> {
             Element::Optional {
                 present, absent, ..
             } => present.iter().chain(absent).any(|it| self.is_present(it)),
-            Element::Literal(_) | Element::Space(_) | Element::Dictionary { .. } => false,
+            Element::Literal(_)
+            | Element::Space(_)
+            | Element::Dictionary { .. }
+            | Element::Properties
+            | Element::Clauses(_) => false,
         }
     }
 

@@ -1,7 +1,8 @@
 //! The steps that formats and directives read text with. They list what they find in source order.
 
+use super::element::Format;
 use super::slot::{Arity, Slot};
-use crate::text::{Boundary, Cursor, Kind, Span, looks_like_region, next_token};
+use crate::text::{Boundary, Cursor, Kind, Span, join, looks_like_region, next_token};
 use std::borrow::Cow;
 
 /// What the matcher knows of the operation beyond its text.
@@ -14,7 +15,11 @@ pub(crate) struct Site<'a> {
     pub wants_attributes: bool,
     /// Whether the `%name` at an offset is new, as opposed to a use.
     pub is_binding: &'a dyn Fn(usize) -> bool,
+    pub read_custom: Option<ReadCustom<'a>>,
 }
+
+/// Given a directive's index, an offset and the text there, says how many bytes are the directive's.
+pub type ReadCustom<'a> = &'a dyn Fn(&Format, usize, usize, &str) -> Option<usize>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role<'a> {
@@ -26,6 +31,9 @@ pub enum Role<'a> {
     /// An attribute of this name whose text a directive made.
     Named(Cow<'a, str>),
     Dictionary,
+    Properties,
+    /// The custom directive with this index in the format.
+    Custom(usize),
     /// One type for every value of these.
     SharedType(&'a [Slot]),
     /// The start of a list of types for these. It has no text.
@@ -67,12 +75,18 @@ pub struct Mismatch<'a> {
     pub at: usize,
     expected: &'a str,
     is_token: bool,
+    /// Listed after `expected`.
+    choices: &'a [String],
 }
 
 impl Mismatch<'_> {
     pub fn describe(&self, text: &str) -> String {
         let quote = if self.is_token { "`" } else { "" };
-        let expected = format!("expected {quote}{}{quote}", self.expected);
+        let expected = format!(
+            "expected {quote}{}{quote}{}",
+            self.expected,
+            join(self.choices.iter().cloned())
+        );
         let found: String = text[next_token(text, self.at).span.range()]
             .chars()
             .take(40)
@@ -102,12 +116,26 @@ impl<'a, 'm> Matcher<'a, 'm> {
                 at,
                 expected,
                 is_token,
+                choices: &[],
             };
         }
     }
 
     pub fn fail<T>(&mut self, expected: &'a str) -> Option<T> {
         self.note(expected, false);
+        None
+    }
+
+    pub fn fail_among<T>(&mut self, choices: &'a [String]) -> Option<T> {
+        if self.cursor.start() >= self.furthest.at {
+            let (at, expected) = (self.cursor.start(), "one of ");
+            self.furthest = Mismatch {
+                at,
+                expected,
+                is_token: false,
+                choices,
+            };
+        }
         None
     }
 
@@ -244,6 +272,49 @@ impl<'a, 'm> Matcher<'a, 'm> {
         Some(())
     }
 
+    pub(super) fn properties(&mut self) -> Option<()> {
+        if self.cursor.at(b'<') && self.cursor.ahead().at(b'{') {
+            let (at, text) = self.step("properties", |cursor| cursor.group(b'<'))?;
+            self.push(Role::Properties, at, text);
+        }
+        Some(())
+    }
+
+    /// The directive is offered the rest of the line, with any brackets that open on it.
+    pub(super) fn custom(&mut self, format: &'a Format, index: usize) -> Option<()> {
+        let (start, mut end) = (self.cursor.start(), self.cursor);
+        let is_over = |at: &Cursor| {
+            at.token.starts_line
+                || self.site.boundary.is_at(at, false)
+                || (at.at(b'{') && self.has_regions && looks_like_region(at))
+        };
+        while !is_over(&end) {
+            match end.kind() {
+                Kind::Punctuation(open @ (b'(' | b'[' | b'{')) if end.group(open).is_none() => {
+                    return self.fail("a closing bracket");
+                }
+                Kind::Punctuation(b'(' | b'[' | b'{') => {}
+                _ => _ = end.bump(),
+            }
+        }
+        let offered = end.since(start);
+        let length = self
+            .site
+            .read_custom
+            .and_then(|read| read(format, index, start, offered));
+        let Some(taken) = length.and_then(|length| offered.get(..length)) else {
+            return self.fail(&format.customs[index].name);
+        };
+        while self.cursor.start() < start + taken.len() {
+            self.cursor.bump();
+        }
+        if self.cursor.last_end > start + taken.len() {
+            return self.fail("the directive to stop between two tokens");
+        }
+        self.push(Role::Custom(index), start, self.cursor.since(start));
+        Some(())
+    }
+
     pub fn one_type(&mut self, role: Role<'a>) -> Option<&'a str> {
         let (at, text) = self.step("a type", Cursor::type_)?;
         self.push(role, at, text);
@@ -318,6 +389,16 @@ impl<'a, 'm> Matcher<'a, 'm> {
         let span = self.cursor.braces();
         let text = &self.cursor.text[span.range()];
         self.push(Role::Region(index), span.start(), text);
+        Some(())
+    }
+
+    /// Reads any number, with commas between them.
+    pub(super) fn regions(&mut self, index: usize) -> Option<()> {
+        let mut has_more = self.cursor.at(b'{') && looks_like_region(&self.cursor);
+        while has_more {
+            self.region(index)?;
+            has_more = self.cursor.ahead().at(b'{') && self.eat(",");
+        }
         Some(())
     }
 

@@ -1,10 +1,12 @@
 //! The grammar engine. A format is compiled once, and then serves to recognise an operation, to
 //! lower it and to print it.
 
+mod ambiguity;
 mod assemble;
 mod attempt;
 mod check;
 mod compile;
+mod declared;
 mod directive;
 mod element;
 mod embedded;
@@ -13,22 +15,32 @@ mod grammar;
 mod header;
 mod layout;
 mod matcher;
+mod parameter_layout;
+mod parameters;
 mod parts;
 mod portable;
 mod read_back;
+mod scanner;
 mod slot;
+mod spelling;
 mod writer;
 
-pub use compile::{FormatError, Vocabulary};
+pub use ambiguity::Ambiguity;
+pub use compile::Vocabulary;
 pub use directive::Directive;
-pub use element::{Attribute, Format, Style};
+pub use element::{Argument as CustomArgument, Attribute, Custom, Format, Style};
 pub use embedded::Lookahead;
 pub use fields::{AttributeField, Constraint, Field, Fields};
 pub use grammar::Grammar;
 pub(crate) use layout::Spacing;
 pub use layout::{Piece, View};
-pub use matcher::{Capture, Mismatch, Role};
+pub use matcher::{Capture, Mismatch, ReadCustom, Role};
 pub(crate) use matcher::{Matcher, Site};
+pub use parameter_layout::Chunk;
+pub use parameters::{Manner, Parameter, ParameterFormat, Step};
 pub(crate) use parts::{Argument, Body, Named, Parts, Problem, Text, entries};
+pub use read_back::Sketch;
+pub use scanner::FormatError;
 pub use slot::{Arity, Slot};
+pub use spelling::{Outline, Spelling};
 pub(crate) use writer::{Statement, Writer};

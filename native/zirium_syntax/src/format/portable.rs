@@ -13,8 +13,8 @@ struct Translation<'a> {
 }
 
 impl Format {
-    /// `None` if it needs more than a registry has: a region, a successor, an optional group, or a
-    /// type that only its constraints know.
+    /// `None` if it needs more than a registry has: a region, a successor, an optional group, a
+    /// directive, or a type or a spelling that only its constraints know.
     pub fn portable(&self, fields: &Fields) -> Option<String> {
         let translation = Translation {
             format: self,
@@ -90,6 +90,7 @@ impl Translation<'_> {
             Slot::Attribute(index) => {
                 let attribute = &self.format.attributes[index];
                 match (attribute.style, attribute.name.as_str()) {
+                    _ if attribute.is_short => return None,
                     (Style::Literal | Style::Callee, "callee") => "$callee".to_owned(),
                     (Style::Literal, name) => format!("$attr({name})"),
                     _ => return None,

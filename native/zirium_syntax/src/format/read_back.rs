@@ -5,8 +5,22 @@ use super::element::{Attribute, Element, Format, Style};
 use super::embedded::Lookahead;
 use super::grammar::Grammar;
 use super::layout::{Piece, View};
-use super::matcher::{Capture, Role};
+use super::matcher::{Capture, ReadCustom, Role};
 use super::slot::{Arity, Slot};
+use std::borrow::Cow;
+
+/// An op laid out by a format, with what stands in for the text of its parts.
+pub struct Sketch<'a, T> {
+    pub format: &'a Format,
+    pub pieces: &'a [Piece<'a, T>],
+    /// Whether any attributes are left for each of these.
+    pub has_dictionary: bool,
+    pub has_properties: bool,
+    /// A short literal that is written like the attribute.
+    pub sample: &'a dyn Fn(&Attribute) -> Cow<'static, str>,
+    /// The text of each custom directive.
+    pub customs: &'a [String],
+}
 
 /// What a piece must be captured as.
 #[derive(Debug, PartialEq, Eq)]
@@ -15,6 +29,8 @@ enum Meaning<'a> {
     Type,
     Attribute(&'a str),
     Dictionary,
+    Properties,
+    Custom(usize),
     Region(usize),
     Successor,
 }
@@ -34,48 +50,61 @@ impl Format {
     }
 }
 
+impl<'a, T: Copy> Sketch<'a, T> {
+    pub(super) fn text(&self, view: &impl View<Type = T>) -> String {
+        let pieces = self.pieces.iter().map(|&it| self.piece(it, view).0);
+        pieces.fold(String::from("op"), |text, piece| text + &piece)
+    }
+
+    fn piece(
+        &self,
+        piece: Piece<'a, T>,
+        view: &impl View<Type = T>,
+    ) -> (Cow<'a, str>, Option<Meaning<'a>>) {
+        let (text, meaning) = match piece {
+            Piece::Text(text) => (text, None),
+            Piece::Operand(_) => ("%0", Some(Meaning::Operand)),
+            Piece::Type(ty) if view.is_function_type(ty) => ("() -> i1", Some(Meaning::Type)),
+            Piece::Type(_) => ("i1", Some(Meaning::Type)),
+            Piece::Attribute(it) if it.style == Style::Flag => {
+                ("", Some(Meaning::Attribute(&it.name)))
+            }
+            Piece::Attribute(it) => return ((self.sample)(it), Some(Meaning::Attribute(&it.name))),
+            Piece::Dictionary { .. } if !self.has_dictionary => ("", None),
+            Piece::Dictionary { keyword: true } => (" attributes {a}", Some(Meaning::Dictionary)),
+            Piece::Dictionary { keyword: false } => (" {a}", Some(Meaning::Dictionary)),
+            Piece::Properties if self.has_properties => (" <{a}>", Some(Meaning::Properties)),
+            Piece::Custom(index) => (&*self.customs[index], Some(Meaning::Custom(index))),
+            Piece::Region(group, _) => ("{\n}", Some(Meaning::Region(group))),
+            Piece::Successor(_) => ("^a", Some(Meaning::Successor)),
+            Piece::Arguments(_) => ("()", None),
+            Piece::Signature(it, _) => ("()", Some(Meaning::Attribute(&it.name))),
+            Piece::Properties | Piece::Directive(..) => ("", None),
+        };
+        (text.into(), meaning)
+    }
+}
+
 impl Grammar {
-    /// Reads a sketch of the text. `sample` gives a short literal that is written like an
-    /// attribute, and `has_dictionary` says whether any attributes are left for the dictionary.
     pub fn reads_back<V: View>(
         &self,
-        format: &Format,
-        pieces: &[Piece<V::Type>],
+        sketch: &Sketch<V::Type>,
         view: &V,
-        has_dictionary: bool,
-        sample: impl Fn(&Attribute) -> &'static str,
+        read_custom: ReadCustom,
     ) -> bool {
+        let format = sketch.format;
         if std::ptr::eq(format, &self.formats[0]) && format.is_plain() {
             return true;
         }
-        let (mut sketch, mut meant) = (String::from("op"), Vec::with_capacity(pieces.len()));
-        for piece in pieces {
-            let (text, meaning) = match *piece {
-                Piece::Text(text) => (text, None),
-                Piece::Operand(_) => ("%0", Some(Meaning::Operand)),
-                Piece::Type(ty) if view.is_function_type(ty) => ("() -> i1", Some(Meaning::Type)),
-                Piece::Type(_) => ("i1", Some(Meaning::Type)),
-                Piece::Attribute(it) if it.style == Style::Flag => {
-                    ("", Some(Meaning::Attribute(&it.name)))
-                }
-                Piece::Attribute(it) => (sample(it), Some(Meaning::Attribute(&it.name))),
-                Piece::Dictionary { .. } if !has_dictionary => ("", None),
-                Piece::Dictionary { keyword: true } => {
-                    (" attributes {a}", Some(Meaning::Dictionary))
-                }
-                Piece::Dictionary { keyword: false } => (" {a}", Some(Meaning::Dictionary)),
-                Piece::Region(index) => ("{\n}", Some(Meaning::Region(index))),
-                Piece::Successor(_) => ("^a", Some(Meaning::Successor)),
-                Piece::Arguments(_) => ("()", None),
-                Piece::Signature(it, _) => ("()", Some(Meaning::Attribute(&it.name))),
-                Piece::Directive(..) => return false,
-            };
-            sketch.push_str(text);
-            meant.extend(meaning);
-        }
+        let text = sketch.text(view);
+        let meant = sketch
+            .pieces
+            .iter()
+            .filter_map(|&it| sketch.piece(it, view).1);
         let results = view.positions(Slot::Results).map_or(0, |all| all.len());
-        let mut captures = Vec::with_capacity(pieces.len());
-        matches!(self.look_ahead(&sketch, true, results, &mut captures), Lookahead::Matched(it) if std::ptr::eq(it, format))
+        let mut captures = Vec::with_capacity(sketch.pieces.len());
+        let read = self.look_ahead(&text, true, results, read_custom, &mut captures);
+        matches!(read, Lookahead::Matched(it) if std::ptr::eq(it, format))
             && captures
                 .iter()
                 .filter_map(|it| meaning(format, it))
@@ -93,6 +122,8 @@ fn meaning<'a>(format: &'a Format, capture: &Capture) -> Option<Meaning<'a>> {
         }
         Role::Attribute(index) => Meaning::Attribute(&format.attributes[index].name),
         Role::Dictionary => Meaning::Dictionary,
+        Role::Properties => Meaning::Properties,
+        Role::Custom(index) => Meaning::Custom(index),
         Role::Region(index) => Meaning::Region(index),
         Role::Successor(_) => Meaning::Successor,
         _ => return None,

@@ -57,6 +57,7 @@ impl<'a> Types<'a> {
     ) -> Result<Parts<'s>, Problem> {
         let operation = &tree.operations()[index];
         let site = Site {
+            read_custom: None,
             boundary: Boundary {
                 start: Some(operation.span.start()),
                 is_registered: &|name| tree.registry().find(name).is_some(),

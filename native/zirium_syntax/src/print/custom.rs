@@ -74,6 +74,7 @@ fn read_back(
 ) -> Option<Vec<(Span, bool)>> {
     let is_operand = |name| generic.operands.iter().any(|operand| operand.text == name);
     let site = Site {
+        read_custom: None,
         boundary: Boundary {
             start: Some(0),
             is_registered: &|name| tree.registry().find(name).is_some(),

@@ -26,6 +26,11 @@ const CONTINUATIONS: [&str; 14] = [
     "while",
 ];
 
+/// Whether a name without a dialect, at the start of a line, is taken for an operation's.
+pub fn begins_operation(word: &str) -> bool {
+    !CONTINUATIONS.contains(&word) && !is_type_word(word)
+}
+
 /// The operation whose end is sought.
 #[derive(Clone, Copy)]
 pub(crate) struct Boundary<'a> {
@@ -87,8 +92,7 @@ impl Boundary<'_> {
         }
         self.is_name(word)
             || (cursor.token.starts_line
-                && !CONTINUATIONS.contains(&word)
-                && !is_type_word(word)
+                && begins_operation(word)
                 && !cursor.text[..cursor.last_end].ends_with([',', ':', '='])
                 && self.start.is_none_or(|start| {
                     indentation(cursor.text, cursor.start()) <= indentation(cursor.text, start)

@@ -179,3 +179,13 @@ pub(crate) fn split_function_type(text: &str) -> Option<(TypeList<'_>, TypeList<
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// The end of the `<...>`, or of the attribute without its `: type`, that begins at `at`.
+pub fn value_end(text: &str, at: usize) -> Option<usize> {
+    let mut cursor = Cursor::within(text, at, None);
+    match cursor.at(b'<') {
+        true => cursor.group(b'<').map(drop)?,
+        false => cursor.literal().map(drop)?,
+    }
+    Some(cursor.last_end)
+}

@@ -67,6 +67,7 @@ impl Tree {
         };
         let grammar = self.registry.entry(index).grammar.as_ref()?;
         let site = Site {
+            read_custom: None,
             boundary: Boundary {
                 start: Some(operation.span.start()),
                 is_registered: &|name| self.registry.find(name).is_some(),

@@ -251,6 +251,7 @@ impl<'a> Parser<'a> {
             return Syntax::Native(index);
         };
         let site = Site {
+            read_custom: None,
             boundary,
             results,
             wants_attributes: false,

@@ -2,9 +2,7 @@
 
 use super::{Program, Test};
 use crate::dialect::element::Element;
-use crate::dialect::schema::{
-    Constraint, Count, Definition, Id, Kind, Named, Place, Reference, Shape,
-};
+use crate::dialect::schema::{Constraint, Count, Definition, Id, Kind, Named, Place, Reference};
 use crate::dialect::{fault, listing};
 use crate::{Attribute, Context, Result, suggest};
 use rustc_hash::FxHashSet;
@@ -106,6 +104,7 @@ impl Catalog<'_> {
             Constraint::ShapedOf(part) => Test::ShapedOf(*part),
             Constraint::ArrayOf(part) => Test::ArrayOf(*part),
             Constraint::Typed(part) => Test::Typed(*part),
+            Constraint::Plain(part) => Test::Plain(*part),
         })
     }
 
@@ -144,7 +143,7 @@ impl Catalog<'_> {
         }
         match self.context.base_id(bare, kind == Kind::Type) {
             Some(id) if id == Attribute::id_of_types() => Ok(Test::AnyType),
-            Some(id) => Ok(Test::Base(kind, id, name.into())),
+            Some(id) => Ok(Test::Base(kind, id, name.into(), None)),
             None => {
                 let known = own.map(Element::to_string);
                 let hint =
@@ -160,7 +159,7 @@ impl Catalog<'_> {
 
 impl Element {
     fn base(&self) -> Test {
-        Test::Base(self.kind, self.id, self.to_string())
+        Test::Base(self.kind, self.id, self.to_string(), Some(self.clone()))
     }
 }
 
@@ -177,7 +176,7 @@ fn distinct(combinator: &str, parts: &[Id]) -> Resolved<Box<[Id]>> {
 }
 
 /// Computes something for each test from the same for the tests before it.
-fn summarize<T>(tests: &[Test], summary: impl Fn(&Test, &[T]) -> T) -> Vec<T> {
+pub(super) fn summarize<T>(tests: &[Test], summary: impl Fn(&Test, &[T]) -> T) -> Vec<T> {
     tests.iter().fold(Vec::new(), |mut earlier, test| {
         earlier.push(summary(test, &earlier));
         earlier
@@ -219,19 +218,21 @@ impl Program {
     }
 
     fn check_satisfiable(&self, definition: &Definition) -> Resolved<()> {
-        let Shape::Op(shape) = &definition.shape else {
-            return Ok(());
-        };
         let accepts_types = summarize(&self.tests, |test, earlier: &[bool]| match test {
             Test::Any | Test::AnyType | Test::ShapedOf(_) => true,
             Test::ArrayOf(_) | Test::Typed(_) => false,
+            Test::Plain(part) => earlier[*part],
             Test::Is(value) => value.kind() == Kind::Type,
             Test::Base(kind, ..) => *kind == Kind::Type,
             Test::Parametric(element, _) => element.kind == Kind::Type,
             Test::AnyOf(parts) => parts.iter().any(|&part| earlier[part]),
             Test::AllOf(parts) => parts.iter().all(|&part| earlier[part]),
         });
-        if let Some(slot) = shape.value_slots().find(|it| !accepts_types[it.constraint]) {
+        if let Some(slot) = definition
+            .slots()
+            .into_iter()
+            .find(|it| !accepts_types[it.constraint])
+        {
             return Err(format!(
                 "'{}' is a value and needs a type, but its constraint accepts only an attribute: {}",
                 slot.name,
@@ -243,7 +244,7 @@ impl Program {
             Test::Parametric(_, parts) => parts.iter().all(|&part| earlier[part]),
             other => matches!(other, Test::Is(_)),
         });
-        for slot in &shape.attributes {
+        for slot in definition.attributes() {
             let Some(default) = slot.default else {
                 continue;
             };
@@ -283,7 +284,7 @@ impl Program {
                     Test::Any => true,
                     Test::AnyType => element.kind == Kind::Type,
                     Test::Is(value) => value.type_id() == element.id,
-                    Test::Base(_, id, _) => *id == element.id,
+                    Test::Base(_, id, ..) => *id == element.id,
                     Test::Parametric(other, parts) => {
                         let mut pairs = parts.iter().zip(arguments);
                         other.id == element.id
@@ -294,6 +295,7 @@ impl Program {
                     }
                     Test::AnyOf(parts) => parts.iter().any(|&part| accepted[part]),
                     Test::AllOf(parts) => parts.iter().all(|&part| accepted[part]),
+                    Test::Plain(part) => accepted[*part],
                     Test::ShapedOf(_) | Test::ArrayOf(_) | Test::Typed(_) => false,
                 };
             accepted.push(accepts);

@@ -36,8 +36,8 @@ impl Matcher<'_> {
             (Some(value), _) | (_, &Test::Is(value)) => format!("{quote}{value}{quote}"),
             (_, Test::Any) => "anything".into(),
             (_, Test::AnyType) => "any type".into(),
-            (_, Test::Base(_, _, name)) if quote.is_empty() => name.clone(),
-            (_, Test::Base(kind, _, name)) => format!("base {} '{}'", kind.name(), &name[1..]),
+            (_, Test::Base(_, _, name, _)) if quote.is_empty() => name.clone(),
+            (_, Test::Base(kind, _, name, _)) => format!("base {} '{}'", kind.name(), &name[1..]),
             (_, Test::Parametric(element, parts)) if parts.is_empty() => {
                 format!("{quote}{element}{quote}")
             }
@@ -46,6 +46,7 @@ impl Matcher<'_> {
             }
             (_, Test::AnyOf(parts)) => format!("one of ({})", list(parts, quote, ", ")),
             (_, Test::AllOf(parts)) => format!("all of ({})", list(parts, quote, ", ")),
+            (_, &Test::Plain(part)) => list(&[part], quote, ""),
             (_, &Test::ShapedOf(part)) => format!("a shaped type of {}", list(&[part], quote, "")),
             (_, &Test::ArrayOf(part)) => format!("an array of {}", list(&[part], quote, "")),
             (_, &Test::Typed(part)) => format!("an attribute typed {}", list(&[part], quote, "")),

@@ -3,7 +3,7 @@
 use super::{Program, Subject, Test};
 use crate::dialect::builtin;
 use crate::dialect::element::parameters_of;
-use crate::dialect::schema::Id;
+use crate::dialect::schema::{Id, Kind};
 use crate::{Context, Result, Type};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -64,7 +64,7 @@ impl Matcher<'_> {
     fn passes(&mut self, id: Id, subject: Subject) -> bool {
         match (&self.program.tests[id], subject) {
             (Test::Any, _) | (Test::AnyType, Subject::Type(_)) => true,
-            (Test::Base(_, base, _), _) => subject.type_id() == *base,
+            (Test::Base(_, base, ..), _) => subject.type_id() == *base,
             (Test::Parametric(element, parts), _) if subject.type_id() == element.id => {
                 let parameters = parameters_of(subject);
                 let mut pairs = parts.iter().zip(parameters.iter());
@@ -72,6 +72,7 @@ impl Matcher<'_> {
             }
             (Test::AnyOf(parts), _) => parts.iter().any(|&part| self.attempt(part, subject)),
             (Test::AllOf(parts), _) => parts.iter().all(|&part| self.accepts(part, subject)),
+            (&Test::Plain(part), _) => self.accepts(part, subject),
             (&Test::ShapedOf(part), Subject::Type(ty)) => ty
                 .element()
                 .is_some_and(|it| self.accepts(part, Subject::Type(it))),
@@ -170,6 +171,14 @@ impl Matcher<'_> {
                 .iter()
                 .find_map(|it| instantiate(it).transpose())
                 .transpose()?,
+            (_, Test::Base(.., Some(element))) => {
+                let model = element
+                    .model(context)
+                    .filter(|it| it.shape.parameters.is_empty());
+                model.map(|it| it.create(&[])).transpose()?
+            }
+            (_, &Test::Base(Kind::Type, id, ..)) => context.sole_type(id).map(Subject::Type),
+            (_, Test::Plain(part)) => instantiate(part)?,
             (_, Test::AnyOf(parts)) if parts.len() == 1 => instantiate(&parts[0])?,
             _ => None,
         };

@@ -3,22 +3,17 @@
 mod compile;
 mod describe;
 mod matcher;
+mod notation;
 
+pub use crate::ffi::dialect::Subject;
 pub use compile::{Catalog, Entry};
 pub use matcher::Matcher;
+pub use notation::{Item, Notation};
 
 use super::element::Element;
 use super::schema::{Id, Kind};
 use crate::{Attribute, Type, TypeId};
 use std::fmt;
-
-/// What a constraint judges. IRDL wraps each type in an attribute, which costs a lookup in the
-/// context; here a wrapped type is unwrapped instead.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub enum Subject {
-    Type(Type),
-    Attribute(Attribute),
-}
 
 /// The constraints of one definition.
 pub struct Program {
@@ -32,13 +27,15 @@ enum Test {
     Any,
     AnyType,
     Is(Subject),
-    Base(Kind, TypeId, String),
+    /// With its name, and its element if it is of a run-time dialect.
+    Base(Kind, TypeId, String, Option<Element>),
     Parametric(Element, Box<[Id]>),
     AnyOf(Box<[Id]>),
     AllOf(Box<[Id]>),
     ShapedOf(Id),
     ArrayOf(Id),
     Typed(Id),
+    Plain(Id),
 }
 
 impl Test {
@@ -46,7 +43,7 @@ impl Test {
         match self {
             Self::Any | Self::AnyType | Self::Is(_) | Self::Base(..) => &[],
             Self::Parametric(_, parts) | Self::AnyOf(parts) | Self::AllOf(parts) => parts,
-            Self::ShapedOf(part) | Self::ArrayOf(part) | Self::Typed(part) => {
+            Self::ShapedOf(part) | Self::ArrayOf(part) | Self::Typed(part) | Self::Plain(part) => {
                 std::slice::from_ref(part)
             }
         }

@@ -57,19 +57,21 @@ impl Named for Speculatability {
     ];
 }
 
-pub(super) fn install(name: OpName) {
+pub(super) fn install(name: OpName) -> Result<()> {
     attach_effects(name, |op| {
         let instantiate = |all: Vec<Effect>| all.iter().map(|it| it.on(op)).collect();
         let instances = op.ask::<ListEffects, _>((op,), instantiate);
         instances.expect("the method is required")
     });
+    Ok(())
 }
 
-pub(super) fn install_speculation(name: OpName) {
+pub(super) fn install_speculation(name: OpName) -> Result<()> {
     attach_speculation(name, |op| {
         let answer = op.ask::<Speculate, _>((op,), Ok);
         answer.expect("the method is required")
     });
+    Ok(())
 }
 
 impl FixedEffects {

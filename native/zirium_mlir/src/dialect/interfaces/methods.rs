@@ -1,9 +1,11 @@
 //! What a method is, who answers it, and how it is asked.
 
-use super::Interface;
+use super::{Interface, Part};
 use crate::edit::Editor;
-use crate::{Error, Op, Result, Severity};
+use crate::ffi::questions::Span;
+use crate::{Error, Location, Op, OpName, Result, Severity};
 use parking_lot::RwLock;
+use smallvec::SmallVec;
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
@@ -18,6 +20,15 @@ pub trait Method: Sized + 'static {
     /// The conservative answer, for when the implementation has given none that is sound.
     fn on_failure(cause: &Error) -> Self::Answer;
 }
+
+/// A row of the table that only data answers. MLIR keeps pointers into the parts that it names, so
+/// they must not change from one call to the next.
+pub trait Declaration: 'static {
+    const NAME: &'static str;
+    type Declared: Send + Sync + 'static;
+}
+
+pub(super) struct Stated<M: Declaration>(pub Arc<M::Declared>);
 
 /// It outlives all IR, so it must hold no op, block, region or value.
 pub trait Data<M: Method>: Send + Sync + 'static {
@@ -49,7 +60,7 @@ pub struct Lending {
 /// As a callback's argument, the rewriter of its [`Lending`].
 pub struct LentRewriter;
 
-/// The implementations of one interface's methods, each an [`Implementation`].
+/// The implementations of one interface's methods, each an [`Implementation`] or a [`Stated`].
 pub struct Implemented {
     pub(super) interface: Interface,
     pub(super) methods: Vec<Arc<dyn Any + Send + Sync>>,
@@ -65,9 +76,9 @@ impl<M: Method> Data<M> for NoData {
     }
 }
 
-impl<M: Method<Answer: Copy + Sync>> Data<M> for Fixed<M::Answer> {
+impl<M: Method<Answer: Clone + Sync>> Data<M> for Fixed<M::Answer> {
     fn answer(&self, _: &M::Arguments) -> Result<M::Answer> {
-        Ok(self.0)
+        Ok(self.0.clone())
     }
 }
 
@@ -76,6 +87,13 @@ impl<M: Method> Implementation<M> {
         function: impl Fn(M::Arguments, &mut Lending) -> Result<M::Answer> + Send + Sync + 'static,
     ) -> Self {
         Self::Callback(Box::new(function))
+    }
+
+    fn answer(&self, arguments: M::Arguments, lending: &mut Lending) -> Result<M::Answer> {
+        match self {
+            Self::Data(data) => data.answer(&arguments),
+            Self::Callback(callback) => callback(arguments, lending),
+        }
     }
 }
 
@@ -120,12 +138,31 @@ impl Methods {
         all.is_some_and(|all| all.iter().any(|it| it.interface == interface))
     }
 
+    pub(super) fn interfaces(&self) -> SmallVec<[Interface; 8]> {
+        let all = self.0.get().map(RwLock::read);
+        all.iter()
+            .flat_map(|all| all.iter().map(|it| it.interface))
+            .collect()
+    }
+
     /// It stays alive even if it is replaced while it runs.
     pub fn get<M: Method>(&self) -> Option<Arc<Implementation<M>>> {
         let all = self.0.get()?.read();
         let mut methods = all.iter().flat_map(|it| &it.methods);
         let found = methods.find(|it| it.is::<Implementation<M>>())?;
         Arc::clone(found).downcast().ok()
+    }
+
+    pub fn declared<M: Declaration>(&self) -> Option<Arc<M::Declared>> {
+        let all = self.0.get()?.read();
+        let mut methods = all.iter().flat_map(|it| &it.methods);
+        methods.find_map(|it| Some(Arc::clone(&it.downcast_ref::<Stated<M>>()?.0)))
+    }
+
+    /// For a caller that can fail. `None` if the method is not implemented.
+    pub fn consult<M: Method>(&self, arguments: M::Arguments) -> Result<Option<M::Answer>> {
+        let answer = |it: Arc<Implementation<M>>| it.answer(arguments, &mut Lending::default());
+        self.get::<M>().map(answer).transpose()
     }
 
     /// `None` if the method is not implemented.
@@ -139,10 +176,7 @@ impl Methods {
         accept: impl Fn(M::Answer) -> Result<T>,
         report: impl FnOnce(Error),
     ) -> Option<T> {
-        let answer = match &*self.get::<M>()? {
-            Implementation::Data(data) => data.answer(&arguments),
-            Implementation::Callback(callback) => callback(arguments, &mut lending),
-        };
+        let answer = self.get::<M>()?.answer(arguments, &mut lending);
         let accepted = lending.take_back().and(answer).and_then(&accept);
         Some(accepted.unwrap_or_else(|cause| {
             let answer = M::on_failure(&cause);
@@ -153,6 +187,20 @@ impl Methods {
 }
 
 impl Op {
+    pub fn declared<M: Declaration>(self) -> Option<Arc<M::Declared>> {
+        self.name().methods()?.declared::<M>()
+    }
+
+    pub(super) fn declared_span<M: Declaration<Declared = Part>>(self) -> Result<Option<Span>> {
+        self.declared::<M>().map(|it| it.span(self)).transpose()
+    }
+
+    pub fn consult<M: Method>(self, arguments: M::Arguments) -> Result<Option<M::Answer>> {
+        self.name()
+            .methods()
+            .map_or(Ok(None), |it| it.consult::<M>(arguments))
+    }
+
     /// [`Methods::ask`] for a method that only reads, with any failure reported at the op.
     pub fn ask<M: Method, T>(
         self,
@@ -170,16 +218,18 @@ impl Op {
     ) -> Option<T> {
         // The callback may erase the op.
         let (name, location) = (self.name(), self.location());
-        let report = |cause: Error| match cause.into_parts() {
-            (problem, none) if none.is_empty() => {
-                location.emit(Severity::Error, &format!("'{name}' op {problem}"));
-            }
-            (_, diagnostics) => {
-                for it in diagnostics {
-                    it.location.emit(it.severity, &it.message);
-                }
-            }
-        };
+        let report = |cause| report(name, location, cause);
         (name.methods()?).ask::<M, T>(arguments, lending, accept, report)
+    }
+}
+
+/// Emits a failure as an error of an op, unless it has diagnostics of its own.
+pub(super) fn report(name: OpName, location: Location, cause: Error) {
+    let (problem, diagnostics) = cause.into_parts();
+    if diagnostics.is_empty() {
+        location.emit(Severity::Error, &format!("'{name}' op {problem}"));
+    }
+    for it in diagnostics {
+        it.location.emit(it.severity, &it.message);
     }
 }

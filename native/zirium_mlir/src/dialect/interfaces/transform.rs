@@ -2,8 +2,8 @@
 
 use super::table::{AllowsRepeated, Apply, ListEffects, Populate, PopulateWithState};
 use super::{
-    Effect, EffectKind, Implementation, Implemented, Interface, Lending, LentRewriter, Resource,
-    Target,
+    Effect, EffectKind, Implementation, Implemented, Interface, Lending, LentRewriter, Owner,
+    Resource, Target,
 };
 use crate::edit::{Editor, Mode};
 use crate::ffi::interfaces::{
@@ -54,15 +54,16 @@ impl Patterns {
     }
 }
 
-pub(super) fn install(name: OpName) {
+pub(super) fn install(name: OpName) -> Result<()> {
     // The interpreter takes for granted that a transform op declares its effects.
     if !name.implements(Interface::MemoryEffects) {
         let list = Implementation::<ListEffects>::callback(|(op,), _| Ok(default_effects(op)));
-        Implemented::of(Interface::MemoryEffects, list).give_to_op(name, super::effects::install);
+        Implemented::of(Interface::MemoryEffects, list).give_to(Owner::Op(name))?;
     }
     attach_apply(name, apply, |op| {
         op.ask::<AllowsRepeated, _>((op,), Ok).unwrap_or(false)
     });
+    Ok(())
 }
 
 fn apply(application: &Application) -> Ending {
@@ -81,7 +82,7 @@ fn apply(application: &Application) -> Ending {
     ending.expect("the method is required")
 }
 
-pub(super) fn install_descriptor(name: OpName) {
+pub(super) fn install_descriptor(name: OpName) -> Result<()> {
     attach_populate(name, |population| {
         let op = population.op;
         let add = |Patterns(add)| add(population.patterns, op.context());
@@ -91,6 +92,7 @@ pub(super) fn install_descriptor(name: OpName) {
         });
         with_state.or_else(|| op.ask::<Populate, _>((op,), add));
     });
+    Ok(())
 }
 
 /// Reads the operands, produces the results, and may change the payload.

@@ -27,11 +27,25 @@ mod extension {
     pub const SHAPED_OF: &str = "zirium.shaped_of";
     pub const ARRAY_OF: &str = "zirium.array_of";
     pub const TYPED: &str = "zirium.typed";
+    /// On `irdl.all_of` of one part: a unit attribute.
+    pub const PLAIN: &str = "zirium.plain";
+
+    /// On `irdl.type` and `irdl.attribute`: a string.
+    pub const FORMAT: &str = "zirium.format";
+    /// On those: `{name, default?}` for each.
+    pub const OPTIONAL_PARAMETERS: &str = "zirium.optional_parameters";
+    /// On `irdl.attribute`: `{name, value}` for each, and a unit attribute.
+    pub const CASES: &str = "zirium.cases";
+    pub const BITS: &str = "zirium.bits";
+    /// On `irdl.type`: a unit attribute.
+    pub const MEMREF_ELEMENT: &str = "zirium.memref_element";
 
     /// On `irdl.operands` and `irdl.results`: the variadic groups whose types may differ.
     pub const MIXED: &str = "zirium.mixed";
     /// On `irdl.region`: `{constraint, count}` for each argument, where one is not single.
     pub const ARGUMENTS: &str = "zirium.arguments";
+    /// On `irdl.region`: a unit attribute, where it stands for any number of regions.
+    pub const VARIADIC: &str = "zirium.variadic";
 
     /// On `irdl.operation`: a unit attribute.
     pub const PROPERTIES: &str = "zirium.properties";
@@ -55,11 +69,14 @@ mod extension {
                 OPTIONAL_ATTRIBUTES,
                 SUCCESSORS,
             ],
+            "irdl.type" => &[FORMAT, OPTIONAL_PARAMETERS, MEMREF_ELEMENT],
+            "irdl.attribute" => &[FORMAT, OPTIONAL_PARAMETERS, CASES, BITS],
+            "irdl.all_of" => &[LABEL, PLAIN],
             "irdl.operands" | "irdl.results" => &[MIXED],
-            "irdl.region" => &[ARGUMENTS],
+            "irdl.region" => &[ARGUMENTS, VARIADIC],
             "irdl.any" => &[LABEL, ANY_OF, SHAPED_OF, ARRAY_OF, TYPED],
             "irdl.base" => &[LABEL, USES],
-            "irdl.is" | "irdl.parametric" | "irdl.any_of" | "irdl.all_of" => &[LABEL],
+            "irdl.is" | "irdl.parametric" | "irdl.any_of" => &[LABEL],
             _ => &[],
         }
     }

@@ -3,8 +3,8 @@
 
 use super::extension;
 use crate::dialect::schema::{
-    AttributeSlot, Constraint, Count, Definition, DialectSchema, Id, Kind, Named, OpShape, Place,
-    Reference, RegionSlot, Shape, Slot, SuccessorSlot,
+    AttributeSlot, Cases, Constraint, Count, Definition, DialectSchema, ElementShape, Id, Kind,
+    Named, OpShape, Place, Reference, RegionSlot, Shape, Slot, SuccessorSlot,
 };
 use crate::dialect::{builtin, fault, listing};
 use crate::{Attribute, Context, Error, Node, Op, Result, Value};
@@ -92,7 +92,7 @@ fn definition(dialect: &str, op: Op) -> Result<Definition> {
         reader.add(child, kind)?;
     }
     let shape = match kind {
-        Some(kind) => Shape::Element(kind, reader.parameters),
+        Some(kind) => Shape::Element(reader.element(op, kind)?),
         None => {
             reader.add_op_extensions(op)?;
             Shape::Op(reader.shape)
@@ -113,18 +113,17 @@ struct Reader<'a> {
     ids: FxHashMap<Value, Id>,
     labels: FxHashMap<String, Id>,
     regions: FxHashMap<Value, RegionSlot>,
-    parameters: Vec<Slot>,
     shape: OpShape,
 }
 
 impl Reader<'_> {
     fn add(&mut self, op: Op, kind: Option<Kind>) -> Result<()> {
         match (&*op.name().text(), kind) {
-            ("irdl.parameters", Some(_)) => self.parameters = self.slots(op, "names")?,
             ("irdl.operands", None) => self.shape.operands = self.counted_slots(op)?,
             ("irdl.results", None) => self.shape.results = self.counted_slots(op)?,
-            ("irdl.attributes", None) => {
-                let slots = self.slots(op, "attributeValueNames")?.into_iter();
+            ("irdl.parameters", Some(_)) | ("irdl.attributes", None) => {
+                let key = kind.map_or("attributeValueNames", |_| "names");
+                let slots = self.slots(op, key)?.into_iter();
                 self.shape.attributes.extend(slots.map(
                     |Slot {
                          name, constraint, ..
@@ -170,7 +169,11 @@ impl Reader<'_> {
             "irdl.any" => self.stand_in(op)?,
             "irdl.is" => Constraint::Is(required(op, "expected")?),
             "irdl.any_of" => Constraint::AnyOf(self.operands(op)?),
-            "irdl.all_of" => Constraint::AllOf(self.operands(op)?),
+            "irdl.all_of" => match (op.attribute(extension::PLAIN), self.operands(op)?) {
+                (Some(_), parts) if parts.len() == 1 => Constraint::Plain(parts[0]),
+                (Some(_), _) => return Err(malformed(op, "is plain, so it takes one constraint")),
+                (None, parts) => Constraint::AllOf(parts),
+            },
             "irdl.parametric" => {
                 Constraint::Parametric(self.reference(op, "base_type")?, self.operands(op)?)
             }
@@ -307,6 +310,48 @@ impl Reader<'_> {
             name: String::new(),
             arguments: is_constrained.then(|| slots.collect()),
             blocks: blocks.transpose()?.map(|size| size as usize),
+            variadic: op.attribute(extension::VARIADIC).is_some(),
+        })
+    }
+
+    fn element(&self, op: Op, kind: Kind) -> Result<ElementShape> {
+        let mut parameters = self.shape.attributes.clone();
+        for record in records(op, extension::OPTIONAL_PARAMETERS)? {
+            let name = record.required("name")?;
+            let missing = || malformed(op, &format!("has no parameter '{name}' to be optional"));
+            let slot = parameters
+                .iter_mut()
+                .find(|it| it.name == name)
+                .ok_or_else(missing)?;
+            slot.default = record
+                .get("default")
+                .map(|it| self.labelled(op, &it))
+                .transpose()?;
+            slot.optional = true;
+        }
+        let case = |record: Record| {
+            let value = record.required("value")?.parse();
+            Ok((
+                record.required("name")?,
+                value.map_err(|_| malformed(op, "has a case that is no 64-bit integer"))?,
+            ))
+        };
+        let all = records(op, extension::CASES)?
+            .into_iter()
+            .map(case)
+            .collect::<Result<_>>()?;
+        let has = |name| op.attribute(name).is_some();
+        Ok(ElementShape {
+            kind,
+            parameters,
+            format: has(extension::FORMAT)
+                .then(|| text(op, extension::FORMAT))
+                .transpose()?,
+            cases: has(extension::CASES).then(|| Cases {
+                all,
+                are_bits: has(extension::BITS),
+            }),
+            is_memref_element: has(extension::MEMREF_ELEMENT),
         })
     }
 

@@ -22,6 +22,7 @@ impl<'a> StockView<'a> {
                 Constraint::Parametric(reference, _) => Some(vec![reference]),
                 Constraint::AnyOf(parts) => view.disjoint_bases(parts),
                 Constraint::AllOf(parts) => parts.iter().find_map(|&part| view.bases[part].clone()),
+                Constraint::Plain(part) => view.bases[*part].clone(),
                 _ => None,
             };
             view.bases.push(bases);

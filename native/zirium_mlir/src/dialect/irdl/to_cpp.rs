@@ -78,7 +78,10 @@ fn reduce(definition: &mut Definition, skeleton: bool) -> (bool, Option<&'static
             .iter_mut()
             .for_each(|it| it.0 = Constraint::Any);
         match &mut definition.shape {
-            Shape::Element(_, parameters) => parameters.clear(),
+            Shape::Element(shape) => {
+                shape.parameters.clear();
+                shape.format = None;
+            }
             Shape::Op(shape) => {
                 shape.attributes.clear();
                 shape.symbol_uses.clear();
@@ -116,7 +119,9 @@ fn is_plain(definition: &Definition) -> bool {
             .iter()
             .all(|it| used.insert(it.constraint))
         && match &definition.shape {
-            Shape::Element(_, parameters) => parameters.is_empty(),
+            Shape::Element(it) => {
+                it.parameters.is_empty() && it.format.is_none() && !it.is_memref_element
+            }
             Shape::Op(shape) => is_bare(shape),
         }
 }

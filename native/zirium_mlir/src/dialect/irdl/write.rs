@@ -4,8 +4,8 @@ use super::extension;
 use super::stock::StockView;
 use crate::dialect::builtin::{self, named};
 use crate::dialect::schema::{
-    Constraint, Count, Definition, DialectSchema, Id, Kind, Named, OpShape, Reference, RegionSlot,
-    Shape, Slot,
+    Constraint, Count, Definition, DialectSchema, ElementShape, Id, Kind, Named, OpShape,
+    Reference, RegionSlot, Shape, Slot,
 };
 use crate::ir::OpState;
 use crate::{
@@ -51,9 +51,7 @@ impl Writer<'_> {
             };
             body.constraints(definition)?;
             match &definition.shape {
-                Shape::Element(_, parameters) => {
-                    body.list("irdl.parameters", "names", parameters, &[])?
-                }
+                Shape::Element(shape) => body.element(shape)?,
                 Shape::Op(shape) => body.op_shape(shape)?,
             }
         }
@@ -143,6 +141,11 @@ impl Body<'_> {
                     ("irdl.all_of", stock.base_first(parts), vec![])
                 }
                 Constraint::AllOf(parts) => ("irdl.all_of", parts.clone(), vec![]),
+                Constraint::Plain(part) => (
+                    "irdl.all_of",
+                    vec![*part],
+                    vec![named(extension::PLAIN, Attribute::unit(writer.context))],
+                ),
                 Constraint::ShapedOf(part) => stand_in(extension::SHAPED_OF, self.label(*part)),
                 Constraint::ArrayOf(part) => stand_in(extension::ARRAY_OF, self.label(*part)),
                 Constraint::Typed(part) => stand_in(extension::TYPED, self.label(*part)),
@@ -155,17 +158,57 @@ impl Body<'_> {
         Ok(())
     }
 
+    fn element(&self, shape: &ElementShape) -> Result<()> {
+        let string = |text: &str| Some(self.writer.string(text));
+        let slots = shape.parameters.iter().map(|it| Slot {
+            name: it.name.clone(),
+            constraint: it.constraint,
+            count: Count::Single,
+        });
+        self.list("irdl.parameters", "names", &slots.collect::<Vec<_>>(), &[])?;
+        let optional = shape.parameters.iter().filter(|it| it.optional).map(|it| {
+            self.record(&[
+                ("name", string(&it.name)),
+                ("default", it.default.map(|it| self.label(it))),
+            ])
+        });
+        self.extend(extension::OPTIONAL_PARAMETERS, optional)?;
+        let cases = shape.cases.iter().flat_map(|it| &it.all);
+        self.extend(
+            extension::CASES,
+            cases.map(|it| {
+                self.record(&[
+                    ("name", string(&it.0)),
+                    ("value", string(&it.1.to_string())),
+                ])
+            }),
+        )?;
+        if let Some(format) = &shape.format {
+            self.op
+                .set_attribute(named(extension::FORMAT, self.writer.string(format)))?;
+        }
+        self.mark(
+            extension::BITS,
+            shape.cases.as_ref().is_some_and(|it| it.are_bits),
+        )?;
+        self.mark(extension::MEMREF_ELEMENT, shape.is_memref_element)
+    }
+
+    fn mark(&self, name: &str, is_set: bool) -> Result<()> {
+        match is_set {
+            true => self
+                .op
+                .set_attribute(named(name, Attribute::unit(self.writer.context))),
+            false => Ok(()),
+        }
+    }
+
     fn op_shape(&self, shape: &OpShape) -> Result<()> {
         self.counted_list("irdl.operands", &shape.operands)?;
         self.counted_list("irdl.results", &shape.results)?;
         self.attributes(shape)?;
         self.regions(&shape.regions)?;
-        if shape.reads_properties {
-            self.op.set_attribute(named(
-                extension::PROPERTIES,
-                Attribute::unit(self.writer.context),
-            ))?;
-        }
+        self.mark(extension::PROPERTIES, shape.reads_properties)?;
 
         let string = |text: &str| self.writer.string(text);
         let successors = shape.successors.iter().map(|it| {
@@ -220,6 +263,11 @@ impl Body<'_> {
                 .blocks
                 .map(|size| named("numberOfBlocks", builtin::i32(context, size)));
             let (mut attributes, mut operands) = (Vec::from_iter(size), Vec::new());
+            attributes.extend(
+                region
+                    .variadic
+                    .then(|| named(extension::VARIADIC, Attribute::unit(context))),
+            );
             match &region.arguments {
                 None => {}
                 Some(slots) if slots.iter().all(|it| it.count == Count::Single) => {

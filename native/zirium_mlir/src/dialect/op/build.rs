@@ -122,6 +122,21 @@ impl OpModel {
         Ok((results, attributes))
     }
 
+    /// The result types that an op with these parts would get, and the sizes of their groups.
+    pub(super) fn infer_results(
+        &self,
+        operands: Types,
+        operand_sizes: &[usize],
+        attributes: &[NamedAttribute],
+    ) -> Reasoned<(Vec<Type>, Sizes)> {
+        Given {
+            model: self,
+            attributes,
+            operands,
+        }
+        .infer(operand_sizes)
+    }
+
     /// A detached op that holds the value, if this op's constraints allow one.
     pub(in crate::dialect) fn build_constant(
         &self,
@@ -195,6 +210,9 @@ impl Given<'_> {
 
     fn infer(&self, operand_sizes: &[usize]) -> Reasoned<(Vec<Type>, Sizes)> {
         let mut matcher = self.check(operand_sizes)?.matcher;
+        if self.model.methods.computes_results() {
+            return self.compute(operand_sizes);
+        }
         let (mut types, mut sizes) = (Vec::new(), Sizes::new());
         for slot in &self.model.shape().results {
             let group = match slot.count {
@@ -224,6 +242,29 @@ impl Given<'_> {
             sizes.push(group.len());
             types.extend(group);
         }
+        Ok((types, sizes))
+    }
+
+    /// The operands and attributes must have passed their constraints.
+    fn compute(&self, operand_sizes: &[usize]) -> Reasoned<(Vec<Type>, Sizes)> {
+        let (model, signature) = (self.model, &self.model.signature);
+        let sizes = signature.operands.attribute.map(|name| NamedAttribute {
+            name,
+            value: builtin::sizes(model.context, operand_sizes),
+        });
+        let implied = model.defaults().iter().chain(&sizes);
+        let mut attributes = self.attributes.to_vec();
+        attributes
+            .extend(implied.filter(|it| self.attributes.iter().all(|own| own.name != it.name)));
+        let types =
+            model
+                .methods
+                .compute_results(model.context, self.operands.to_vec(), attributes);
+        let types = types.map_err(|it| it.to_string())?;
+        let fits = |sizes: &[usize]| {
+            (self.check(operand_sizes)).is_ok_and(|mut it| it.results(sizes, &types).is_ok())
+        };
+        let sizes = self.sizes(&signature.results, &signature.shape.results, &types, fits)?;
         Ok((types, sizes))
     }
 

@@ -3,8 +3,8 @@
 use super::{Folded, OpModel, Verdict};
 use crate::dialect::builtin;
 
-use crate::dialect::interfaces::Lending;
 use crate::dialect::interfaces::table::Fold;
+use crate::dialect::interfaces::{Interface, Lending};
 use crate::dialect::schema::Trait;
 use crate::{Attribute, Error, Identifier, Node, Op, Type, Value};
 use std::iter::successors;
@@ -17,6 +17,9 @@ impl OpModel {
                 .constant_value(op)
                 .unwrap_or_else(|| Attribute::unit(self.context));
             return vec![Folded::Attribute(value)];
+        }
+        if let Some(same) = self.fold_by_trait(op) {
+            return same;
         }
         let check = |folded: Vec<Folded>| {
             if !folded.is_empty() {
@@ -33,6 +36,32 @@ impl OpModel {
                     .ask::<Fold, _>(it, Lending::default(), check, report)
             })
             .unwrap_or_default()
+    }
+
+    /// Undoes an involution, drops a repeat, or drops a cast that changes no type.
+    fn fold_by_trait(&self, op: Op) -> Option<Vec<Folded>> {
+        let shape = self.shape();
+        let is_twin = |it: &Op| it.name() == op.name() && it.attributes() == op.attributes();
+        let inner = || op.operand(0)?.defining_op().filter(is_twin);
+        let same = if shape.has(Trait::Involution) {
+            vec![inner()?.operand(0)?]
+        } else if shape.has(Trait::Idempotent) {
+            let first = op.operand(0)?;
+            let repeats = op
+                .operand(1)
+                .map_or_else(|| inner().is_some(), |it| it == first);
+            repeats.then(|| vec![first])?
+        } else if self.methods.implements(Interface::Cast) {
+            op.operands().collect()
+        } else {
+            return None;
+        };
+        let fits = op
+            .results()
+            .map(Value::ty)
+            .eq(same.iter().map(|it| it.ty()));
+        let folded: Vec<_> = same.into_iter().map(Folded::Value).collect();
+        (fits && check_folded(op, &folded).is_ok()).then_some(folded)
     }
 
     /// The attribute that holds a constant-like op's value.
@@ -96,7 +125,7 @@ fn check_folded(op: Op, folded: &[Folded]) -> Verdict {
     Ok(())
 }
 
-fn is_visible(value: Value, op: Op) -> bool {
+pub fn is_visible(value: Value, op: Op) -> bool {
     let node = Node::Value(value);
     let region = node.ancestry().find(|it| matches!(it, Node::Region(_)));
     let is_later = |definer: Op| {

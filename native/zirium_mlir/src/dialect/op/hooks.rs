@@ -2,10 +2,14 @@
 
 use super::traits::passes;
 use super::{Folded, OpModel, OpParser, OpPrinter, ParsedOp, properties};
+use crate::dialect::interfaces::{calls, inlining};
 use crate::dialect::schema::{Named, Trait};
-use crate::ffi::op_model::{OpDeclaration, OpHooks, SymbolTables};
+use crate::ffi::op_model::{OpDeclaration, OpHooks};
 use crate::{Attribute, NamedAttribute, Op, OpName};
 use std::sync::Arc;
+
+/// Upstream verifies these once the ops inside have passed.
+const NEED_REGIONS: [Trait; 2] = [Trait::IsolatedFromAbove, Trait::SymbolTable];
 
 impl OpName {
     /// `None` unless the op was loaded from a schema.
@@ -32,37 +36,45 @@ impl OpModel {
                 .filter(|&it| shape.has(it))
                 .chain(implied)
                 .collect(),
-            uses_symbols: !shape.symbol_uses.is_empty(),
             reads_properties: shape.reads_properties,
         };
         declaration.register(self.context, self);
+        let name = self
+            .context
+            .registered_op(&self.name)
+            .expect("it was just registered");
+        inlining::prepare(name).expect("a run-time dialect has no C++");
+        if !shape.symbol_uses.is_empty() {
+            calls::use_symbols(name);
+        }
     }
 }
 
 impl OpHooks for OpModel {
     fn verify(&self, op: Op) -> bool {
-        passes(op, self.check(op)) && (!self.shape().has(Trait::Symbol) || op.verify_symbol())
+        let mut traits = self
+            .shape()
+            .traits
+            .iter()
+            .filter(|it| !NEED_REGIONS.contains(it));
+        passes(op, self.check(op)) && traits.all(|&it| op.verify_trait(it))
     }
 
     fn verify_regions(&self, op: Op) -> bool {
-        let shape = self.shape();
-        (!shape.has(Trait::IsolatedFromAbove) || op.verify_isolated())
-            && (!shape.has(Trait::SymbolTable) || op.verify_symbol_table())
+        let holds = |it: &Trait| !self.shape().has(*it) || op.verify_trait(*it);
+        NEED_REGIONS.iter().all(holds)
+            && self.methods.verify(op)
             && passes(op, self.verify_by_callback(op))
-    }
-
-    fn verify_symbol_uses(&self, op: Op, tables: SymbolTables) -> bool {
-        passes(op, self.check_symbol_uses(op, tables))
     }
 
     fn fold(&self, op: Op, constants: &[Option<Attribute>]) -> Vec<Folded> {
         self.fold(op, constants)
     }
 
-    fn print(&self, op: Op, printer: OpPrinter) -> bool {
+    fn print(&self, op: Op, printer: OpPrinter, default_dialect: &[u8]) -> bool {
         self.syntax
             .get()
-            .is_some_and(|it| it.print(self, op, printer))
+            .is_some_and(|it| it.print(self, op, printer, default_dialect))
     }
 
     fn add_defaults(&self, append: impl Fn(&[NamedAttribute])) {

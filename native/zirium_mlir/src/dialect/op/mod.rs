@@ -12,12 +12,15 @@ mod traits;
 
 pub use crate::ffi::assembly::{OpParser, OpPrinter, ParsedOp};
 pub use crate::ffi::op_model::Folded;
-pub(super) use signature::Signature;
+pub(super) use fold::is_visible;
+pub(super) use segments::Sizes;
+pub(super) use signature::{Signature, tuple};
+pub use syntax::Directive;
 
-use super::constraint::Program;
+use super::constraint::{Notation, Program};
 use super::interfaces::table::{Canonicalize, VerifyOp};
 use super::interfaces::{Lending, Methods, Patterns};
-use super::schema::OpShape;
+use super::schema::{AttributeSlot, OpShape};
 use crate::ffi::PatternSet;
 use crate::{Context, Location, NamedAttribute, Op, Severity};
 use std::sync::OnceLock;
@@ -28,7 +31,7 @@ pub trait OpSyntax: Send + Sync {
     fn parse(&self, model: &OpModel, parser: OpParser, op: ParsedOp) -> bool;
 
     /// Prints the op from its name on. False, with nothing printed, asks for the generic form.
-    fn print(&self, model: &OpModel, op: Op, printer: OpPrinter) -> bool;
+    fn print(&self, model: &OpModel, op: Op, printer: OpPrinter, default_dialect: &[u8]) -> bool;
 }
 
 type Verdict = Result<(), String>;
@@ -36,6 +39,8 @@ type Verdict = Result<(), String>;
 pub struct OpModel {
     pub(super) name: String,
     pub(super) signature: Signature,
+    /// One for each attribute.
+    notations: Vec<Notation>,
     is_plain: bool,
     context: Context,
     /// A default with nested attributes of the dialect can be judged only after the load.
@@ -46,8 +51,14 @@ pub struct OpModel {
 
 impl OpModel {
     pub(super) fn new(context: Context, name: String, shape: &OpShape, program: Program) -> Self {
+        let notations = program.notations();
         Self {
             name,
+            notations: shape
+                .attributes
+                .iter()
+                .map(|it| notations[it.constraint].clone())
+                .collect(),
             signature: Signature::new(context, shape, program),
             is_plain: plain::suits(shape),
             context,
@@ -59,6 +70,16 @@ impl OpModel {
 
     pub fn shape(&self) -> &OpShape {
         &self.signature.shape
+    }
+
+    pub fn attributes(&self) -> impl Iterator<Item = (&AttributeSlot, &Notation)> {
+        self.shape().attributes.iter().zip(&self.notations)
+    }
+
+    fn notation(&self, attribute: &str) -> Option<&Notation> {
+        self.attributes()
+            .find(|it| it.0.name == attribute)
+            .map(|it| it.1)
     }
 
     /// Only the first counts.

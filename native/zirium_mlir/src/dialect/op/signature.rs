@@ -3,7 +3,7 @@
 use super::Verdict;
 use super::segments::{self, Segments, Sizes};
 use crate::dialect::constraint::{Matcher, Program, Subject};
-use crate::dialect::schema::{Count, Id, OpShape, RegionSlot, Slot};
+use crate::dialect::schema::{Count, Id, OpShape, RegionSlot, Slot, SuccessorSlot};
 use crate::dialect::{builtin, listing};
 use crate::{Attribute, Block, Context, Identifier, Op, Region, Type, Value};
 use smallvec::SmallVec;
@@ -59,23 +59,29 @@ impl Signature {
     }
 
     pub fn successor_sizes(&self, op: Op) -> Result<Sizes, String> {
-        let (slots, total) = (&self.shape.successors, op.successor_count());
-        let fixed = slots.iter().filter(|it| !it.variadic).count();
-        if total < fixed || total > fixed && fixed == slots.len() {
-            let bound = if fixed == slots.len() {
-                "exactly"
-            } else {
-                "at least"
-            };
-            let names = listing(slots.iter().map(|it| &it.name));
-            return Err(format!(
-                "expects {bound} {fixed} successors ({names}), but got {total}"
-            ));
-        }
-        Ok(slots
+        let slots = self
+            .shape
+            .successors
             .iter()
-            .map(|it| if it.variadic { total - fixed } else { 1 })
-            .collect())
+            .map(|it| (&it.name, it.variadic));
+        group_sizes("successors", slots, op.successor_count())
+    }
+
+    pub fn region_sizes(&self, op: Op) -> Result<Sizes, String> {
+        let slots = self.shape.regions.iter().map(|it| (&it.name, it.variadic));
+        group_sizes("regions", slots, op.region_count())
+    }
+
+    pub fn successor_slot(&self, op: Op, index: usize) -> Option<&SuccessorSlot> {
+        each_slot(&self.shape.successors, self.successor_sizes(op).ok()?).nth(index)
+    }
+
+    /// One for each of the op's regions, or none if it has the wrong number.
+    pub fn region_slots(&self, op: Op) -> impl Iterator<Item = &RegionSlot> {
+        each_slot(
+            &self.shape.regions,
+            self.region_sizes(op).unwrap_or_default(),
+        )
     }
 
     pub fn check(&self, op: Op) -> Verdict {
@@ -123,6 +129,30 @@ impl Signature {
         let (noun, name, _) = users.find(|user| self.program.reaches(user.2, id))?;
         Some((noun, name))
     }
+}
+
+/// For named groups of which at most one is variadic.
+fn group_sizes<'a>(
+    noun: &str,
+    slots: impl Iterator<Item = (&'a String, bool)> + Clone,
+    total: usize,
+) -> Result<Sizes, String> {
+    let fixed = slots.clone().filter(|it| !it.1).count();
+    let is_open = slots.clone().any(|it| it.1);
+    if total < fixed || total > fixed && !is_open {
+        let bound = if is_open { "at least" } else { "exactly" };
+        let names = listing(slots.map(|it| it.0));
+        return Err(format!(
+            "expects {bound} {fixed} {noun} ({names}), but got {total}"
+        ));
+    }
+    Ok(slots
+        .map(|it| if it.1 { total - fixed } else { 1 })
+        .collect())
+}
+
+fn each_slot<T>(slots: &[T], sizes: Sizes) -> impl Iterator<Item = &T> {
+    (slots.iter().zip(sizes)).flat_map(|(slot, size)| std::iter::repeat_n(slot, size))
 }
 
 pub fn types_of(values: impl Iterator<Item = Value>) -> Types {
@@ -210,15 +240,11 @@ impl Check<'_> {
     }
 
     fn regions(&mut self, op: Op) -> Verdict {
-        let slots = &self.signature.shape.regions;
-        if op.region_count() != slots.len() {
-            let (expected, found) = (slots.len(), op.region_count());
-            let names = listing(slots.iter().map(|it| &it.name));
-            return Err(format!(
-                "expects exactly {expected} regions ({names}), but got {found}"
-            ));
-        }
-        for (index, (slot, region)) in slots.iter().zip(op.regions()).enumerate() {
+        let slots = each_slot(
+            &self.signature.shape.regions,
+            self.signature.region_sizes(op)?,
+        );
+        for (index, (slot, region)) in slots.zip(op.regions()).enumerate() {
             self.region(slot, region)
                 .map_err(|problem| format!("region #{index} ('{}') {problem}", slot.name))?;
         }

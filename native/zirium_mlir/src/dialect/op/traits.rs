@@ -5,7 +5,6 @@ use super::{OpModel, Verdict, plain};
 use crate::Op;
 use crate::dialect::listing;
 use crate::dialect::schema::Trait;
-use crate::ffi::op_model::SymbolTables;
 
 /// Reports a failed verdict as an error of the op.
 pub(super) fn passes(op: Op, verdict: Verdict) -> bool {
@@ -15,25 +14,6 @@ pub(super) fn passes(op: Op, verdict: Verdict) -> bool {
 }
 
 impl OpModel {
-    pub(super) fn check_symbol_uses(&self, op: Op, tables: SymbolTables) -> Verdict {
-        for name in &self.shape().symbol_uses {
-            let Some(value) = op.attribute(name) else {
-                continue;
-            };
-            if !value.is_symbol() {
-                return Err(format!(
-                    "attribute '{name}': expected a symbol but got '{value}'"
-                ));
-            }
-            if tables.find(op, value).is_none() {
-                return Err(format!(
-                    "attribute '{name}': there is no symbol '{value}' in scope"
-                ));
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn check(&self, op: Op) -> Verdict {
         let (signature, shape) = (&self.signature, self.shape());
         if let Some(Err(problem)) = self.defaults.get() {
@@ -86,16 +66,35 @@ fn check_trait(model: &OpModel, wanted: Trait, op: Op) -> Verdict {
                 _ => Ok(()),
             }
         }
-        // MLIR's verifier checks graph regions and missing terminators, and the rest are promises.
+        Trait::Involution => {
+            let problem = "is an involution, so it must have one operand and one result";
+            demand(op.operand_count() == 1 && op.result_count() == 1, problem)?;
+            check_same_type(op)
+        }
+        Trait::Idempotent => {
+            let problem = "is idempotent, so it must have one or two operands and one result";
+            demand(
+                matches!(op.operand_count(), 1 | 2) && op.result_count() == 1,
+                problem,
+            )?;
+            check_same_type(op)
+        }
+        // MLIR verifies some of these, and the rest are promises.
         Trait::Terminator
         | Trait::IsolatedFromAbove
         | Trait::NoTerminator
         | Trait::Pure
         | Trait::RecursivelyPure
         | Trait::SymbolTable
-        | Trait::GraphRegion
         | Trait::ZeroResults
-        | Trait::VariadicResults => Ok(()),
+        | Trait::VariadicResults
+        | Trait::RecursiveMemoryEffects
+        | Trait::AutomaticAllocationScope
+        | Trait::AffineScope
+        | Trait::Elementwise
+        | Trait::SameShape
+        | Trait::SameElementType
+        | Trait::GraphRegion => Ok(()),
     }
 }
 
@@ -137,7 +136,7 @@ fn check_same_type(op: Op) -> Verdict {
 }
 
 fn check_single_block(signature: &Signature, op: Op) -> Verdict {
-    for (index, (slot, region)) in signature.shape.regions.iter().zip(op.regions()).enumerate() {
+    for (index, (slot, region)) in signature.region_slots(op).zip(op.regions()).enumerate() {
         let (name, found) = (&slot.name, region.blocks().count());
         if found > 1 {
             return Err(format!(

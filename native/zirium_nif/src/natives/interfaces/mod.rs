@@ -1,6 +1,8 @@
 //! Gives ops, types and dialects the Elixir functions and the data that implement interfaces.
 
 mod effects;
+mod own;
+mod parts;
 mod transform;
 
 use super::dialect::loaded;
@@ -15,8 +17,8 @@ use std::time::Duration;
 use zirium_mlir::dialect::Folded;
 use zirium_mlir::dialect::interfaces::table::Described;
 use zirium_mlir::dialect::interfaces::{
-    self, Fixed, Implementation, Implemented, Interface, Lending, LentRewriter, Method, NoData,
-    Supplier,
+    self, Declaration, Declarer, Fixed, Implementation, Implemented, Interface, Lending,
+    LentRewriter, Method, NoData, Supplier,
 };
 use zirium_mlir::dialect::schema::{Kind, Named};
 use zirium_mlir::{Context, OpName, ensure, refuse, suggest};
@@ -60,15 +62,30 @@ struct Given<'c, 'a> {
     host: Option<ResourceArc<Host>>,
 }
 
+impl<'a> Given<'_, 'a> {
+    fn take(&mut self, name: &str) -> Option<(Form, Term<'a>)> {
+        let index = self.methods.iter().position(|it| it.0.0 == name)?;
+        let (_, Plain(form), term) = self.methods.remove(index);
+        Some((form, term))
+    }
+}
+
+impl<'a, M: Declaration<Declared: FromTerm<'a>>> Declarer<M, Error> for Given<'_, 'a> {
+    fn declare(&mut self) -> Result<Option<M::Declared>> {
+        self.take(M::NAME)
+            .map(|it| self.call.decode(it.1))
+            .transpose()
+    }
+}
+
 impl<'a, M> Supplier<M, Error> for Given<'_, 'a>
 where
     M: Method<Arguments: for<'b> IntoTerm<'b>, Answer: for<'b> FromTerm<'b>, Data: FromTerm<'a>>,
 {
     fn supply(&mut self) -> Result<Option<Implementation<M>>> {
-        let Some(index) = self.methods.iter().position(|it| it.0.0 == M::NAME) else {
+        let Some((form, term)) = self.take(M::NAME) else {
             return Ok(None);
         };
-        let (_, Plain(form), term) = self.methods.remove(index);
         Ok(Some(match form {
             Form::Data => Implementation::Data(self.call.decode(term)?),
             Form::Callback => {
@@ -168,6 +185,9 @@ fn registered(context: Context, name: &str) -> Result<OpName> {
 }
 
 fn interface_attach(call: &mut Call, _: Context, attachments: Vec<Attachment>) -> Result<()> {
+    // An interface adds to what its ops must satisfy.
+    call.session().table.forget_verified();
+    call.session().memo.clear();
     for attachment in attachments {
         if let Some(host) = attachment.host {
             call.session().keep_host(host);
@@ -188,9 +208,11 @@ fn dialect_equip(
     dialect: &str,
     attachments: Vec<Attachment>,
 ) -> Result<bool> {
-    let is_first = loaded(context, dialect)?.claim();
+    let model = loaded(context, dialect)?;
+    let is_first = !model.is_claimed();
     if is_first {
         interface_attach(call, context, attachments)?;
+        model.claim();
     }
     Ok(is_first)
 }

@@ -1,15 +1,16 @@
-//! The formats of Slang ops.
+//! The formats of Slang ops, types and attributes.
 
 use crate::session::{Call, Plain};
 use crate::terms::Result;
-use rustler::{NifMap, NifUnitEnum};
+use rustler::{NifMap, NifTaggedEnum, NifUnitEnum};
 use zirium_mlir::{Context, refuse};
 use zirium_syntax::format::{
-    Arity, AttributeField, Constraint, Field, Fields, Format, FormatError, Vocabulary,
+    Arity, AttributeField, Constraint, Field, Fields, Format, FormatError, Grammar, Outline,
+    Parameter, ParameterFormat, Spelling, Vocabulary,
 };
 use zirium_syntax::registry::Config;
 
-natives!(early: [format_check / 1], job: [format_attach / 2, format_export / 1]);
+natives!(early: [format_check / 1, format_check_element / 3], job: [format_attach / 2, format_export / 1]);
 
 #[derive(Clone, Copy, NifUnitEnum)]
 enum Count {
@@ -28,6 +29,28 @@ enum Inference {
     Other,
 }
 
+/// As [`Outline`].
+#[derive(Clone, NifTaggedEnum)]
+enum Look {
+    Any,
+    Named(String),
+    Declared(String, Vec<String>),
+    Typed,
+    Either(Vec<usize>),
+    Both(Vec<usize>),
+}
+
+fn spellings(looks: &[Look]) -> Vec<Spelling> {
+    Spelling::all(looks.iter().cloned().map(|it| match it {
+        Look::Any => Outline::Any,
+        Look::Named(name) => Outline::Named(name),
+        Look::Declared(name, keywords) => Outline::Declared(name, keywords),
+        Look::Typed => Outline::Typed,
+        Look::Either(parts) => Outline::Either(parts),
+        Look::Both(parts) => Outline::Both(parts),
+    }))
+}
+
 /// An op's formats, with what they need to know of it.
 #[derive(NifMap)]
 struct Syntax {
@@ -36,12 +59,14 @@ struct Syntax {
     constraints: Vec<(Inference, Vec<usize>)>,
     operands: Vec<(String, usize, Count)>,
     results: Vec<(String, usize, Count)>,
-    /// Each with its constraint, whether it is optional, and whether it is a unit attribute.
-    attributes: Vec<(String, usize, bool, bool)>,
-    regions: Vec<String>,
+    looks: Vec<Look>,
+    /// Each with its constraint, and whether it is optional, a unit attribute, and printed short.
+    attributes: Vec<(String, usize, bool, bool, bool)>,
+    regions: Vec<(String, Count)>,
     successors: Vec<(String, Count)>,
     has_one_type: bool,
     is_constant: bool,
+    computes_results: bool,
 }
 
 impl From<Count> for Arity {
@@ -71,25 +96,30 @@ impl Syntax {
             Inference::Holding => Constraint::Holding(parts),
             Inference::Other => Constraint::Other,
         });
-        let attribute = |(name, constraint, is_optional, is_unit)| AttributeField {
-            name,
-            is_optional,
-            is_unit,
-            constraint,
-        };
+        let spellings = spellings(&self.looks);
+        let groups =
+            |all: &[(String, Count)]| all.iter().map(|it| (it.0.clone(), it.1.into())).collect();
+        let attribute =
+            |(name, constraint, is_optional, is_unit, is_short): (_, usize, _, _, _)| {
+                AttributeField {
+                    is_short,
+                    spelling: spellings[constraint].clone(),
+                    name,
+                    is_optional,
+                    is_unit,
+                    constraint,
+                }
+            };
         Fields {
             constraints: constraints.collect(),
             operands: self.operands.iter().map(field).collect(),
             results: self.results.iter().map(field).collect(),
             attributes: attributes.map(attribute).collect(),
-            regions: self.regions.clone(),
-            successors: (self
-                .successors
-                .iter()
-                .map(|(name, count)| (name.clone(), (*count).into())))
-            .collect(),
+            regions: groups(&self.regions),
+            successors: groups(&self.successors),
             has_one_type: self.has_one_type,
             is_constant: self.is_constant,
+            computes_results: self.computes_results,
         }
     }
 
@@ -111,13 +141,54 @@ impl Syntax {
     }
 }
 
-/// The index, the column and the rule of the first mistake.
-fn format_check(
+#[derive(NifTaggedEnum)]
+enum Finding {
+    /// The index of the format, the column and the rule.
+    Mistake(usize, usize, String),
+    /// The index of the format, the explanation, and whether it is an error.
+    Ambiguity(usize, String, bool),
+    /// A custom directive's name, and how many arguments it has.
+    Directive(String, usize),
+}
+
+fn format_check(_: &mut Call, Plain(syntax): Plain<Syntax>) -> Result<Plain<Vec<Finding>>> {
+    let fields = syntax.fields();
+    let grammar = match syntax.compile(&fields) {
+        Ok(formats) => Grammar::new(formats),
+        Err((index, error)) => {
+            return Ok(Plain(vec![Finding::Mistake(
+                index,
+                error.column,
+                error.rule,
+            )]));
+        }
+    };
+    let customs = grammar.formats.iter().flat_map(Format::customs);
+    let customs = customs.map(|it| Finding::Directive(it.name.clone(), it.arguments.len()));
+    let ambiguity = grammar
+        .ambiguity(&fields)
+        .map(|it| Finding::Ambiguity(it.format, it.explanation, it.is_error));
+    Ok(Plain(customs.chain(ambiguity).collect()))
+}
+
+/// Each parameter has its constraint, and whether it is optional.
+fn format_check_element(
     _: &mut Call,
-    Plain(syntax): Plain<Syntax>,
-) -> Result<Option<(usize, usize, String)>> {
-    let mistake = syntax.compile(&syntax.fields()).err();
-    Ok(mistake.map(|(index, error)| (index, error.column, error.rule)))
+    format: &str,
+    Plain(looks): Plain<Vec<Look>>,
+    Plain(parameters): Plain<Vec<(String, usize, bool)>>,
+) -> Result<Plain<Vec<Finding>>> {
+    let spellings = spellings(&looks);
+    let parameter = |(name, id, is_optional): (_, usize, _)| Parameter {
+        name,
+        is_optional,
+        spelling: spellings[id].clone(),
+    };
+    let error =
+        ParameterFormat::compile(format, parameters.into_iter().map(parameter).collect()).err();
+    Ok(Plain(Vec::from_iter(
+        error.map(|it| Finding::Mistake(0, it.column, it.rule)),
+    )))
 }
 
 fn format_attach(_: &mut Call, context: Context, Plain(syntax): Plain<Syntax>) -> Result<()> {

@@ -69,6 +69,8 @@ scalars! {
     usize => "a non-negative integer",
     i32 => "a 32-bit integer",
     i64 => "a 64-bit integer",
+    i128 => "a 128-bit integer",
+    u128 => "a non-negative 128-bit integer",
     f64 => "a number",
     Atom => "an atom",
     LocalPid => "the pid of a local process",

@@ -341,6 +341,12 @@ impl Table {
         self.arenas[arena.0].verified = op;
     }
 
+    pub fn forget_verified(&mut self) {
+        self.arenas
+            .iter_mut()
+            .for_each(|(_, it)| it.verified = None);
+    }
+
     pub fn add_anchor(&mut self, arena: Arena) -> usize {
         let key = self.anchors.insert(arena);
         self.arenas[arena.0].anchors.insert(key);

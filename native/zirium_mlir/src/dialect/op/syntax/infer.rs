@@ -1,10 +1,11 @@
 //! Works out the types that a format leaves to the op's constraints.
 
 use super::super::OpModel;
+use super::super::segments::Sizes;
 use super::super::signature::Types;
+use crate::NamedAttribute;
 use crate::dialect::schema::{Count, Slot, Trait};
 use crate::dialect::{Subject, builtin};
-use crate::{Attribute, Identifier};
 use smallvec::{SmallVec, smallvec};
 
 /// One declared group of operands or results.
@@ -22,18 +23,53 @@ pub fn slots(model: &OpModel) -> impl Iterator<Item = &Slot> + Clone {
     model.shape().operands.iter().chain(&model.shape().results)
 }
 
+/// Gives the unwritten groups their types. Computed results may get other sizes too.
 pub fn infer(
     model: &OpModel,
     groups: &mut [Group],
-    attribute: impl Fn(Identifier) -> Option<Attribute>,
+    attributes: &[NamedAttribute],
 ) -> Result<(), String> {
+    let count = model.shape().operands.len();
+    if groups[count..].iter().all(|it| it.types.is_some()) || !model.methods.computes_results() {
+        return by_constraints(model, groups, groups.len(), attributes);
+    }
+    by_constraints(model, groups, count, attributes)?;
+    let (operands, results) = groups.split_at_mut(count);
+    let sizes: Sizes = operands.iter().map(|it| it.size).collect();
+    let (types, sizes) = model.infer_results(all_types(operands), &sizes, attributes)?;
+    let mut types = types.into_iter();
+    for (group, size) in results.iter_mut().zip(sizes) {
+        let computed = types.by_ref().take(size).collect();
+        if group.types.is_none() {
+            (group.size, group.types) = (size, Some(computed));
+        }
+    }
+    Ok(())
+}
+
+pub fn all_types(groups: &[Group]) -> Types {
+    groups
+        .iter()
+        .flat_map(|it| it.types.iter().flatten().copied())
+        .collect()
+}
+
+/// Only the first `wanted` groups are filled in.
+fn by_constraints(
+    model: &OpModel,
+    groups: &mut [Group],
+    wanted: usize,
+    attributes: &[NamedAttribute],
+) -> Result<(), String> {
+    let given = || attributes.iter().chain(model.defaults());
+    let attribute = |name| given().find(|it| it.name == name).map(|it| it.value);
     if groups.iter().all(|it| it.types.is_some() || it.size == 0) {
         return Ok(());
     }
     let shape = model.shape();
     let mut check = model.signature.start();
     // A mistake here is the verifier's to report, unless it leaves a type unknown.
-    let mut problem = check.attributes(&attribute).err();
+    let mut problem = check.attributes(attribute).err();
     let matcher = &mut check.matcher;
     for (slot, group) in slots(model)
         .zip(&*groups)
@@ -46,7 +82,7 @@ pub fn infer(
             problem.get_or_insert(format!("'{name}' takes {expected}, but has type '{ty}'"));
         }
     }
-    for (index, slot) in slots(model).enumerate() {
+    for (index, slot) in slots(model).enumerate().take(wanted) {
         if groups[index].types.is_some() || groups[index].size == 0 {
             continue;
         }
@@ -72,7 +108,11 @@ pub fn infer(
         .iter()
         .find_map(|it| it.types.as_ref()?.first().copied());
     let common = known.filter(|_| shape.has(Trait::SameOperandsAndResultType));
-    for (slot, group) in slots(model).zip(groups).filter(|it| it.1.size > 0) {
+    for (slot, group) in slots(model)
+        .zip(groups)
+        .take(wanted)
+        .filter(|it| it.1.size > 0)
+    {
         let name = &slot.name;
         match (&group.types, common) {
             (Some(types), _) if types.len() == group.size => {}

@@ -1,9 +1,12 @@
 //! An op's syntax, given by formats. The grammar engine decides what the text is, and MLIR's own
 //! parser and printer then handle each operand, type, attribute and region.
 
+mod custom;
 mod infer;
 mod parse;
 mod print;
+
+pub use custom::Directive;
 
 use super::{OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp};
 
@@ -45,7 +48,7 @@ impl OpSyntax for Formats {
         parse::parse(&self.0, model, parser, op)
     }
 
-    fn print(&self, model: &OpModel, op: Op, printer: OpPrinter) -> bool {
-        print::print(&self.0, model, op, printer).is_some()
+    fn print(&self, model: &OpModel, op: Op, printer: OpPrinter, default_dialect: &[u8]) -> bool {
+        print::print(&self.0, model, op, printer, default_dialect).is_some()
     }
 }

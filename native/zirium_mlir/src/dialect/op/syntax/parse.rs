@@ -2,16 +2,22 @@
 
 use super::super::segments::by_count;
 use super::super::signature::Types;
-use super::infer::{Group, Groups, covered, infer, slots};
+use super::custom::{Directive, Values};
+use super::infer::{Group, Groups, all_types, covered, infer, slots};
 use super::{OpModel, OpParser, ParsedOp};
 use crate::builtin::TypeForm;
-use crate::dialect::builtin;
+use crate::dialect::element::with_type_after;
 use crate::dialect::schema::{Count, Trait};
+use crate::dialect::values::{Input, as_text};
+use crate::dialect::{Item, Subject, builtin, listing};
 use crate::ffi::assembly::{Argument, Operand};
 use crate::{Attribute, Block, NamedAttribute, Region, Type};
 use smallvec::{SmallVec, smallvec};
-use zirium_syntax::format::{Capture, Format, Grammar, Lookahead, Role, Slot, Style};
-use zirium_syntax::text::{Kind, Source, needs_type, next_token, split_typed};
+use std::cell::{Cell, RefCell};
+use zirium_syntax::format::{
+    Arity, Capture, CustomArgument, Format, Grammar, Lookahead, Role, Slot, Style,
+};
+use zirium_syntax::text::{Kind, needs_type, next_token, split_typed};
 
 /// Most ops fit in this many bytes, with the start of the next.
 const FIRST_WINDOW: usize = 256;
@@ -19,36 +25,74 @@ const FIRST_WINDOW: usize = 256;
 pub fn parse(grammar: &Grammar, model: &OpModel, parser: OpParser, op: ParsedOp) -> bool {
     let mut limit = FIRST_WINDOW;
     loop {
-        let (bytes, repaired) = (parser.window(limit), std::cell::OnceCell::new());
-        let window = str::from_utf8(bytes);
-        let window =
-            window.unwrap_or_else(|_| repaired.get_or_init(|| Source::new(bytes.to_vec())).text());
-        let mut captures = Vec::with_capacity(16);
-        match grammar.look_ahead(
-            window,
-            bytes.len() < limit,
-            parser.named_results(),
-            &mut captures,
-        ) {
-            Lookahead::NeedsMore => limit *= 4,
-            Lookahead::Mismatched(mismatch) => {
-                parser.error_at(mismatch.at, &mismatch.describe(window));
-                return false;
-            }
-            Lookahead::Matched(format) => {
-                return Reader::new(model, parser, op, format)
-                    .read(&captures)
-                    .is_some();
-            }
+        let bytes = parser.window(limit);
+        let attempt =
+            |text: &str| parse_window(grammar, model, (parser, op), text, bytes.len() < limit);
+        match as_text(bytes, attempt) {
+            Some(is_read) => return is_read,
+            None => limit *= 4,
         }
     }
 }
+
+/// `None` if the op may go on beyond the window.
+fn parse_window(
+    grammar: &Grammar,
+    model: &OpModel,
+    (parser, op): (OpParser, ParsedOp),
+    text: &str,
+    is_whole: bool,
+) -> Option<bool> {
+    // The latest reading of each directive, which is that of the format that matched.
+    let (readings, failure) = (RefCell::new(Vec::new()), Cell::new(None));
+    let read_custom = |format: &Format, index: usize, at: usize, offered: &str| {
+        let read = Directive::new(model, format, &format.customs()[index]).parse(model, offered);
+        let (values, length) = read
+            .inspect_err(|it| failure.set(Some((at, it.to_string()))))
+            .ok()??;
+        readings.borrow_mut().push((index, values));
+        Some(length)
+    };
+    let mut captures = Vec::with_capacity(16);
+    match grammar.look_ahead(
+        text,
+        is_whole,
+        parser.named_results(),
+        &read_custom,
+        &mut captures,
+    ) {
+        Lookahead::NeedsMore => None,
+        Lookahead::Mismatched(mismatch) => {
+            let (at, message) = failure
+                .take()
+                .unwrap_or_else(|| (mismatch.at, mismatch.describe(text)));
+            parser.error_at(at, &message);
+            Some(false)
+        }
+        Lookahead::Matched(format) => {
+            let input = Input {
+                context: model.context,
+                parser: *parser,
+                text,
+            };
+            let mut reader = Reader::new(model, (parser, op), input, format, &captures);
+            reader.readings = readings.take();
+            Some(reader.read(&captures).is_some())
+        }
+    }
+}
+
+/// The regions that are still to be read, last first, and the arguments of the first.
+type RegionGroup = (SmallVec<[Region; 1]>, Vec<Argument>);
 
 struct Reader<'a> {
     model: &'a OpModel,
     parser: OpParser,
     op: ParsedOp,
+    input: Input<'a>,
     format: &'a Format,
+    /// What custom directives read, each with its index.
+    readings: Vec<(usize, Values)>,
     operands: Vec<Operand>,
     /// The slot of each operand.
     places: SmallVec<[Slot; 4]>,
@@ -56,7 +100,7 @@ struct Reader<'a> {
     listed_types: SmallVec<[(&'a [Slot], Types); 2]>,
     attributes: Vec<NamedAttribute>,
     successors: Vec<(usize, Block)>,
-    regions: SmallVec<[(Region, Vec<Argument>); 2]>,
+    regions: SmallVec<[RegionGroup; 2]>,
     /// The argument whose type is still to come, and the region of the latest.
     argument: (Vec<Operand>, usize),
     /// The attribute, inputs and results of a function signature.
@@ -66,20 +110,44 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(model: &'a OpModel, parser: OpParser, op: ParsedOp, format: &'a Format) -> Self {
-        let regions = model.shape().regions.iter();
+    fn new(
+        model: &'a OpModel,
+        (parser, op): (OpParser, ParsedOp),
+        input: Input<'a>,
+        format: &'a Format,
+        captures: &[Capture],
+    ) -> Self {
+        let regions = model
+            .shape()
+            .regions
+            .iter()
+            .enumerate()
+            .map(|(group, slot)| {
+                let written = || {
+                    captures
+                        .iter()
+                        .filter(|it| it.role == Role::Region(group))
+                        .count()
+                };
+                let count = if slot.variadic { written() } else { 1 };
+                let mut all: SmallVec<_> = (0..count).map(|_| op.add_region()).collect();
+                all.reverse();
+                (all, Vec::new())
+            });
         Self {
             model,
             parser,
             op,
+            input,
             format,
+            readings: Vec::new(),
             operands: Vec::new(),
             places: SmallVec::new(),
             shared_types: SmallVec::new(),
             listed_types: SmallVec::new(),
             attributes: Vec::new(),
             successors: Vec::new(),
-            regions: regions.map(|_| (op.add_region(), Vec::new())).collect(),
+            regions: regions.collect(),
             argument: (Vec::new(), 0),
             signature: None,
             overrun: (0, None),
@@ -110,13 +178,7 @@ impl<'a> Reader<'a> {
         self.sort_operands();
         self.successors.sort_by_key(|(group, _)| *group);
         let successors: Vec<_> = self.successors.iter().map(|(_, block)| *block).collect();
-        let types = |groups: &[Group]| -> Types {
-            groups
-                .iter()
-                .flat_map(|it| it.types.iter().flatten().copied())
-                .collect()
-        };
-        let (operands, results) = (types(operands), types(results));
+        let (operands, results) = (all_types(operands), all_types(results));
         (self.parser)
             .finish(
                 self.op,
@@ -140,6 +202,8 @@ impl<'a> Reader<'a> {
             }
             Role::Attribute(index) => self.attribute(index, capture, following)?,
             Role::Dictionary => parser.dictionary(&mut self.attributes).then_some(())?,
+            Role::Properties => self.properties()?,
+            Role::Custom(index) => self.custom(index, capture)?,
             Role::SharedType(slots) => {
                 let ty = self.ty(capture)?;
                 self.shared_types.push((slots, ty));
@@ -150,11 +214,12 @@ impl<'a> Reader<'a> {
                 self.listed_types.last_mut()?.1.push(ty);
             }
             Role::Region(index) => {
-                let (region, arguments) = &self.regions[index];
+                let (region, arguments) = (self.regions[index].0.pop()?, &self.regions[index].1);
                 let is_isolated = self.model.shape().has(Trait::IsolatedFromAbove);
                 parser
-                    .region(*region, arguments, is_isolated)
+                    .region(region, arguments, is_isolated)
                     .then_some(())?;
+                self.end_region(region);
             }
             Role::Successor(group) => self.successors.push((group, parser.successor()?)),
             Role::Argument(region) => {
@@ -183,6 +248,15 @@ impl<'a> Reader<'a> {
             Role::Region(_) => self.end_signature(),
             _ => Some(()),
         }
+    }
+
+    /// An op with an implicit terminator has it even in `{}`.
+    fn end_region(&self, region: Region) {
+        let name = self.op.name();
+        if name.implicit_terminator().is_some() && region.first_block().is_none() {
+            region.push(Block::create(&[]));
+        }
+        name.end_region(region, self.op.location());
     }
 
     fn end_signature(&mut self) -> Option<()> {
@@ -221,6 +295,10 @@ impl<'a> Reader<'a> {
         let value = match attribute.style {
             Style::Flag => Attribute::unit(self.model.context),
             Style::SymbolName => self.parser.symbol_name()?,
+            Style::Keyword => self
+                .input
+                .skip()
+                .map(|()| builtin::string(self.model.context, &capture.text))?,
             Style::Callee => self.parser.attribute(None)?,
             Style::Literal => self.literal(index, capture, following)?,
             Style::Signature => {
@@ -251,16 +329,96 @@ impl<'a> Reader<'a> {
         };
         let has_colon = following.first().is_some_and(|it| it.text == ":");
         let own = following.iter().position(gives_type);
-        let given = match own {
+        let notation = self.model.notation(&self.format.attributes()[index].name);
+        let notation =
+            notation.filter(|it| !is_bound && (it.lists > 0 || !matches!(it.item, Item::Any)));
+        let given = match own.filter(|_| notation.is_none()) {
             Some(1) if has_colon => None,
             Some(position) => Some(self.type_apart(&following[position])?),
             None if has_colon && is_bare => self.default_type(&capture.text),
             None => None,
         };
-        let value = self.parser.attribute(given)?;
-        let ty = builtin::type_of(value).filter(|_| own == Some(1));
+        let read = || match notation {
+            Some(notation) => self.input.value(notation, !is_bare),
+            None => self.parser.attribute(given),
+        };
+        let (value, after) = if has_colon && is_bare {
+            with_type_after(read)
+        } else {
+            (read(), None)
+        };
+        let ty =
+            after.or(builtin::type_of(value?).filter(|_| own == Some(1) && notation.is_none()));
         self.overrun = (self.parser.offset(), ty);
-        Some(value)
+        value
+    }
+
+    fn properties(&mut self) -> Option<()> {
+        let (start, mut entries) = (self.parser.offset(), Vec::new());
+        self.input.expect("<")?;
+        self.parser.dictionary(&mut entries).then_some(())?;
+        let declared = self.model.signature.inherent_names();
+        if let Some(entry) = entries
+            .iter()
+            .find(|it| declared.clone().all(|name| name != it.name))
+        {
+            let (name, known) = (entry.name.text(), listing(declared.map(|it| it.text())));
+            self.parser.error_at(
+                start,
+                &format!("'{name}' is not among its attributes: {known}"),
+            );
+            return None;
+        }
+        self.attributes.extend(entries);
+        self.input.expect(">")
+    }
+
+    /// Steps over the directive's text, and takes the values that it read there.
+    fn custom(&mut self, index: usize, capture: &Capture) -> Option<()> {
+        let (custom, mut named) = (&self.format.customs()[index], Vec::new());
+        while self.parser.offset() < capture.span().end() {
+            match self.input.peek() {
+                (Kind::Value, name) => named.push((name, self.parser.operand(true)?)),
+                _ => self.input.skip()?,
+            }
+        }
+        let position = self.readings.iter().rposition(|it| it.0 == index)?;
+        let (_, values) = self.readings.remove(position);
+        for (argument, (names, subjects)) in custom.arguments.iter().zip(values) {
+            match argument {
+                CustomArgument::Operands(slot, _) => {
+                    for name in names {
+                        let Some(&(_, operand)) = named.iter().find(|it| it.0 == name) else {
+                            let message = format!(
+                                "custom<{}> gave {name}, which it did not read",
+                                custom.name
+                            );
+                            self.parser.error_at(capture.at, &message);
+                            return None;
+                        };
+                        self.operands.push(operand);
+                        self.places.push(*slot);
+                    }
+                }
+                CustomArgument::Types(slot, arity) => {
+                    let slots = std::slice::from_ref(slot);
+                    let types: Types = subjects.into_iter().filter_map(Subject::as_type).collect();
+                    match arity {
+                        Arity::Single => self.shared_types.push((slots, types[0])),
+                        Arity::Optional | Arity::Variadic => self.listed_types.push((slots, types)),
+                    }
+                }
+                CustomArgument::Attribute(index) => {
+                    let name = &self.format.attributes()[*index].name;
+                    self.attributes.extend(
+                        subjects
+                            .first()
+                            .map(|it| builtin::named(name, it.into_attribute())),
+                    );
+                }
+            }
+        }
+        Some(())
     }
 
     fn default_type(&self, literal: &str) -> Option<Type> {
@@ -325,10 +483,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        let given = || self.attributes.iter().chain(model.defaults());
-        infer(model, &mut groups, |name| {
-            given().find(|it| it.name == name).map(|it| it.value)
-        })?;
+        infer(model, &mut groups, &self.attributes)?;
         Ok(groups)
     }
 

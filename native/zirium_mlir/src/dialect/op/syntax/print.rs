@@ -2,13 +2,19 @@
 
 use super::super::segments::Sizes;
 use super::super::signature::{Types, types_of};
+use super::custom::Directive;
 use super::infer::{Group, Groups, covered, infer};
 use super::{OpModel, OpPrinter};
-use crate::dialect::builtin;
+use crate::dialect::fields::field;
 use crate::dialect::schema::Trait;
-use crate::{Attribute, NamedAttribute, Op, Region, Type};
+use crate::dialect::{Field, Item, Notation, Part, builtin};
+use crate::{Attribute, NamedAttribute, Op, Region, Severity, Type};
+use std::borrow::Cow;
 use std::ops::Range;
-use zirium_syntax::format::{self, Format, Grammar, Piece, Slot, Style, View};
+use zirium_syntax::format::{
+    self, Arity, CustomArgument, Format, Grammar, Piece, Sketch, Slot, Style, View,
+};
+use zirium_syntax::text::{Kind, begins_operation, tokens};
 
 struct Subject<'a> {
     model: &'a OpModel,
@@ -19,15 +25,25 @@ struct Subject<'a> {
     /// The types of the operands, then of the results.
     types: Types,
     successor_sizes: Sizes,
+    region_sizes: Sizes,
 }
 
 /// An op laid out by a format, with the attributes that are left for its dictionary.
 struct Plan<'a> {
     pieces: Vec<Piece<'a, Type>>,
     dictionary: Vec<NamedAttribute>,
+    properties: Vec<NamedAttribute>,
+    /// The text of each custom directive, in which `%N` is the operand at that position.
+    customs: Vec<String>,
 }
 
-pub fn print(grammar: &Grammar, model: &OpModel, op: Op, printer: OpPrinter) -> Option<()> {
+pub fn print(
+    grammar: &Grammar,
+    model: &OpModel,
+    op: Op,
+    printer: OpPrinter,
+    default_dialect: &[u8],
+) -> Option<()> {
     let signature = &model.signature;
     let mut sizes = signature.operand_sizes(op).ok()?;
     sizes.extend(signature.result_sizes(op).ok()?);
@@ -38,13 +54,18 @@ pub fn print(grammar: &Grammar, model: &OpModel, op: Op, printer: OpPrinter) -> 
         sizes,
         types: types_of(op.operands().chain(op.results())),
         successor_sizes: signature.successor_sizes(op).ok()?,
+        region_sizes: signature.region_sizes(op).ok()?,
     };
     let is_whole = subject.types.len() == op.operand_count() + op.result_count()
-        && op.successors().count() == op.successor_count()
-        && op.region_count() == model.shape().regions.len();
+        && op.successors().count() == op.successor_count();
     let mut formats = grammar.formats.iter().filter(|_| is_whole);
     let plan = formats.find_map(|format| subject.plan(grammar, format))?;
-    printer.text(&model.name);
+    let short = model.name.split_once('.').filter(|(dialect, name)| {
+        dialect.as_bytes() == default_dialect
+            && !name.contains('.')
+            && (op.result_count() > 0 || begins_operation(name))
+    });
+    printer.text(short.map_or(&model.name, |it| it.1));
     plan.pieces
         .iter()
         .try_for_each(|&piece| subject.print(piece, &plan, printer))
@@ -72,21 +93,126 @@ impl Subject<'_> {
             let sizes = [signature.operands.attribute, signature.results.attribute];
             !sizes.contains(&Some(it.name)) && !self.model.defaults().contains(it)
         });
+        let mut customs = vec![String::new(); format.customs().len()];
         for piece in &pieces {
-            if let Piece::Attribute(attribute) | Piece::Signature(attribute, _) = piece {
-                dictionary.retain(|it| it.name.bytes() != attribute.name.as_bytes());
+            let mut place = |name: &str| dictionary.retain(|it| it.name.bytes() != name.as_bytes());
+            match *piece {
+                Piece::Attribute(attribute) | Piece::Signature(attribute, _) => {
+                    place(&attribute.name)
+                }
+                Piece::Custom(index) => {
+                    customs[index] = self.custom_text(format, index)?;
+                    for argument in &format.customs()[index].arguments {
+                        if let CustomArgument::Attribute(index) = *argument {
+                            place(&format.attributes()[index].name);
+                        }
+                    }
+                }
+                _ => {}
             }
             self.can_print(piece)?;
         }
+        let has_properties = pieces.iter().any(|it| matches!(it, Piece::Properties));
+        let is_property =
+            |it: &NamedAttribute| has_properties && signature.attribute_names.contains(&it.name);
+        let (properties, dictionary): (Vec<_>, Vec<_>) =
+            dictionary.into_iter().partition(is_property);
         let has_dictionary = pieces
             .iter()
             .any(|it| matches!(it, Piece::Dictionary { .. }));
+        let sketch = Sketch {
+            format,
+            pieces: &pieces,
+            has_dictionary: !dictionary.is_empty(),
+            has_properties: !properties.is_empty(),
+            sample: &|it| self.sample(it),
+            customs: &customs,
+        };
         let is_faithful = (has_dictionary || dictionary.is_empty())
             && self.infers_types(format)
-            && grammar.reads_back(format, &pieces, self, !dictionary.is_empty(), |it| {
-                self.sample(it)
+            && grammar.reads_back(&sketch, self, &|format, index, _, text| {
+                self.read_again(format, index, text)
             });
-        is_faithful.then_some(Plan { pieces, dictionary })
+        is_faithful.then_some(Plan {
+            pieces,
+            dictionary,
+            properties,
+            customs,
+        })
+    }
+
+    fn custom_values(&self, format: &Format, index: usize) -> Vec<Field> {
+        let positions = |slot| self.positions(slot).unwrap_or_default();
+        let each = format.customs()[index]
+            .arguments
+            .iter()
+            .map(|&it| match it {
+                CustomArgument::Operands(slot, arity) => {
+                    field(positions(slot).map(Part::Operand), arity == Arity::Variadic)
+                }
+                CustomArgument::Types(slot, arity) => {
+                    let types = &self.types[span(&self.sizes, covered(self.model, slot))];
+                    field(
+                        types.iter().copied().map(Part::Type),
+                        arity == Arity::Variadic,
+                    )
+                }
+                CustomArgument::Attribute(index) => {
+                    let (name, unknown) = (&format.attributes()[index].name, Notation::default());
+                    let notation = self.model.notation(name).unwrap_or(&unknown);
+                    Field::One(self.value(name).map(|it| Part::attribute(it, notation)))
+                }
+            });
+        each.collect()
+    }
+
+    fn custom_text(&self, format: &Format, index: usize) -> Option<String> {
+        let directive = Directive::new(self.model, format, &format.customs()[index]);
+        let report = |cause: &crate::Error| {
+            let message = format!(
+                "'{}' op is printed in the generic form: {cause}",
+                self.model.name
+            );
+            self.op.location().emit(Severity::Error, &message);
+        };
+        let text = directive
+            .print(self.model, self.custom_values(format, index))
+            .inspect_err(report)
+            .ok()?;
+        let text = text.trim().to_owned();
+        let is_ours = |name: &str| operand_at(name).is_some_and(|it| it < self.op.operand_count());
+        let is_sound =
+            tokens(&text).all(|it| it.kind != Kind::Value || is_ours(&text[it.span.range()]));
+        is_sound.then_some(text)
+    }
+
+    /// How much of `text` the directive reads, if that gives the values that the op has.
+    fn read_again(&self, format: &Format, index: usize, text: &str) -> Option<usize> {
+        let directive = Directive::new(self.model, format, &format.customs()[index]);
+        let (read, length) = directive.parse(self.model, text).ok()??;
+        let is_same =
+            |(ours, (names, subjects)): (Field, (Vec<String>, Vec<crate::dialect::Subject>))| {
+                let operands = names.iter().map(|it| operand_at(it).map(Part::Operand));
+                let others = subjects
+                    .iter()
+                    .map(|it| Some(Part::Attribute(it.into_attribute())));
+                let ours = match ours {
+                    Field::One(part) => Vec::from_iter(part),
+                    Field::Many(parts) => parts,
+                };
+                operands
+                    .chain(others)
+                    .eq(ours.into_iter().map(|part| match part {
+                        Part::Type(ty) => Some(Part::Attribute(Attribute::of_type(ty))),
+                        Part::Plain(value) => Some(Part::Attribute(value)),
+                        other => Some(other),
+                    }))
+            };
+        self.custom_values(format, index)
+            .into_iter()
+            .zip(read)
+            .all(is_same)
+            .then_some(length)
     }
 
     /// Whether parsing would arrive at the types that the format leaves out.
@@ -104,10 +230,7 @@ impl Subject<'_> {
         let is_right = |(index, group): (usize, &Group)| {
             group.types.as_deref().unwrap_or_default() == actual(index)
         };
-        infer(self.model, &mut groups, |name| {
-            self.op.attribute_named(name)
-        })
-        .is_ok()
+        infer(self.model, &mut groups, &self.attributes).is_ok()
             && groups.iter().enumerate().all(is_right)
     }
 
@@ -117,6 +240,9 @@ impl Subject<'_> {
                 let value = self.value(&attribute.name)?;
                 match attribute.style {
                     Style::SymbolName => value.as_string().is_some_and(|name| !name.is_empty()),
+                    Style::Keyword => {
+                        builtin::as_text(value).is_some_and(|it| attribute.spelling.is_keyword(&it))
+                    }
                     Style::Callee => value.is_symbol(),
                     Style::Flag => value == Attribute::unit(self.model.context),
                     Style::Literal | Style::Signature => true,
@@ -129,6 +255,9 @@ impl Subject<'_> {
                 let entry = region.first_block();
                 can_hide_label(region)
                     && entry.is_none_or(|it| types_of(it.arguments())[..] == inputs[..])
+            }
+            Piece::Region(_, index) => {
+                self.has_blocks(index) || self.op.name().implicit_terminator().is_none()
             }
             Piece::Directive(..) => false,
             _ => true,
@@ -149,7 +278,28 @@ impl Subject<'_> {
                 }
                 printer.dictionary(&plan.dictionary);
             }
-            Piece::Region(index) => {
+            Piece::Properties if plan.properties.is_empty() => {}
+            Piece::Properties => {
+                printer.text(" <");
+                printer.attribute(
+                    Attribute::dictionary(self.model.context, &plan.properties),
+                    true,
+                );
+                printer.text(">");
+            }
+            Piece::Custom(index) => {
+                let (text, mut done) = (&plan.customs[index], 0);
+                for name in tokens(text)
+                    .filter(|it| it.kind == Kind::Value)
+                    .map(|it| it.span.range())
+                {
+                    printer.text(&text[done..name.start]);
+                    done = name.end;
+                    printer.operand(op.operand(operand_at(&text[name])?)?);
+                }
+                printer.text(&text[done..]);
+            }
+            Piece::Region(_, index) => {
                 let names_arguments = |piece: &Piece<Type>| matches!(*piece, Piece::Arguments(it) | Piece::Signature(_, it) if it == index);
                 let region = op.region(index)?;
                 let has_arguments = region
@@ -158,6 +308,7 @@ impl Subject<'_> {
                 printer.region(
                     region,
                     !(has_arguments && plan.pieces.iter().any(names_arguments)),
+                    !op.name().implies_end(region),
                 );
             }
             Piece::Successor(position) => printer.successor(op.successor(position)?),
@@ -173,13 +324,13 @@ impl Subject<'_> {
                 let (inputs, results) = self.value(&attribute.name)?.as_type()?.as_function()?;
                 match op.region(region)?.first_block() {
                     Some(entry) => list(printer, entry.arguments(), OpPrinter::argument),
-                    None => list(printer, inputs, OpPrinter::ty),
+                    None => list(printer, inputs, |it, ty| it.ty(ty)),
                 }
                 printer.text(if results.is_empty() { "" } else { " -> " });
                 match results[..] {
                     [] => {}
                     [only] if !only.is_function() => printer.ty(only),
-                    _ => list(printer, results, OpPrinter::ty),
+                    _ => list(printer, results, |it, ty| it.ty(ty)),
                 }
             }
             Piece::Directive(..) => {}
@@ -192,20 +343,38 @@ impl Subject<'_> {
         match attribute.style {
             Style::Flag | Style::Signature => {}
             Style::SymbolName => printer.symbol_name(value.as_string()?),
-            Style::Callee | Style::Literal => {
-                printer.attribute(value, !attribute.is_bound && !self.has_implied_type(value));
-            }
+            Style::Keyword => printer.text(&builtin::as_text(value)?),
+            Style::Callee | Style::Literal => match self.short(attribute) {
+                Some(notation) => notation.print(value, *printer),
+                None => {
+                    printer.attribute(value, !attribute.is_bound && !self.has_implied_type(value))
+                }
+            },
         }
         Some(())
     }
 
+    fn short(&self, attribute: &format::Attribute) -> Option<&Notation> {
+        let notation = self
+            .model
+            .notation(&attribute.name)
+            .filter(|_| attribute.is_short && !attribute.is_bound);
+        notation.filter(|it| it.lists > 0 || !matches!(it.item, Item::Any))
+    }
+
     /// A short literal that begins and ends as the attribute will.
-    fn sample(&self, attribute: &format::Attribute) -> &'static str {
+    fn sample(&self, attribute: &format::Attribute) -> Cow<'static, str> {
         let Some(value) = self.value(&attribute.name) else {
-            return "";
+            return "".into();
         };
-        let shows_type = !attribute.is_bound && !self.has_implied_type(value);
-        match (value.as_type(), builtin::type_of(value)) {
+        let short = self.short(attribute);
+        let keyword = || builtin::as_text(value).filter(|_| attribute.style == Style::Keyword);
+        if let Some(text) = short.and_then(|it| it.short_text(value)).or_else(keyword) {
+            return text.into();
+        }
+        let is_fixed = short.is_some_and(|it| matches!(it.item, Item::Typed(_)));
+        let shows_type = !(attribute.is_bound || is_fixed || self.has_implied_type(value));
+        Cow::Borrowed(match (value.as_type(), builtin::type_of(value)) {
             _ if attribute.style == Style::SymbolName || value.is_symbol() => "@a",
             (Some(ty), _) if ty.is_function() => "() -> i1",
             (Some(_), _) => "i1",
@@ -219,7 +388,7 @@ impl Subject<'_> {
             // Maps, sets and locations print as aliases, which look like this too.
             _ if !value.to_string().starts_with("array<") => "#a.b",
             _ => "unit",
-        }
+        })
     }
 
     /// An integer is an `i64` unless it says otherwise. A constant shows its type regardless.
@@ -228,6 +397,10 @@ impl Subject<'_> {
             && builtin::type_of(value) == Some(builtin::signless(self.model.context, 64))
             && !self.model.shape().has(Trait::ConstantLike)
     }
+}
+
+fn operand_at(name: &str) -> Option<usize> {
+    name.strip_prefix('%')?.parse().ok()
 }
 
 /// Without its label, an empty first block would merge with the next.
@@ -282,6 +455,10 @@ impl View for Subject<'_> {
 
     fn attribute_type(&self, name: &str) -> Option<Type> {
         builtin::type_of(self.value(name)?)
+    }
+
+    fn regions(&self, group: usize) -> Range<usize> {
+        span(&self.region_sizes, group..group + 1)
     }
 
     fn has_blocks(&self, region: usize) -> bool {

@@ -1,17 +1,22 @@
 //! The types and attributes of a run-time dialect.
 
-use super::DialectModel;
-use super::constraint::{Program, Subject};
-use super::interfaces::table::VerifyElement;
+mod syntax;
+
+pub(super) use syntax::{parse, with_type_after};
+
+use super::constraint::{Notation, Program, Subject};
+use super::interfaces::table::{ElementAlias, VerifyElement};
 use super::interfaces::{Interface, Lending, Methods};
 use super::op::properties;
-use super::schema::{Kind, Slot};
+use super::schema::{Cases, ElementShape, Kind};
+use super::{DialectModel, builtin};
 use crate::ffi::dialect::{ElementDefinition, attribute_parameters, type_parameters};
-use crate::{Attribute, Context, Error, Result, TypeId};
+use crate::{Attribute, Context, Error, Location, Result, Severity, TypeId};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use std::fmt;
 use std::sync::Arc;
+use zirium_syntax::format::ParameterFormat;
 
 /// The subject must be an instance of some [`Element`].
 pub(crate) fn parameters_of(subject: Subject) -> &'static [Attribute] {
@@ -28,18 +33,20 @@ pub struct Element {
     pub id: TypeId,
     pub dialect: String,
     pub name: String,
+    pub cases: Option<Arc<Cases>>,
     definition: ElementDefinition,
 }
 
 impl Element {
     pub(super) fn new(
         definition: ElementDefinition,
-        kind: Kind,
+        shape: &ElementShape,
         dialect: &str,
         name: &str,
     ) -> Self {
         Self {
-            kind,
+            kind: shape.kind,
+            cases: shape.cases.clone().map(Arc::new),
             id: definition.id(),
             dialect: dialect.into(),
             name: name.into(),
@@ -66,31 +73,81 @@ impl fmt::Display for Element {
 
 pub struct ElementModel {
     pub(super) element: Element,
-    pub(super) parameters: Vec<Slot>,
-    program: Program,
+    pub(super) shape: ElementShape,
+    pub(super) program: Program,
+    /// One for each parameter.
+    pub(super) notations: Vec<Notation>,
+    format: Option<ParameterFormat>,
+    context: Context,
     pub(super) methods: Methods,
     /// MLIR verifies a type each time it is written, and instances never change.
     verified: Mutex<FxHashSet<Subject>>,
 }
 
 impl ElementModel {
-    pub(super) fn new(element: Element, parameters: &[Slot], program: Program) -> Arc<Self> {
-        let model = Arc::new(Self {
+    pub(super) fn new(
+        context: Context,
+        element: Element,
+        shape: &ElementShape,
+        program: Program,
+    ) -> std::result::Result<Self, String> {
+        let (all, present) = (program.notations(), shape.parameters.iter());
+        let present = present.map(|it| {
+            if it.optional {
+                program.when_present(it.constraint)
+            } else {
+                it.constraint
+            }
+        });
+        let present: Vec<_> = present.collect();
+        Ok(Self {
             element,
-            parameters: parameters.to_vec(),
+            notations: present.iter().map(|&it| all[it].clone()).collect(),
+            format: syntax::compile(shape, &program, &present)?,
+            shape: shape.clone(),
             program,
+            context,
             methods: Methods::default(),
             verified: Mutex::default(),
-        });
-        let owner = model.clone();
-        let check = move |parameters: &[Attribute]| {
-            owner
-                .create(parameters)
-                .map(drop)
-                .map_err(|it| it.to_string())
+        })
+    }
+
+    /// Its dialect must have just been registered.
+    pub(super) fn register(&self) {
+        if self.shape.is_memref_element {
+            self.element.definition.allow_in_memref();
+        }
+    }
+
+    /// What stands for a parameter that is left out, if it may be.
+    pub(super) fn implied(&self, index: usize) -> Result<Option<Attribute>> {
+        let slot = &self.shape.parameters[index];
+        let Some(default) = slot.default else {
+            return Ok(slot.optional.then(|| Attribute::unit(self.context)));
         };
-        model.element.definition.set_verifier(check);
-        model
+        let value = self.program.matcher().instantiate(self.context, default)?;
+        Ok(value.map(Subject::into_attribute))
+    }
+
+    /// Whether an enum is one of bits, and the cases that an instance is or contains.
+    pub fn cases_of(&self, instance: Subject) -> Option<(bool, Vec<&str>)> {
+        let cases = self.element.cases.as_ref()?;
+        let value = builtin::as_i64(*parameters_of(instance).first()?)?;
+        Some((
+            cases.are_bits,
+            cases.within(value).map(|it| it.0.as_str()).collect(),
+        ))
+    }
+
+    pub(super) fn alias(&self, instance: Subject) -> Option<String> {
+        let report = |cause| {
+            let message = format!("'{}' has no alias: {cause}", self.element);
+            Location::unknown(self.context).emit(Severity::Error, &message);
+        };
+        let alias =
+            self.methods
+                .ask::<ElementAlias, _>((instance,), Lending::default(), Ok, report);
+        alias.flatten()
     }
 
     /// The model of a type or attribute that belongs to a run-time dialect.
@@ -116,9 +173,10 @@ impl ElementModel {
     /// Whether the parameters meet their constraints.
     pub fn accepts(&self, parameters: &[Attribute]) -> bool {
         let mut matcher = self.program.matcher();
-        let mut pairs = self.parameters.iter().zip(parameters);
-        parameters.len() == self.parameters.len()
+        let mut pairs = self.shape.parameters.iter().zip(parameters);
+        parameters.len() == self.shape.parameters.len()
             && pairs.all(|(slot, &value)| matcher.accepts(slot.constraint, value.into()))
+            && self.check_case(parameters).is_ok()
     }
 
     pub fn create(&self, parameters: &[Attribute]) -> Result<Subject> {
@@ -145,15 +203,15 @@ impl ElementModel {
     }
 
     pub(super) fn check(&self, parameters: &[Attribute]) -> std::result::Result<(), String> {
-        if parameters.len() != self.parameters.len() {
-            let names = super::listing(self.parameters.iter().map(|it| &it.name));
-            let (expected, found) = (self.parameters.len(), parameters.len());
+        if parameters.len() != self.shape.parameters.len() {
+            let names = super::listing(self.shape.parameters.iter().map(|it| &it.name));
+            let (expected, found) = (self.shape.parameters.len(), parameters.len());
             return Err(format!(
                 "expects {expected} parameter(s) ({names}), but got {found}"
             ));
         }
         let mut matcher = self.program.matcher();
-        for (index, (slot, &value)) in self.parameters.iter().zip(parameters).enumerate() {
+        for (index, (slot, &value)) in self.shape.parameters.iter().zip(parameters).enumerate() {
             if !matcher.accepts(slot.constraint, value.into()) {
                 let (name, expected) = (&slot.name, matcher.describe(slot.constraint));
                 return Err(format!(
@@ -161,6 +219,22 @@ impl ElementModel {
                 ));
             }
         }
-        Ok(())
+        self.check_case(parameters)
+    }
+
+    fn check_case(&self, parameters: &[Attribute]) -> std::result::Result<(), String> {
+        match (&self.element.cases, parameters) {
+            (Some(cases), &[value])
+                if builtin::as_i64(value)
+                    .and_then(|it| cases.spell(it))
+                    .is_none() =>
+            {
+                Err(format!(
+                    "has no case '{value}'; its cases are {}",
+                    super::listing(cases.names())
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 }

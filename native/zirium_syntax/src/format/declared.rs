@@ -1,0 +1,141 @@
+//! The directives that TableGen's formats have beyond a registry's.
+
+use super::compile::Compiler;
+use super::element::{Argument, Custom, Element, Style};
+use super::scanner::Result;
+use super::spelling::Spelling;
+
+const VISIBILITY: &str = "sym_visibility";
+
+impl Compiler<'_> {
+    /// Types are always printed in full, so around one this changes nothing.
+    pub fn qualified(&mut self, attribute: Option<usize>) -> Result<Element> {
+        self.scan.expect('(')?;
+        let start = self.scan.skip_spaces();
+        self.latest_attribute = attribute;
+        let element = self.element()?;
+        match element {
+            Element::Attribute(index) => self.attributes[index].is_short = false,
+            Element::Type(_) | Element::Types(..) => {}
+            _ => return self.refuse(start, "qualified(...) takes an attribute or a type(...)"),
+        }
+        self.is_strict = true;
+        self.scan.expect(')').map(|()| element)
+    }
+
+    pub fn clauses(&mut self, start: usize) -> Result<Element> {
+        if self.depth > 0 {
+            return self.refuse(start, "an oilist cannot be in a group or in another oilist");
+        }
+        self.scan.expect('(')?;
+        (self.depth, self.is_in_clause, self.is_strict) = (1, true, true);
+        let mut clauses: Vec<Vec<Element>> = Vec::new();
+        loop {
+            let at = self.scan.skip_spaces();
+            let clause = self.clause(start)?;
+            let Some(Element::Literal(keyword)) = clause.first() else {
+                return self.refuse(at, "a clause of an oilist begins with a literal");
+            };
+            if clauses
+                .iter()
+                .any(|it| matches!(&it[0], Element::Literal(it) if it == keyword))
+            {
+                return self.refuse(at, format!("two clauses begin with `{keyword}`"));
+            }
+            if clause
+                .iter()
+                .all(|it| matches!(it, Element::Literal(_) | Element::Space(_)))
+            {
+                return self.refuse(
+                    at,
+                    "nothing would record this clause: name a unit attribute in it",
+                );
+            }
+            clauses.push(clause);
+            if !self.scan.eat('|') {
+                break;
+            }
+        }
+        (self.depth, self.is_in_clause, self.latest_attribute) = (0, false, None);
+        self.scan.expect(')').map(|()| Element::Clauses(clauses))
+    }
+
+    fn clause(&mut self, start: usize) -> Result<Vec<Element>> {
+        let mut elements = Vec::new();
+        while !self.scan.rest().trim_start().starts_with(['|', ')']) {
+            if self.scan.skip_spaces() == self.scan.text.len() {
+                return self.refuse(start, "this oilist is not closed");
+            }
+            elements.push(self.element()?);
+        }
+        Ok(elements)
+    }
+
+    pub fn properties(&mut self, start: usize) -> Result<Element> {
+        if std::mem::replace(&mut self.has_properties, true) || self.depth > 0 {
+            return self.refuse(start, "prop-dict occurs at most once, and in no group");
+        }
+        self.is_strict = true;
+        Ok(Element::Properties)
+    }
+
+    pub fn visibility(&mut self, start: usize) -> Result<Element> {
+        let Some(field) = self.fields().and_then(|all| all.attribute(VISIBILITY)) else {
+            return self.refuse(start, "visibility needs an op with the trait :symbol");
+        };
+        let index = self.attribute(VISIBILITY.into(), Style::Keyword, start)?;
+        self.attributes[index].spelling = Spelling::keywords(&["public", "private", "nested"]);
+        self.is_strict = true;
+        Ok(match field.is_optional {
+            true => Element::Optional {
+                anchor: 0,
+                present: vec![Element::Attribute(index)],
+                absent: Vec::new(),
+            },
+            false => Element::Attribute(index),
+        })
+    }
+
+    pub fn custom(&mut self, start: usize) -> Result<Element> {
+        self.scan.expect('<')?;
+        let name = self.scan.name().to_owned();
+        if name.is_empty() {
+            return self.refuse(
+                start,
+                "a custom directive has a name, as in custom<Name>($a)",
+            );
+        }
+        self.scan.expect('>')?;
+        self.scan.expect('(')?;
+        let mut arguments = vec![self.custom_argument()?];
+        while self.scan.eat(',') {
+            arguments.push(self.custom_argument()?);
+        }
+        self.scan.expect(')')?;
+        self.latest_list = None;
+        self.customs.push(Custom { name, arguments });
+        Ok(Element::Custom(self.customs.len() - 1))
+    }
+
+    fn custom_argument(&mut self) -> Result<Argument> {
+        if self.scan.rest().trim_start().starts_with("type") {
+            self.scan.skip_spaces();
+            self.scan.name();
+            self.scan.expect('(')?;
+            let slot = self.target(None)?;
+            return self
+                .scan
+                .expect(')')
+                .map(|()| Argument::Types(slot, self.arity(slot)));
+        }
+        let (variable, at) = self.argument()?;
+        match self.capture(variable, at, None)? {
+            Element::Operands(slot, arity) => Ok(Argument::Operands(slot, arity)),
+            Element::Attribute(index) => Ok(Argument::Attribute(index)),
+            _ => self.refuse(
+                at,
+                "a custom directive takes operands, attributes and type(...)",
+            ),
+        }
+    }
+}
