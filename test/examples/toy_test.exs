@@ -48,7 +48,7 @@ defmodule Examples.ToyTest do
       assert :ok in verdicts and :error in verdicts
     end
 
-    test "keep every op past the canonicalizer, and call functions at several shapes" do
+    test "keep every op but those of calls and fields past the canonicalizer" do
       modules =
         for seed <- 1..20 do
           {source, arguments, _expected} = RandomToy.generate(seed)
@@ -56,8 +56,8 @@ defmodule Examples.ToyTest do
         end
 
       declared = MLIR.Dialect.Registry.ops("toy", ctx: MLIR.context(hd(modules)))
-      assert Enum.map(declared, &"toy.#{&1}") -- Enum.flat_map(modules, &names/1) == []
-      assert Enum.any?(modules, &MLIR.SymbolTable.lookup(&1, "f1.1"))
+      gone = Enum.map(declared, &"toy.#{&1}") -- Enum.flat_map(modules, &names/1)
+      assert gone == ~w(toy.call toy.cast toy.field)
     end
   end
 
@@ -88,12 +88,10 @@ defmodule Examples.ToyTest do
     assert Toy.run("struct None {} fn main() { None() }") == {:ok, {"None", []}}
   end
 
-  test "a function is copied once for each list of shapes, and an unused one goes" do
+  test "a function is inlined at each shape, and then goes" do
     source = "fn flip(x) { x' } fn idle(x) { x } fn main(x) { flip(flip(x)) + flip(x') }"
 
     assert signatures(compile(source, :shaped, [@matrix]), "toy.func") == %{
-             "flip.0" => "(tensor<2x3xf64>) -> tensor<3x2xf64>",
-             "flip.1" => "(tensor<3x2xf64>) -> tensor<2x3xf64>",
              "main" => "(tensor<2x3xf64>) -> tensor<2x3xf64>"
            }
   end
@@ -107,11 +105,11 @@ defmodule Examples.ToyTest do
     assert canonical("P(x + x, x).b } struct P { a, b") == ~w(toy.func toy.return)
   end
 
-  test "a struct becomes its tensors, in calls and signatures" do
-    source = "struct P { a, b } fn swap(p) { P(p.b, p.a) } fn main(x) { swap(P(P(x, 1), x')).b }"
+  test "a struct becomes its tensors, in the signature" do
+    source = "struct P { a, b } fn swap(p) { P(p.b, p.a) } fn main(x) { swap(P(P(x, 1), x')) }"
 
-    assert signatures(compile(source, :flat, [@matrix]), "func.func")["swap.0"] ==
-             "(tensor<2x3xf64>, tensor<f64>, tensor<3x2xf64>) -> " <>
+    assert signatures(compile(source, :flat, [@matrix]), "func.func")["main"] ==
+             "(tensor<2x3xf64>) -> " <>
                "(tensor<3x2xf64>, tensor<2x3xf64>, tensor<f64>)"
   end
 
@@ -144,7 +142,7 @@ defmodule Examples.ToyTest do
     for {body, message} <- [
           {"%y = toy.transpose %x : tensor<1x2xf64> -> tensor<1x2xf64>",
            "has [1, 2] for its result, but needs [2, 1]"},
-          {"%y = toy.call @f() : () -> tensor<1x2xf64>", "has nothing for its arguments"},
+          {"%y = toy.call @f() : () -> tensor<1x2xf64>", "passes (), but '@f' takes"},
           {"%y = toy.call @g() : () -> tensor<1x2xf64>", "@g"}
         ] do
       source = """
@@ -158,7 +156,7 @@ defmodule Examples.ToyTest do
     end
 
     wrong = "toy.func @f(%x: tensor<f64>) -> tensor<1xf64> { toy.return %x : tensor<f64> }"
-    assert Dialects.error(ctx, wrong) =~ "has [] for its result, but needs [1]"
+    assert Dialects.error(ctx, wrong) =~ "but 'toy.return' returns (tensor<f64>)"
   end
 
   test "each mistake is named, at its column" do
@@ -236,7 +234,7 @@ defmodule Examples.ToyTest do
   end
 
   test "the command line prints a stage, and explains its own mistakes" do
-    assert capture_io(fn -> Toy.CLI.main(~w(--emit flat)) end) =~ "func.func private @forward.1"
+    assert capture_io(fn -> Toy.CLI.main(~w(--emit flat)) end) =~ "func.func @main"
     assert {:error, "usage: " <> _} = Toy.CLI.main(~w(--emit nothing))
     assert {:error, "usage: " <> _} = Toy.CLI.main(~w(a.toy b.toy))
     assert Toy.CLI.main(["no.toy"]) == {:error, "cannot read no.toy: no such file or directory"}

@@ -5,13 +5,11 @@ defmodule Toy.Dialect do
 
   alias Toy.{Rules, Simplify}
 
-  defconstraint text, do: base("#builtin.string")
-
   @doc "The type of a value whose shape is not inferred yet."
   deftype open()
 
   @doc "A struct, with the name and the type of each field."
-  deftype struct(name = ^text, fields = array_of(^text), types = array_of(any()))
+  deftype struct(name = string(), fields = list_of(string()), types = list_of(any()))
 
   defconstraint tensor, do: all_of([base("!builtin.tensor"), shaped_of(Type.f64())])
   defconstraint value, do: any_of([^tensor, base(struct()), base(open())])
@@ -48,7 +46,7 @@ defmodule Toy.Dialect do
 
   @doc "The same elements, in row-major order, in another shape."
   defop reshape(input = ^value),
-    attributes: [shape: any()],
+    attributes: [shape: list_of(integer())],
     results: [result: ^value],
     traits: [:pure],
     verify: &Rules.verify/1,
@@ -58,7 +56,7 @@ defmodule Toy.Dialect do
 
   @doc "A struct of these values."
   defop pack(values = variadic(^value, mixed: true)),
-    attributes: [name: ^text, fields: array_of(^text)],
+    attributes: [name: string(), fields: list_of(string())],
     results: [result: ^value],
     traits: [:pure],
     verify: &Rules.verify/1,
@@ -66,27 +64,36 @@ defmodule Toy.Dialect do
 
   @doc "One field of a struct."
   defop field(input = ^value),
-    attributes: [name: ^text],
+    attributes: [name: string()],
     results: [result: ^value],
     traits: [:pure],
     verify: &Rules.verify/1,
     canonicalize: Simplify.field_of_pack(),
     format: "$name `of` $input attr-dict `:` type($input) `->` type($result)"
 
+  @doc "The same value, as it enters or leaves a generic function. The inliner makes these too."
+  defop cast(input = ^value),
+    results: [result: ^value],
+    traits: [:pure],
+    interfaces: [cast: [compatible: :any, for_calls: true]],
+    fold: &Simplify.fold_cast/2,
+    format: "$input attr-dict `:` type($input) `->` type($result)"
+
   @doc "A function. It is generic while its signature has open types."
   defop func(),
     attributes: [function_type: base("!builtin.function")],
     regions: [body: {:sized, 1}],
     traits: [:symbol, :isolated_from_above],
-    verify: &Rules.verify_function/1,
-    format: "$sym_name function-signature($function_type, $body) attr-dict-with-keyword $body"
+    interfaces: [function: [type: :function_type]],
+    format:
+      "visibility $sym_name function-signature($function_type, $body) attr-dict-with-keyword $body"
 
   @doc "A call. Functions have no effects, and inference refuses recursion."
   defop call(arguments = variadic(^value, mixed: true)),
-    attributes: [callee: any()],
+    attributes: [callee: base("#builtin.symbol_ref")],
     results: [result: ^value],
-    traits: [:pure, symbol_user: :callee],
-    verify: &Rules.verify_call/1,
+    traits: [:pure],
+    interfaces: [call: [callee: :callee]],
     format: "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $result)"
 
   @doc "Ends a function with its result."

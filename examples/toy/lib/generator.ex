@@ -47,7 +47,9 @@ defmodule Toy.Generator do
     mlir ip: scope.ip, loc: location(at, scope) do
       signature = Type.function(types, [Dialect.open()])
 
-      Dialect.func sym_name: Attribute.string(name), function_type: signature do
+      visibility = if name != "main", do: :private
+
+      Dialect.func sym_name: name, sym_visibility: visibility, function_type: signature do
         region do
           block entry(arguments >>> types) do
             variables = Names.index!(Enum.zip(parameters, arguments))
@@ -55,7 +57,11 @@ defmodule Toy.Generator do
             scope =
               Enum.reduce(lets, %{scope | ip: Beaver.Env.ip(), variables: variables}, &let/2)
 
-            Dialect.return(value(result, scope), loc: location(elem(result, 1), scope)) >>> []
+            loc = location(elem(result, 1), scope)
+
+            Dialect.return(Dialect.cast(value(result, scope), loc: loc) >>> Dialect.open(),
+              loc: loc
+            ) >>> []
           end
         end
       end >>> []
@@ -82,11 +88,11 @@ defmodule Toy.Generator do
           Dialect.transpose(value(input, scope)) >>> Dialect.open()
 
         {:reshape, _at, input, shape} ->
-          Dialect.reshape(value(input, scope), shape: Attribute.dense_array(shape, Type.i64())) >>>
+          Dialect.reshape(value(input, scope), shape: shape) >>>
             Dialect.open()
 
         {:field, _at, input, name} ->
-          Dialect.field(value(input, scope), name: Attribute.string(name)) >>> Dialect.open()
+          Dialect.field(value(input, scope), name: name) >>> Dialect.open()
 
         {:call, at, name, arguments} ->
           callee = Names.fetch!(scope.globals, {name, at}, "function or struct")
@@ -99,11 +105,11 @@ defmodule Toy.Generator do
   defp invoke(%Beaver.SSA{arguments: [callee, values]} = ssa) do
     case callee do
       {:fn, {name, _at}, _parameters, _lets, _result} ->
-        Dialect.call(%{ssa | arguments: [values, callee: Attribute.symbol_ref(name)]})
+        Dialect.call(%{ssa | arguments: [values, callee: name]})
 
       {:struct, {name, _at}, fields} ->
-        fields = Attribute.array(for {field, _at} <- fields, do: Attribute.string(field))
-        Dialect.pack(%{ssa | arguments: [values, name: Attribute.string(name), fields: fields]})
+        fields = Enum.map(fields, &elem(&1, 0))
+        Dialect.pack(%{ssa | arguments: [values, name: name, fields: fields]})
     end
   end
 

@@ -34,17 +34,23 @@ defmodule Toy.Simplify do
   defrewrite field_of_pack(op, rewriter, _state),
     root: Dialect.field(),
     operands: [input],
-    results: [result],
-    attributes: [name: name] do
+    results: [result] do
     with {:ok, pack} <- Value.owner(input),
          true <- Operation.name(pack) == Dialect.pack(),
-         fields = Enum.zip(Attribute.items(Dialect.pack_fields(pack)), Dialect.pack_values(pack)),
-         {_name, value} <- List.keyfind(fields, name, 0),
+         fields = Enum.zip(Dialect.pack_fields(pack), Dialect.pack_values(pack)),
+         {_name, value} <- List.keyfind(fields, Dialect.field_name(op), 0),
          true <- Value.type(value) == Value.type(result) do
       PatternRewriter.replace_op(rewriter, op, value)
     else
       _other -> :no_match
     end
+  end
+
+  @doc "Inference gives a cast the type of its input."
+  @spec fold_cast(Operation.t(), [Attribute.t() | nil]) :: Value.t() | :no_match
+  def fold_cast(op, _constants) do
+    input = Dialect.cast_input(op)
+    if Value.type(input) == Value.type(Dialect.cast_result(op)), do: input, else: :no_match
   end
 
   @doc "A scalar or a vector is its own transpose."

@@ -63,18 +63,17 @@ defmodule Toy do
   end
 
   defp step(module, :shaped) do
-    case module |> Composer.append(Inference) |> Composer.run() do
+    # Canonicalizing before inference would erase unused ops, and their mistakes with them.
+    inlined = Composer.append(module, "inline{default-pipeline=},symbol-dce")
+
+    case inlined |> Composer.append(Inference) |> Composer.run() do
       {:ok, module, _diagnostics} -> module
       {:error, [diagnostic | _]} -> raise Error.from_diagnostic(diagnostic)
     end
   end
 
   defp step(module, :canonical) do
-    module
-    |> Transform.canonicalize()
-    |> Transform.cse()
-    |> Transform.symbol_dce()
-    |> Composer.run!()
+    module |> Transform.canonicalize() |> Transform.cse() |> Composer.run!()
   end
 
   defp step(module, :flat), do: Lowering.Structs.run!(module)

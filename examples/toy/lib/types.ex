@@ -20,9 +20,8 @@ defmodule Toy.Types do
         :open
 
       true ->
-        names = Attribute.value(Dialect.struct_fields(type))
-        types = Enum.map(Attribute.value(Dialect.struct_types(type)), &of/1)
-        {:struct, Attribute.value(Dialect.struct_name(type)), Enum.zip(names, types)}
+        types = Enum.map(Dialect.struct_types(type), &of/1)
+        {:struct, Dialect.struct_name(type), Enum.zip(Dialect.struct_fields(type), types)}
     end
   end
 
@@ -36,13 +35,10 @@ defmodule Toy.Types do
     Dialect.struct(name, names, Enum.map(types, &build/1))
   end
 
-  @doc "The types of a `toy.func`'s parameters."
-  @spec parameters_of(Operation.t()) :: [t()]
-  def parameters_of(function), do: function |> signature() |> Type.inputs() |> Enum.map(&of/1)
-
   @doc "The type of a `toy.func`'s result."
   @spec result_of(Operation.t()) :: t()
-  def result_of(function), do: function |> signature() |> Type.results() |> hd() |> of()
+  def result_of(function),
+    do: function[:function_type] |> Attribute.value() |> Type.results() |> hd() |> of()
 
   @doc "The tensors in a type, depth first."
   @spec leaves(t()) :: [t()]
@@ -54,6 +50,4 @@ defmodule Toy.Types do
   def show(:open), do: "an open type"
   def show({:tensor, shape}), do: "[#{Enum.join(shape, ", ")}]"
   def show({:struct, name, _fields}), do: "struct `#{name}`"
-
-  defp signature(function), do: Attribute.value(Dialect.func_function_type(function))
 end

@@ -44,16 +44,16 @@ defmodule Toy.Lowering.Loops do
       if SymbolTable.lookup(op, name) == nil do
         with_insertion_point(rewriter, {:before, Operation.parent(op)}, fn ->
           MemRef.global(
-            sym_name: Attribute.string(name),
-            sym_visibility: Attribute.string("private"),
+            sym_name: name,
+            sym_visibility: :private,
             type: result_type(op),
             initial_value: value,
-            constant: Attribute.unit()
+            constant: true
           ) >>> []
         end)
       end
 
-      global = MemRef.get_global(name: Attribute.symbol_ref(name)) >>> result_type(op)
+      global = MemRef.get_global(name: name) >>> result_type(op)
       replace_op(rewriter, op, global)
     end
   end
@@ -66,9 +66,9 @@ defmodule Toy.Lowering.Loops do
       view =
         MemRef.reinterpret_cast(
           source: input,
-          static_offsets: Attribute.dense_array([0], Type.i64()),
-          static_sizes: Attribute.dense_array(shape, Type.i64()),
-          static_strides: Attribute.dense_array(strides, Type.i64())
+          static_offsets: [0],
+          static_sizes: shape,
+          static_strides: strides
         ) >>> result_type(op)
 
       replace_op(rewriter, op, view)

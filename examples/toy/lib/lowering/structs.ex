@@ -1,11 +1,12 @@
 defmodule Toy.Lowering.Structs do
   @moduledoc """
-  Replaces each struct with its tensors, one value with many, and moves functions to `func`.
+  Replaces the struct that `main` gives with its tensors, one value with many, and moves `main` to
+  `func`. The canonicalizer has left no other use of a struct.
   """
 
   alias Beaver.MLIR
   alias Beaver.MLIR.Conversion.Plan
-  alias Beaver.MLIR.{Attribute, ConversionPatternRewriter}
+  alias Beaver.MLIR.ConversionPatternRewriter
   alias Beaver.MLIR.Dialect.Func
   alias Toy.{Dialect, Types}
 
@@ -20,30 +21,15 @@ defmodule Toy.Lowering.Structs do
     |> Plan.add_legal_dialect("toy")
     |> Plan.add_1_to_n_conversion(&flatten/1)
     |> rename(Dialect.func(), Func.func())
-    |> rename(Dialect.call(), Func.call())
     |> rename(Dialect.return(), Func.return())
-    |> lower(Dialect.pack(), &pack/3)
-    |> lower(Dialect.field(), &field/3)
+    |> Plan.add_illegal_op(Dialect.pack())
+    |> Plan.add_conversion_pattern(Dialect.pack(), &pack/3, one_to_n: true)
   end
 
   defp rename(plan, from, to), do: plan |> Plan.add_illegal_op(from) |> Plan.add_rename(from, to)
-
-  defp lower(plan, name, pattern) do
-    plan
-    |> Plan.add_illegal_op(name)
-    |> Plan.add_conversion_pattern(name, pattern, one_to_n: true)
-  end
 
   defp flatten(type), do: type |> Types.of() |> Types.leaves() |> Enum.map(&Types.build/1)
 
   defp pack(op, values, rewriter),
     do: ConversionPatternRewriter.replace_op_with_multiple(rewriter, op, [Enum.concat(values)])
-
-  defp field(op, [tensors], rewriter) do
-    {:struct, _name, fields} = Types.of(Dialect.field_input(op))
-    name = Attribute.value(Dialect.field_name(op))
-    owners = for {field, type} <- fields, _leaf <- Types.leaves(type), do: field
-    chosen = for {^name, tensor} <- Enum.zip(owners, tensors), do: tensor
-    ConversionPatternRewriter.replace_op_with_multiple(rewriter, op, [chosen])
-  end
 end
