@@ -1,7 +1,7 @@
 # Runs Zirium and its baselines in turn, and prints medians and ratios.
 #
 #     mix run bench/run.exs [--rounds N] [GROUP...]
-for file <- ~w(dialects workloads plans baselines measure growth rows figures) do
+for file <- ~w(dialects workloads plans baselines measure growth twins rows figures) do
   Code.require_file("support/#{file}.exs", __DIR__)
 end
 

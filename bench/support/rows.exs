@@ -19,11 +19,13 @@ defmodule Bench.Rows do
 
   @doc "The names of the groups."
   @spec groups() :: [atom()]
-  def groups, do: ~w(callback xdsl native mixed upstream verify syntax text memory cores growth)a
+  def groups,
+    do: ~w(callback xdsl native mixed upstream verify syntax text memory cores growth twins)a
 
   @doc "Runs one round of a group."
   @spec measure(atom()) :: [row()]
   def measure(:growth), do: Bench.Growth.measure()
+  def measure(:twins), do: Bench.Twins.measure()
 
   def measure(:callback) do
     [against_cpp("Elixir pattern, over C++", "flat", flat(), lowering(:callback), 2.5)]

@@ -25,4 +25,16 @@ defmodule Zirium.Safety.RandomCallsTest do
       assert report.refused in div(report.calls, 10)..div(report.calls * 9, 10)
     end
   end
+
+  @tag focus: :interfaces
+  test "wrong declarations and answers of interfaces give results or errors" do
+    seed = String.to_integer(System.get_env("ZIRIUM_SEED", "1"))
+    count = div(String.to_integer(System.get_env("ZIRIUM_CALLS", "20000")), 50)
+
+    outcomes =
+      ChildVM.call(Zirium.Safety.RandomAnswers, :run, [seed, count], seconds: 300 + count)
+
+    IO.puts("#{count} random implementations: #{inspect(outcomes)}")
+    assert Enum.sort(Map.keys(outcomes)) == [:failed, :invalid, :passed, :refused, :reported]
+  end
 end
