@@ -30,7 +30,7 @@ defmodule Examples.TwinTest do
       ctx = Dialects.context(Twin)
 
       changed =
-        Enum.count(@seeds, fn seed ->
+        Enum.count(seeds(pipeline), fn seed ->
           source = seed |> RandomProgram.generate() |> settle(pipeline)
           expected = mlir_opt(source, ["--pass-pipeline=builtin.module(#{pipeline})"])
           twin = parse(ctx, Twins.mirror(source, mirrored, ctx))
@@ -42,6 +42,11 @@ defmodule Examples.TwinTest do
       assert changed > Range.size(@seeds) / 4
     end
   end
+
+  # This pass keeps facts by the addresses of erased block arguments, and on that one program
+  # `mlir-opt` itself gives other IR from run to run.
+  defp seeds("int-range" <> _), do: Enum.to_list(@seeds) -- [14]
+  defp seeds(_pipeline), do: @seeds
 
   # Bufferization makes the globals of several functions in no fixed order.
   defp settle(source, "one-shot" <> _),

@@ -51,11 +51,13 @@ struct Access : StandIn<Access, PromotableMemOpInterface::Trait> {
   }
 
   bool loadsFrom(const MemorySlot &slot) {
-    return operand(ZiriumPartLoadedFrom) == slot.ptr;
+    return (*this)->getNumResults() == 1 &&
+           operand(ZiriumPartLoadedFrom) == slot.ptr;
   }
 
   bool storesTo(const MemorySlot &slot) {
-    return operand(ZiriumPartStoredTo) == slot.ptr;
+    return (*this)->getNumResults() == 0 &&
+           operand(ZiriumPartStoredTo) == slot.ptr;
   }
 
   Value getStored(const MemorySlot &, OpBuilder &, Value, const DataLayout &) {

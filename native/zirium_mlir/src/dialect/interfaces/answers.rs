@@ -29,8 +29,8 @@ impl Answers for Table {
             Which::LoopInduction => loops::induction(op).map(|it| it.map(Span::from)),
             Which::LoopInits => op.declared_span::<m::LoopInits>(),
             Which::LoopCarried => loops::carried(op).map(|it| it.map(Span::from)),
-            Which::LoadedFrom => slots::accessed::<m::LoadsFrom>(op),
-            Which::StoredTo => slots::accessed::<m::StoresTo>(op),
+            Which::LoadedFrom => slots::loaded_from(op),
+            Which::StoredTo => slots::stored_to(op),
             Which::StoredValue => slots::accessed::<m::StoredValue>(op),
             Which::Destinations => op.declared_span::<m::Destinations>(),
         };

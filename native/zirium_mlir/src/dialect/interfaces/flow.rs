@@ -1,8 +1,7 @@
 //! Branches between blocks, and the choice of a destination from constants.
 
 use super::table::{ChooseSuccessor, SuccessorOperands};
-use super::{Data, Method, Part, PartKind, Pick};
-use crate::dialect::builtin;
+use super::{Data, Method, Part};
 use crate::ffi::questions::Span;
 use crate::{Attribute, Op, Result, ensure, refuse};
 
@@ -76,16 +75,22 @@ pub(super) fn successor_operands(op: Op, index: usize) -> Result<Option<Span>> {
             return Ok(Some(span));
         }
     }
-    let slot = op
-        .name()
-        .model()
-        .and_then(|it| it.signature.successor_slot(op, index));
-    let named = |name: &String| Part {
-        kind: PartKind::Operand,
-        pick: Pick::Named(builtin::identifier(op.context(), name)),
+    let Some(signature) = op.name().model().map(|it| &it.signature) else {
+        return Ok(None);
     };
-    let group = slot.and_then(|it| it.arguments.as_ref());
-    group.map(|it| named(it).span(op)).transpose()
+    let name = signature
+        .successor_slot(op, index)
+        .and_then(|it| it.arguments.as_ref());
+    let mut slots = signature.shape.operands.iter();
+    let Some(group) = name.and_then(|name| slots.position(|it| it.name == *name)) else {
+        return Ok(None);
+    };
+    let sizes = signature.operand_sizes(op).map_err(crate::Error::invalid)?;
+    let start = sizes[..group].iter().sum();
+    Ok(Some(Span {
+        range: start..start + sizes[group],
+        segments: [signature.operands.attribute.zip(Some(group)), None],
+    }))
 }
 
 /// An op with one successor takes it, unless it says how to choose.

@@ -6,7 +6,7 @@ use crate::ffi::questions::Span;
 use crate::{Error, Location, Op, OpName, Result, Severity};
 use parking_lot::RwLock;
 use smallvec::SmallVec;
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::{Arc, OnceLock};
 
 /// One row of the [table](super::table).
@@ -68,7 +68,20 @@ pub struct Implemented {
 
 /// What an op, a type, an attribute or a dialect implements. Most have nothing, and take no lock.
 #[derive(Default)]
-pub struct Methods(OnceLock<RwLock<Vec<Implemented>>>);
+pub struct Methods(OnceLock<RwLock<Held>>);
+
+#[derive(Default)]
+struct Held {
+    interfaces: SmallVec<[Interface; 8]>,
+    /// Each with its type, which is slow to ask for.
+    methods: Vec<(TypeId, Interface, Arc<dyn Any + Send + Sync>)>,
+}
+
+impl Held {
+    fn find<T: Any>(&self) -> Option<&Arc<dyn Any + Send + Sync>> {
+        Some(&self.methods.iter().find(|it| it.0 == TypeId::of::<T>())?.2)
+    }
+}
 
 impl<M: Method> Data<M> for NoData {
     fn answer(&self, _: &M::Arguments) -> Result<M::Answer> {
@@ -127,36 +140,49 @@ impl Implemented {
 
 impl Methods {
     /// Replaces what the interface had.
-    pub(super) fn set(&self, implemented: Implemented) {
-        let mut all = self.0.get_or_init(RwLock::default).write();
-        all.retain(|it| it.interface != implemented.interface);
-        all.push(implemented);
+    pub(super) fn set(&self, Implemented { interface, methods }: Implemented) {
+        let mut held = self.0.get_or_init(RwLock::default).write();
+        held.interfaces.retain(|it| *it != interface);
+        held.interfaces.push(interface);
+        held.methods.retain(|it| it.1 != interface);
+        let typed = methods
+            .into_iter()
+            .map(|it| ((*it).type_id(), interface, it));
+        held.methods.extend(typed);
     }
 
     pub fn implements(&self, interface: Interface) -> bool {
-        let all = self.0.get().map(RwLock::read);
-        all.is_some_and(|all| all.iter().any(|it| it.interface == interface))
+        self.0
+            .get()
+            .is_some_and(|it| it.read().interfaces.contains(&interface))
     }
 
     pub(super) fn interfaces(&self) -> SmallVec<[Interface; 8]> {
-        let all = self.0.get().map(RwLock::read);
-        all.iter()
-            .flat_map(|all| all.iter().map(|it| it.interface))
-            .collect()
+        self.0
+            .get()
+            .map(|it| it.read().interfaces.clone())
+            .unwrap_or_default()
     }
 
     /// It stays alive even if it is replaced while it runs.
     pub fn get<M: Method>(&self) -> Option<Arc<Implementation<M>>> {
-        let all = self.0.get()?.read();
-        let mut methods = all.iter().flat_map(|it| &it.methods);
-        let found = methods.find(|it| it.is::<Implementation<M>>())?;
-        Arc::clone(found).downcast().ok()
+        Arc::clone(self.0.get()?.read().find::<Implementation<M>>()?)
+            .downcast()
+            .ok()
     }
 
     pub fn declared<M: Declaration>(&self) -> Option<Arc<M::Declared>> {
-        let all = self.0.get()?.read();
-        let mut methods = all.iter().flat_map(|it| &it.methods);
-        methods.find_map(|it| Some(Arc::clone(&it.downcast_ref::<Stated<M>>()?.0)))
+        self.read_declared::<M, _>(Arc::clone)
+    }
+
+    fn read_declared<M: Declaration, T>(
+        &self,
+        read: impl FnOnce(&Arc<M::Declared>) -> T,
+    ) -> Option<T> {
+        let held = self.0.get()?.read();
+        Some(read(
+            &held.find::<Stated<M>>()?.downcast_ref::<Stated<M>>()?.0,
+        ))
     }
 
     /// For a caller that can fail. `None` if the method is not implemented.
@@ -191,8 +217,14 @@ impl Op {
         self.name().methods()?.declared::<M>()
     }
 
+    pub(super) fn declared_part<M: Declaration<Declared = Part>>(self) -> Option<Part> {
+        self.name().methods()?.read_declared::<M, _>(|it| **it)
+    }
+
     pub(super) fn declared_span<M: Declaration<Declared = Part>>(self) -> Result<Option<Span>> {
-        self.declared::<M>().map(|it| it.span(self)).transpose()
+        self.declared_part::<M>()
+            .map(|it| it.span(self))
+            .transpose()
     }
 
     pub fn consult<M: Method>(self, arguments: M::Arguments) -> Result<Option<M::Answer>> {

@@ -2,7 +2,7 @@
 
 use crate::dialect::listing;
 use crate::dialect::op::Sizes;
-use crate::dialect::schema::{Named, OpShape};
+use crate::dialect::schema::{Count, Named, OpShape};
 use crate::ffi::op_model::Folded;
 use crate::ffi::questions::Span;
 use crate::{Attribute, Error, Identifier, Op, OpName, Result, Value, ensure, refuse};
@@ -169,7 +169,22 @@ impl Part {
         }
     }
 
+    /// An operand that follows only single ones is found without dividing them all.
+    fn leading_operand(self, op: Op) -> Option<usize> {
+        let (PartKind::Operand, Pick::Named(name)) = (self.kind, self.pick) else {
+            return None;
+        };
+        let (slots, name) = (op.name().model()?.shape().operands.iter(), name.bytes());
+        let mut singles = slots.take_while(|it| it.count == Count::Single);
+        singles
+            .position(|it| it.name.as_bytes() == name)
+            .filter(|&at| at < op.operand_count())
+    }
+
     fn group(self, op: Op) -> Result<(Range<usize>, Option<usize>)> {
+        if let Some(at) = self.leading_operand(op) {
+            return Ok((at..at + 1, Some(at)));
+        }
         self.locate(op.name(), self.kind.count(op), || {
             let signature = &op.name().model().expect("it has names").signature;
             match self.kind {

@@ -85,27 +85,32 @@ pub(super) fn verify_allocation(op: Op) -> Result<()> {
     pointer(op).map(drop)
 }
 
-/// The one operand that `M` names, in an op that is sound as a load or as a store.
+/// The one operand that `M` names.
 pub(super) fn accessed<M: Declaration<Declared = Part>>(op: Op) -> Result<Option<Span>> {
-    let Some(part) = op.declared::<M>() else {
-        return Ok(None);
-    };
-    let is_load = op.declared::<LoadsFrom>().is_some();
-    let (noun, results) = if is_load {
-        ("load", "one result")
-    } else {
-        ("store", "no results")
-    };
+    let found = op.declared_part::<M>().map(|it| it.one(op)).transpose()?;
+    Ok(found.map(|at| (at..at + 1).into()))
+}
+
+pub(super) fn loaded_from(op: Op) -> Result<Option<Span>> {
+    let found = accessed::<LoadsFrom>(op)?;
     ensure!(
-        op.result_count() == usize::from(is_load),
-        "is a {noun}, so it must have {results}"
+        found.is_none() || op.result_count() == 1,
+        "is a load, so it must have one result"
     );
-    part.one(op).map(|at| Some((at..at + 1).into()))
+    Ok(found)
+}
+
+pub(super) fn stored_to(op: Op) -> Result<Option<Span>> {
+    let found = accessed::<StoresTo>(op)?;
+    ensure!(
+        found.is_none() || op.result_count() == 0,
+        "is a store, so it must have no results"
+    );
+    Ok(found)
 }
 
 pub(super) fn verify_access(op: Op) -> Result<()> {
-    let loads = accessed::<LoadsFrom>(op)?.is_some();
-    let stores = accessed::<StoresTo>(op)?.is_some();
+    let (loads, stores) = (loaded_from(op)?.is_some(), stored_to(op)?.is_some());
     ensure!(
         loads != stores && stores == accessed::<StoredValue>(op)?.is_some(),
         "is promotable, so it must declare either what it loads, or what it stores and the value"

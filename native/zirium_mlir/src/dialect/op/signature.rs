@@ -73,7 +73,13 @@ impl Signature {
     }
 
     pub fn successor_slot(&self, op: Op, index: usize) -> Option<&SuccessorSlot> {
-        each_slot(&self.shape.successors, self.successor_sizes(op).ok()?).nth(index)
+        let slots = &self.shape.successors;
+        if slots.iter().all(|it| !it.variadic) {
+            return slots
+                .get(index)
+                .filter(|_| slots.len() == op.successor_count());
+        }
+        each_slot(slots, self.successor_sizes(op).ok()?).nth(index)
     }
 
     /// One for each of the op's regions, or none if it has the wrong number.
