@@ -6,7 +6,7 @@
 use super::relay::{self, Driver};
 use crate::session::handles::Origins;
 use crate::session::{Call, Exchange, Failure, Home, Host, IntoTerm, Phase, Scope, crash};
-use crate::terms::{OwnedTerm, Result, atoms};
+use crate::terms::{OwnedTerm, Result, Word, atoms};
 use rustler::schedule::consume_timeslice;
 use rustler::{Encoder, Env, Term};
 use std::time::Instant;
@@ -48,11 +48,10 @@ fn reply<'a>(
 
     let mut call = Call::new(env);
     call.hold(home, session);
-    let work = || go_on(&mut call, home, host, answer);
-    crash::on_scheduler(env, Some(home.shared), work).unwrap_or_else(|error| {
-        relay::abandon();
-        error
-    })
+    let work = || Word::of(go_on(&mut call, home, host, answer));
+    let outcome = crash::on_scheduler(env, Some(home.shared), work);
+    let (Ok(next) | Err(next)) = outcome.inspect_err(|_| relay::abandon());
+    next.term(env)
 }
 
 /// Takes an answer, and finds the next request if there is one soon.

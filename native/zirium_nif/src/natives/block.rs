@@ -47,9 +47,9 @@ fn block_create(call: &mut Call, _: Context, arguments: Vec<(Type, Location)>) -
 }
 
 fn block_erase<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<()> {
-    call.last_decoded = term;
+    call.last_decoded = crate::terms::Word::of(term);
     let parts = Parts::read(term, &[kinds::block()])?;
-    if let Some(Anchor::LateBlock(binding)) = parts.anchor.try_get_resource()
+    if let Some(Anchor::LateBlock(binding)) = parts.anchor.term(call.env).try_get_resource()
         && binding.set(None).is_ok()
     {
         return Ok(());

@@ -3,7 +3,7 @@
 use super::start::has_started;
 use crate::session::handles::BORROWED;
 use crate::session::{Call, Home, IntoTerm, Job, Run, crash, pool};
-use crate::terms::{Error, HandleFault, Parts, atoms, unsettled};
+use crate::terms::{Error, HandleFault, Parts, Word, atoms, unsettled};
 use rustler::{Env, Term};
 
 /// Makes NIFs of functions of the form `fn(&mut Call, A, B, ..) -> Result<R>`, each listed as
@@ -31,10 +31,10 @@ macro_rules! natives {
             use rustler::{Env, Term};
             use $crate::session::{Call, IntoTerm};
 
-            fn run<'a>(call: &mut Call<'a>, terms: &[Term<'a>]) -> $crate::terms::Result<Term<'a>> {
+            fn run<'a>(call: &mut Call<'a>, terms: &[Term<'a>]) -> $crate::terms::Result<$crate::terms::Word<'a>> {
                 let &[$($argument),*] = terms else { unreachable!("the VM checks the arity") };
                 $(let $argument = call.decode($argument)?;)*
-                Ok(self::$function(call $(, $argument)*)?.into_term(call))
+                Ok($crate::terms::Word::of(self::$function(call $(, $argument)*)?.into_term(call)))
             }
 
             #[rustler::nif]
@@ -70,13 +70,15 @@ pub fn early<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
     let ran = crash::on_scheduler(env, call.shared(), || {
         match call.contain(|call| native(call, args)) {
             Err(error) if error.is_call_for_worker() => None,
-            outcome => Some(outcome.unwrap_or_else(|error| error.into_term(&mut call))),
+            outcome => Some(outcome.unwrap_or_else(|error| Word::of(error.into_term(&mut call)))),
         }
     });
     call.charge();
     drop(call);
-    ran.unwrap_or_else(Some)
-        .unwrap_or_else(|| job(env, native, args))
+    match ran {
+        Ok(Some(answer)) | Err(answer) => answer.term(env),
+        Ok(None) => job(env, native, args),
+    }
 }
 
 /// Queues the native for a worker. The answer arrives as `{ticket, result}`.
@@ -105,7 +107,7 @@ pub fn job<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
 /// A borrowed handle would be stale by the time another process got its turn, and the callback
 /// may be waiting for that very process.
 fn refuse_stranger<'a>(env: Env<'a>, home: Home<'a>) -> Option<Term<'a>> {
-    let Parts { kind, id, .. } = Parts::of(home.handle)?;
+    let Parts { kind, id, .. } = Parts::of(home.handle.term(env))?;
     let is_lost = home.shared.crash().is_some();
     (id & BORROWED != 0 && home.shared.scope_open_to(env).is_none() && !is_lost).then(|| {
         let mut call = Call::new(env);

@@ -2,7 +2,7 @@
 
 use super::handles::{Anchor, AnchorRef, Origins};
 use super::{FromTerm, Session, Shared, Ticket};
-use crate::terms::{Error, HandleFault, Parts, Result, anchor_of, atoms, handle};
+use crate::terms::{Error, HandleFault, Parts, Result, Word, anchor_of, atoms, handle};
 use parking_lot::MutexGuard;
 use rustler::schedule::consume_timeslice;
 use rustler::{Atom, Env, ResourceArc, Term};
@@ -14,7 +14,7 @@ use zirium_mlir::ffi::{panic_message, take_panic};
 pub struct Call<'a> {
     pub env: Env<'a>,
     /// Shown to the user when decoding fails.
-    pub last_decoded: Term<'a>,
+    pub last_decoded: Word<'a>,
     pub origins: Origins<'a>,
     /// Set while a callback's result is decoded.
     pub is_answer: bool,
@@ -23,7 +23,7 @@ pub struct Call<'a> {
     /// The work so far, counted in handles read or made.
     pub work: usize,
     /// The last handle that was read or made.
-    seen: Option<(Term<'a>, Parts<'a>)>,
+    seen: Option<(Word<'a>, Parts<'a>)>,
     held: Option<Held<'a>>,
 }
 
@@ -33,17 +33,17 @@ pub struct Home<'a> {
     pub shared: &'a Arc<Shared>,
     pub anchor: &'a Anchor,
     /// The anchor as a term.
-    pub term: Term<'a>,
+    pub term: Word<'a>,
     /// The handle that the context was found in.
-    pub handle: Term<'a>,
+    pub handle: Word<'a>,
 }
 
 struct Held<'a> {
     home: Home<'a>,
     session: MutexGuard<'a, Session>,
-    context_anchor: Option<Term<'a>>,
+    context_anchor: Option<Word<'a>>,
     /// One of this context's anchors. Most handles in a call share one.
-    last_anchor: (Term<'a>, &'a Anchor),
+    last_anchor: (Word<'a>, &'a Anchor),
 }
 
 impl<'a> Home<'a> {
@@ -53,8 +53,8 @@ impl<'a> Home<'a> {
         Some(Self {
             shared: anchor.shared()?,
             anchor,
-            term,
-            handle,
+            term: Word::of(term),
+            handle: Word::of(handle),
         })
     }
 
@@ -82,7 +82,7 @@ impl<'a> Call<'a> {
     pub fn new(env: Env<'a>) -> Self {
         Self {
             env,
-            last_decoded: atoms::nil().to_term(env),
+            last_decoded: Word::of(atoms::nil().to_term(env)),
             origins: Origins::default(),
             is_answer: false,
             ticket: None,
@@ -96,34 +96,38 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn find_home(&mut self, args: &[Term<'a>]) -> Option<Home<'a>> {
         let &first = args.first()?;
-        self.seen = Parts::of(first).map(|parts| (first, parts));
-        let home = self.seen.and_then(|(_, it)| Home::of(it.anchor, first));
+        self.seen = Parts::of(first).map(|parts| (Word::of(first), parts));
+        let home = self
+            .seen
+            .and_then(|(_, it)| Home::of(it.anchor.term(self.env), first));
         home.or_else(|| Home::find(self.env, args))
     }
 
     /// Like [`Parts::read`], for a handle that the call may have seen.
     #[inline(always)]
     pub fn parts(&mut self, handle: Term<'a>, kinds: &[Atom]) -> Result<Parts<'a>> {
-        if !self.seen.is_some_and(|it| is_same(it.0, handle)) {
-            self.seen = Parts::of(handle).map(|parts| (handle, parts));
+        if self.seen.is_none_or(|it| it.0 != Word::of(handle)) {
+            self.seen = Parts::of(handle).map(|parts| (Word::of(handle), parts));
         }
         Parts::among(self.seen.map(|it| it.1), kinds)
     }
 
     /// Like [`handle`]. Changing a struct is faster than making one, whose keys must be sorted.
-    pub fn make_handle(&mut self, kind: Atom, anchor: Term<'a>, id: u64) -> Term<'a> {
-        let alike = |it: &(Term, Parts)| {
-            is_same(it.1.anchor, anchor) && it.0.map_size().is_ok_and(|size| size == 3)
+    pub fn make_handle(&mut self, kind: Atom, anchor: Word<'a>, id: u64) -> Term<'a> {
+        let env = self.env;
+        let alike = |it: &(Word<'a>, Parts<'a>)| {
+            it.1.anchor == anchor && it.0.term(env).map_size().is_ok_and(|size| size == 3)
         };
-        let changed = self.seen.filter(alike).and_then(|(mut made, parts)| {
+        let changed = self.seen.filter(alike).and_then(|(made, parts)| {
+            let mut made = made.term(env);
             if parts.kind != kind {
                 made = made.map_update(atoms::struct_key(), kind).ok()?;
             }
-            made.map_update(atoms::id(), id).ok()
+            made.map_update(atoms::id(), id).ok().map(Word::of)
         });
-        let made = changed.unwrap_or_else(|| handle(kind, anchor, id));
+        let made = changed.unwrap_or_else(|| Word::of(handle(kind, anchor.term(env), id)));
         self.seen = Some((made, Parts { kind, anchor, id }));
-        made
+        made.term(env)
     }
 
     /// Gives a call that has no context one.
@@ -151,7 +155,7 @@ impl<'a> Call<'a> {
 
     #[inline(always)]
     pub fn decode<T: FromTerm<'a>>(&mut self, term: Term<'a>) -> Result<T> {
-        self.last_decoded = term;
+        self.last_decoded = Word::of(term);
         T::from_term(self, term)
     }
 
@@ -226,14 +230,14 @@ impl<'a> Call<'a> {
 
     /// The term of the context's own anchor.
     #[inline(always)]
-    pub fn context_term(&mut self) -> Term<'a> {
-        let held = self.held();
-        let find = || held.home.anchor.context_term(held.home.term);
+    pub fn context_term(&mut self) -> Word<'a> {
+        let (env, held) = (self.env, self.held());
+        let find = || Word::of(held.home.anchor.context_term(held.home.term.term(env)));
         *held.context_anchor.get_or_insert_with(find)
     }
 
     pub fn context_ref(&mut self) -> AnchorRef {
-        let anchor = self.context_term().decode();
+        let anchor = self.context_term().term(self.env).decode();
         anchor.expect("a context's anchor is a resource")
     }
 
@@ -241,7 +245,7 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn check_anchor(&mut self, parts: Parts<'a>) -> Result<&'a Anchor> {
         match &self.held {
-            Some(held) if is_same(held.last_anchor.0, parts.anchor) && held.session.is_alive() => {
+            Some(held) if held.last_anchor.0 == parts.anchor && held.session.is_alive() => {
                 Ok(held.last_anchor.1)
             }
             _ => self.check_other_anchor(parts),
@@ -251,7 +255,7 @@ impl<'a> Call<'a> {
     #[inline(never)]
     fn check_other_anchor(&mut self, parts: Parts<'a>) -> Result<&'a Anchor> {
         let fault = |fault| Err(Error::handle(fault, parts.kind));
-        let Some(anchor) = parts.anchor.try_get_resource::<Anchor>() else {
+        let Some(anchor) = parts.anchor.term(self.env).try_get_resource::<Anchor>() else {
             return fault(HandleFault::WrongKind);
         };
         let is_own = |it| self.shared().is_some_and(|own| Arc::ptr_eq(it, own));
@@ -269,12 +273,6 @@ impl<'a> Call<'a> {
     pub fn unlocked<R>(&mut self, work: impl FnOnce() -> R) -> R {
         MutexGuard::unlocked(&mut self.held().session, work)
     }
-}
-
-/// Equal terms that are not the same one only miss a shortcut.
-#[inline(always)]
-fn is_same(one: Term, other: Term) -> bool {
-    one.as_c_arg() == other.as_c_arg()
 }
 
 #[cold]

@@ -1,7 +1,7 @@
 //! What becomes of a context, and of those who wait for it, when MLIR crashes or hangs in it.
 
 use super::{Shared, Ticket, Turn, pool};
-use crate::terms::{atoms, kinds, unsettled};
+use crate::terms::{Word, atoms, kinds, unsettled};
 use parking_lot::Mutex;
 use rustler::{Encoder, Env, LocalPid, OwnedEnv, ResourceArc, Term};
 use std::sync::Arc;
@@ -141,8 +141,8 @@ pub fn on_scheduler<'a, R>(
     env: Env<'a>,
     shared: Option<&Arc<Shared>>,
     work: impl FnOnce() -> R,
-) -> Result<R, Term<'a>> {
-    survive(work).map_err(|cause| landed(env, shared, cause))
+) -> Result<R, Word<'a>> {
+    survive(work).map_err(|cause| Word::of(landed(env, shared, cause)))
 }
 
 #[cold]

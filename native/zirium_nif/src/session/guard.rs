@@ -252,6 +252,14 @@ impl Call<'_> {
         }
     }
 
+    /// For a tree that MLIR has changed behind the editor's back.
+    pub fn forget_checks(&mut self, top: Node) {
+        let session = self.session();
+        let (arena, _) = session.place_of_known(top);
+        session.table.set_verified(arena, None);
+        session.memo.clear();
+    }
+
     /// Records that `op` has just verified some other way, such as at the end of a pipeline.
     pub fn mark_verified(&mut self, op: Op) {
         let session = self.session();

@@ -2,13 +2,13 @@
 
 use super::crash::{self, Caller};
 use super::{Call, Failure, Home, IntoTerm, Turn};
-use crate::terms::{OwnedTerm, Result};
+use crate::terms::{OwnedTerm, Result, Word};
 use rustler::{Encoder, Env, LocalPid, Monitor, Resource, ResourceArc, Term};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-pub type Run = for<'a> fn(&mut Call<'a>, &[Term<'a>]) -> Result<Term<'a>>;
+pub type Run = for<'a> fn(&mut Call<'a>, &[Term<'a>]) -> Result<Word<'a>>;
 
 /// Tags a job's answer, and watches the process that waits for it.
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl Job {
     pub fn new<'a>(env: Env<'a>, native: Run, args: &[Term<'a>], home: Option<Home<'a>>) -> Self {
         let (pid, ticket) = (env.pid(), ResourceArc::new(Ticket::default()));
         env.monitor(&ticket, &pid);
-        let place = home.map(|home| (home.term, home.handle));
+        let place = home.map(|home| (home.term.term(env), home.handle.term(env)));
         Self {
             nested_in: home.and_then(|home| home.shared.scope_open_to(env)),
             native,
@@ -90,7 +90,9 @@ impl Job {
             home.inspect(|home| home.shared.begin_job(call.session()));
             let watched = home.map(|home| self.caller.watch(home.shared));
             let answer = call.contain(|call| (self.native)(call, &args));
-            let answer = answer.unwrap_or_else(|error| error.into_term(&mut call));
+            let answer = answer
+                .map(|it| it.term(env))
+                .unwrap_or_else(|error| error.into_term(&mut call));
             drop(watched);
             home.inspect(|home| home.shared.end_job(call.session()));
             (self.caller.ticket, answer).into_term(&mut call)

@@ -1,14 +1,14 @@
 //! Handle structs, read and made.
 
-use super::atoms;
 use super::error::{Error, HandleFault, Result};
+use super::{Word, atoms};
 use rustler::{Atom, Encoder, Term};
 
 /// The fields of a handle struct, not yet checked.
 #[derive(Clone, Copy)]
 pub struct Parts<'a> {
     pub kind: Atom,
-    pub anchor: Term<'a>,
+    pub anchor: Word<'a>,
     pub id: u64,
 }
 
@@ -17,7 +17,7 @@ impl<'a> Parts<'a> {
     pub fn of(handle: Term<'a>) -> Option<Self> {
         Some(Self {
             kind: kind_of(handle)?,
-            anchor: anchor_of(handle)?,
+            anchor: Word::of(anchor_of(handle)?),
             id: handle.map_get(atoms::id()).ok()?.decode().ok()?,
         })
     }

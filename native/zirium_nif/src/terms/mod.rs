@@ -4,11 +4,13 @@ pub mod atoms;
 mod error;
 mod handle;
 mod owned;
+mod word;
 
 pub use atoms::kinds;
 pub use error::{Error, Fault, HandleFault, Result, unsettled};
 pub use handle::{Parts, anchor_of, handle, kind_of};
 pub use owned::OwnedTerm;
+pub use word::Word;
 
 use rustler::Term;
 

@@ -25,6 +25,21 @@ impl<'a> FromTerm<'a> for Severity {
     }
 }
 
+impl<'a> FromTerm<'a> for Diagnostic {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        let (severity, location, message, notes) = call.decode(term)?;
+        let notes: Vec<(Severity, _, String, ())> = notes;
+        let note = |(severity, location, message, ())| Self::new(severity, location, message);
+        let notes = notes.into_iter().map(note).collect();
+        Ok(Self {
+            severity,
+            location,
+            message,
+            notes,
+        })
+    }
+}
+
 /// `{severity, location, message, notes}`.
 impl<'a> IntoTerm<'a> for Diagnostic {
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
@@ -41,7 +56,7 @@ impl<'a> IntoTerm<'a> for Diagnostic {
 impl<'a> IntoTerm<'a> for Error {
     #[cold]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
-        let (env, culprit) = (call.env, call.last_decoded);
+        let (env, culprit) = (call.env, call.last_decoded.term(call.env));
         let detail = match self.into_fault() {
             Fault::Handle(fault, kind) => (atoms::handle(), fault, kind, culprit).encode(env),
             Fault::Expected(what) => (atoms::argument(), what, culprit).encode(env),

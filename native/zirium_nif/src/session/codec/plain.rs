@@ -197,7 +197,7 @@ impl<'a> Call<'a> {
             take(self.decode(head)?);
             rest = tail;
         }
-        (self.last_decoded, self.work) = (list, self.work + length);
+        (self.last_decoded, self.work) = (crate::terms::Word::of(list), self.work + length);
         match rest.is_empty_list() {
             true => Ok(()),
             false => Err(Error::expected("a list")),

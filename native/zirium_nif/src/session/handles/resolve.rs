@@ -2,8 +2,8 @@
 
 use super::{Anchor, AnchorRef, Arena, BORROWED, Owner};
 use crate::session::Call;
-use crate::terms::{Error, HandleFault, Parts, Result};
-use rustler::{Encoder, Term};
+use crate::terms::{Error, HandleFault, Parts, Result, Word};
+use rustler::Encoder;
 use smallvec::SmallVec;
 use std::sync::OnceLock;
 use zirium_mlir::{Block, Node, ensure};
@@ -16,7 +16,7 @@ const QUICK_MERGE_SIZE: usize = 4096;
 pub struct Origins<'a> {
     arenas: SmallVec<[Arena; 2]>,
     /// An anchor's term and key, to be reused in the handles that the call returns.
-    anchor: Option<(Term<'a>, usize)>,
+    anchor: Option<(Word<'a>, usize)>,
     borrowed: bool,
 }
 
@@ -57,7 +57,7 @@ impl<'a> Call<'a> {
         let mut anchor = self.check_anchor(parts)?;
         if let Anchor::LateBlock(binding) = anchor {
             let (bound, id) = self.bind(binding, parts)?;
-            (parts.anchor, parts.id) = (bound.encode(self.env), id);
+            (parts.anchor, parts.id) = (Word::of(bound.encode(self.env)), id);
             anchor = self.check_anchor(parts)?;
         }
         let Some((node, slot)) = self.session().table.get(parts.id) else {
@@ -102,7 +102,11 @@ impl<'a> Call<'a> {
             let block = Node::Block(Block::create(&[]));
             let owner = self.session().current_owner();
             let (anchor, id) = self.adopt_alone(block, owner);
-            anchor.decode().ok().map(|anchor| (anchor, id))
+            anchor
+                .term(self.env)
+                .decode()
+                .ok()
+                .map(|anchor| (anchor, id))
         };
         // Without a real context the call can only look at the block, and an empty one will do.
         let bound = match binding.get() {
@@ -114,7 +118,7 @@ impl<'a> Call<'a> {
 
     /// The anchor and id for a node that is reachable from the call's arguments.
     #[inline]
-    pub fn issue(&mut self, node: Node) -> (Term<'a>, u64) {
+    pub fn issue(&mut self, node: Node) -> (Word<'a>, u64) {
         let (id, arena) = self.slot_for(node);
         (self.anchor_for(id, arena), id)
     }
@@ -159,7 +163,7 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    fn anchor_for(&mut self, id: u64, arena: Arena) -> Term<'a> {
+    fn anchor_for(&mut self, id: u64, arena: Arena) -> Word<'a> {
         if id & BORROWED != 0 {
             return self.context_term();
         }
@@ -171,9 +175,9 @@ impl<'a> Call<'a> {
     }
 
     #[inline(never)]
-    fn add_anchor(&mut self, arena: Arena) -> Term<'a> {
+    fn add_anchor(&mut self, arena: Arena) -> Word<'a> {
         let (context, key) = (self.context_ref(), self.session().table.add_anchor(arena));
-        let term = AnchorRef::new(Anchor::Arena { context, key }).encode(self.env);
+        let term = Word::of(AnchorRef::new(Anchor::Arena { context, key }).encode(self.env));
         self.origins.anchor = Some((term, key));
         term
     }
@@ -235,7 +239,7 @@ impl<'a> Call<'a> {
         self.include(id);
     }
 
-    fn adopt_alone(&mut self, root: Node, owner: Owner) -> (Term<'a>, u64) {
+    fn adopt_alone(&mut self, root: Node, owner: Owner) -> (Word<'a>, u64) {
         let table = &mut self.session().table;
         let arena = table.new_arena();
         let id = table.insert_root(root, arena, owner);
