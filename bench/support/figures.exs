@@ -24,6 +24,9 @@ defmodule Bench.Figures do
        "ms"},
       {"Building 100,000 ops with the DSL", milliseconds(&build/0), "ms"},
       {"A context with one dialect", milliseconds(&fresh_context/0), "ms"},
+      {"A call of a trivial compiled function", engine_call([]), "µs"},
+      {"The same in an isolated engine", engine_call(isolated: true), "µs"},
+      {"The same with one call of Elixir inside", engine_call(functions: [g: & &1]), "µs"},
       {"Another process's round trip, 99th percentile, idle", idle, "µs"},
       {"The same during a callback conversion", busy, "µs"},
       {"CPU time of idle workers in one second", idle_ticks(), "ticks"}
@@ -65,6 +68,20 @@ defmodule Bench.Figures do
     lowered?(to_string(MLIR.verify!(module)), @ops) || raise "the DSL built the wrong IR"
     MLIR.Context.destroy(ctx)
     seconds
+  end
+
+  defp engine_call(opts) do
+    body = if opts[:functions], do: "call @g(%a) : (i32) -> i32", else: "arith.andi %a, %a : i32"
+
+    source = """
+    func.func private @g(i32) -> i32
+    func.func @f(%a: i32) -> i32 { %b = #{body}\n return %b : i32 }
+    """
+
+    module = MLIR.Module.create!(source, ctx: context())
+    engine = MLIR.ExecutionEngine.create!(module, [lower: true] ++ opts)
+    thousand = fn -> for n <- 1..1000, do: ^n = MLIR.ExecutionEngine.call!(engine, "f", [n]) end
+    milliseconds(fn -> elem(timed(thousand), 0) end)
   end
 
   defp fresh_context do

@@ -10,6 +10,13 @@ defmodule Modular do
   @doc "An integer below `modulus`, which is at most 2^32 so that a product fits in 64 bits."
   deftype int(modulus = base("#builtin.integer")), verify: &check_modulus/1
 
+  @doc "The remainder of `value`."
+  defop constant(),
+    attributes: [value: base("#builtin.integer")],
+    results: [residue: base(int())],
+    traits: [:pure],
+    format: "`(` $value `)` attr-dict `:` type($residue)"
+
   @doc "The remainder of an unsigned integer."
   defop wrap(value = Type.i64()),
     results: [residue: base(int())],

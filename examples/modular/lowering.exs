@@ -2,6 +2,7 @@ defmodule Modular.Lowering do
   @moduledoc "Lowers the `mod` dialect to `arith`, on 64-bit integers."
 
   use Beaver
+  use Beaver.Pattern
 
   alias Beaver.MLIR.{ConversionPatternRewriter, Operation, Type}
   alias Beaver.MLIR.Conversion.Plan
@@ -16,11 +17,22 @@ defmodule Modular.Lowering do
     |> Plan.add_illegal_dialect("mod")
     |> Plan.add_conversion(&convert_type/1, version: 1)
     |> Plan.add_structural_conversions([:func, :scf])
+    |> Plan.add_declared_conversion(constant(), version: 1)
     |> Plan.add_conversion_pattern(Modular.unwrap(), &forward/3, version: 1)
     |> Plan.add_conversion_pattern(Modular.wrap(), &reduce/3, version: 1)
     |> Plan.add_conversion_pattern(Modular.add(), &reduce/3, version: 1)
     |> Plan.add_conversion_pattern(Modular.sub(), &reduce/3, version: 1)
     |> Plan.add_conversion_pattern(Modular.mul(), &reduce/3, version: 1)
+  end
+
+  defpat constant() do
+    {n, t} = {attribute(), type()}
+    {op, _} = Modular.constant(value: n) >>> {:op, t}
+
+    rewrite op do
+      residue = attribute(from: Integer.mod(n, Modular.modulus(t)))
+      replace(op, with: Arith.constant(value: residue) >>> t)
+    end
   end
 
   defp convert_type(type) do
@@ -35,7 +47,7 @@ defmodule Modular.Lowering do
   defp reduce(op, operands, rewriter) do
     modulus = op |> Operation.result(0) |> MLIR.Value.type() |> Modular.modulus()
 
-    mlir ip: rewriter do
+    mlir ip: rewriter, loc: op do
       m = Arith.constant(value: Attribute.integer(Type.i64(), modulus)) >>> Type.i64()
 
       exact =

@@ -1,6 +1,7 @@
 # Parses a program in the `mod` dialect, lowers it, compiles it with LLVM and runs it.
 Code.require_file("dialect.exs", __DIR__)
 Code.require_file("lowering.exs", __DIR__)
+Code.require_file("passes.exs", __DIR__)
 
 alias Beaver.MLIR
 
@@ -12,7 +13,7 @@ ctx = MLIR.Context.create()
 Beaver.Slang.load(ctx, Modular)
 module = MLIR.Module.create!(source, ctx: ctx, file: Path.relative_to_cwd(path))
 
-MLIR.Conversion.Plan.run!(Modular.Lowering.plan(), module)
+module |> Beaver.Composer.append({Modular.Compile, to: :arith}) |> Beaver.Composer.run!()
 IO.puts("== Lowered\n\n#{module}")
 
 engine = MLIR.ExecutionEngine.create!(module, lower: true)

@@ -33,7 +33,9 @@ defmodule Beaver.Composer do
   @spec append(target(), PassManager.pass() | [PassManager.pass()]) :: t()
   def append(target, pass) do
     composer = new(target)
-    %{composer | passes: composer.passes ++ if(is_list(pass), do: pass, else: [pass])}
+    # Patterns stay in their list, and so in a pass of their own.
+    spread? = is_list(pass) and not Enum.any?(pass, &PassManager.Steps.pattern?/1)
+    %{composer | passes: composer.passes ++ if(spread?, do: pass, else: [pass])}
   end
 
   @doc "Adds passes that run on each op of this name directly inside the root."

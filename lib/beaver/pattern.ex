@@ -1,6 +1,6 @@
 defmodule Beaver.Pattern do
   @moduledoc """
-  Declarative rewrite patterns. They compile to MLIR's PDL, and run without calling back.
+  Declarative rewrite patterns. They are written in MLIR's PDL, and match without calling back.
 
       import Beaver.Pattern
 
@@ -17,11 +17,11 @@ defmodule Beaver.Pattern do
 
   `>>>` matches an op, or creates one inside `rewrite/2`. A concrete type or attribute stands for
   itself. The body runs once, to write the pattern: its variables stand for what will be matched,
-  and cannot be inspected. See [Declarative patterns](patterns.md).
+  and only guards and `from:` can look at that. See [Declarative patterns](patterns.md).
   """
 
   alias Beaver.DSL.Expansion
-  alias Beaver.Pattern.PDL
+  alias Beaver.Pattern.{Expression, PDL}
 
   @typedoc "Writes a `pdl.pattern` at the end of the block, and gives it."
   @type t :: (Beaver.MLIR.Context.t(), Beaver.MLIR.Block.t() -> Beaver.MLIR.Operation.t())
@@ -64,18 +64,49 @@ defmodule Beaver.Pattern do
   @doc "Any number of values."
   defmacro values, do: call(:values, [], __CALLER__)
 
-  @doc "Any type, or exactly this one."
-  defmacro type(type \\ nil), do: call(:type, [type], __CALLER__)
+  @doc "Any type, exactly this one or, with `from: expression`, one that is computed from the match."
+  defmacro type(type \\ nil)
+
+  defmacro type(from: expression),
+    do: call(:computed_type, [Expression.quoted(expression, __CALLER__)], __CALLER__)
+
+  defmacro type(type), do: call(:type, [type], __CALLER__)
 
   @doc "Any number of types."
   defmacro types, do: call(:types, [], __CALLER__)
 
-  @doc "Any attribute, exactly this one or, given what `type/1` gave, any of that type."
-  defmacro attribute(attribute \\ nil), do: call(:attribute, [attribute], __CALLER__)
+  @doc """
+  Any attribute, exactly this one or, given what `type/1` gave, any of that type.
 
-  @doc "Ends the pattern with what to do once `root`, an op from `{:op, types}`, has matched."
-  defmacro rewrite(root, do: body),
-    do: call(:rewrite, [root, Expansion.closure(body)], __CALLER__)
+  With `from: expression` it is computed from the match, and `type:` is the type for a number.
+  """
+  defmacro attribute(attribute \\ nil) do
+    if Keyword.keyword?(attribute) and Keyword.has_key?(attribute, :from) do
+      opts = Beaver.Options.validate!(attribute, [from: nil, type: nil], "attribute")
+      expression = Expression.quoted(opts[:from], __CALLER__)
+      call(:computed_attribute, [expression, opts[:type]], __CALLER__)
+    else
+      call(:attribute, [attribute], __CALLER__)
+    end
+  end
+
+  @doc """
+  Ends the pattern with what to do once `root`, an op from `{:op, types}`, has matched.
+
+  With `root when guard`, it rewrites only if the guard holds of the match.
+  """
+  defmacro rewrite(root, do: body) do
+    {root, guards} =
+      case root do
+        {:when, _, [root, guard]} ->
+          {root, Enum.map(conditions(guard), &Expression.quoted(&1, __CALLER__))}
+
+        root ->
+          {root, []}
+      end
+
+    call(:rewrite, [root, guards, Expansion.closure(body)], __CALLER__)
+  end
 
   @doc "Replaces an op `with:` an op, a value or a list of values."
   defmacro replace(op, opts), do: call(:replace, [op, opts], __CALLER__)
@@ -91,6 +122,10 @@ defmodule Beaver.Pattern do
       )
     end
   end
+
+  # Apart, a trace can say which of them failed.
+  defp conditions({:and, _, sides}), do: Enum.flat_map(sides, &conditions/1)
+  defp conditions(guard), do: [guard]
 
   defp head!({name, _meta, parameters}) when is_atom(name) and name != :when do
     {name, if(is_list(parameters), do: parameters, else: [])}

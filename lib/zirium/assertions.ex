@@ -129,7 +129,7 @@ defmodule Zirium.Assertions do
   defp diagnose(source, opts, owner) do
     opts = Options.validate!(opts, [ctx: nil, steps: []], owner)
     ctx = opts[:ctx] || Zirium.Case.__context__()
-    pipeline = %Pipeline{steps: Steps.new(opts[:steps]), expect_errors?: true}
+    pipeline = %Pipeline{steps: Steps.new(opts[:steps], %Pipeline.Setup{}), expect_errors?: true}
 
     case Pipeline.run(pipeline, source, @file_name, ctx: ctx) do
       %Run{raised: {kind, reason, stacktrace}} -> :erlang.raise(kind, reason, stacktrace)

@@ -46,6 +46,7 @@ defmodule Zirium.Batch do
   ## What to do
 
     * `:dialects` - Slang modules
+    * `:passes` - modules of passes and pipelines, which text in `:steps` may name
     * `:irdl` - paths of IRDL files
     * `:dialect_plugins`, `:pass_plugins` - names or paths, looked up where the work runs
     * `:context` - options of `Beaver.MLIR.Context.create/1`

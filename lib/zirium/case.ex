@@ -19,6 +19,7 @@ defmodule Zirium.Case do
   ## Options
 
     * `:dialects` - Slang modules
+    * `:passes` - modules of passes and pipelines, which `RUN` lines may name
     * `:irdl` - paths of IRDL files
     * `:dialect_plugins`, `:pass_plugins` - names or paths
     * `:context` - options of `Beaver.MLIR.Context.create/1`

@@ -15,11 +15,13 @@ defmodule Zirium.Pipeline do
             steps: [],
             step_options: [],
             output: nil,
+            trace?: false,
             expect_errors?: false
 
   @typedoc """
-  `:step_options` are the `:timing`, `:print` and `:time_limit` of a pass manager. A hook may report an error and let
-  its step succeed. That fails the run too, unless `:expect_errors?` is set.
+  `:step_options` are the `:timing`, `:print` and `:time_limit` of a pass manager, and `:trace?` adds
+  the trials of patterns to the dumps. A hook may report an error and let its step succeed. That
+  fails the run too, unless `:expect_errors?` is set.
   """
   @type t :: %__MODULE__{
           setup: Setup.t(),
@@ -27,6 +29,7 @@ defmodule Zirium.Pipeline do
           steps: [Steps.t()],
           step_options: keyword(),
           output: Output.t() | nil,
+          trace?: boolean(),
           expect_errors?: boolean()
         }
 
@@ -55,7 +58,7 @@ defmodule Zirium.Pipeline do
   defp actions(pipeline, source, start) do
     steps =
       for step <- pipeline.steps do
-        work = &(&1 |> Output.prepare(pipeline.output) |> Steps.run(step, pipeline.step_options))
+        work = &(&1 |> Output.prepare(pipeline.output) |> run_step(step, pipeline))
         {:step, :transformation, Steps.label(step), work}
       end
 
@@ -70,6 +73,15 @@ defmodule Zirium.Pipeline do
          &Output.make(&1, pipeline.output)}
       ]
   end
+
+  defp run_step(run, step, %{trace?: true} = pipeline) do
+    {run, trials} =
+      MLIR.PatternTrace.capture(fn -> Steps.run(run, step, pipeline.step_options) end)
+
+    %{run | dumps: [run.dumps, MLIR.PatternTrace.format(trials)]}
+  end
+
+  defp run_step(run, step, pipeline), do: Steps.run(run, step, pipeline.step_options)
 
   defp open(run, setup) do
     case if(run.ctx, do: {:ok, run.ctx}, else: Setup.context(setup)) do

@@ -1,8 +1,11 @@
 Code.require_file("../../examples/modular/dialect.exs", __DIR__)
 Code.require_file("../../examples/modular/lowering.exs", __DIR__)
+Code.require_file("../../examples/modular/passes.exs", __DIR__)
 
 defmodule Examples.ModularTest do
-  use Zirium.Case, dialects: [Modular]
+  use Zirium.Case,
+    dialects: [Modular],
+    passes: [Modular.Simplify, Modular.Reductions, Modular.Compile]
 
   import ExUnit.CaptureIO
   import Zirium.IRHelpers
@@ -23,6 +26,8 @@ defmodule Examples.ModularTest do
     Integer.mod(top * inverse, @prime)
   end
 
+  mlir_tests "examples/modular/test"
+
   test "the script shows the source, the lowered IR and the answer" do
     output = capture_io(fn -> Code.eval_file("run.exs", @folder) end)
     assert [_, source, lowered, answer] = String.split(output, ~r/^== \w+$/m)
@@ -34,8 +39,8 @@ defmodule Examples.ModularTest do
 
   test "the compiled series agrees with Elixir", %{ctx: ctx} do
     module = parse(ctx, File.read!(Path.join(@folder, "series.mlir")))
-    lowered = MLIR.Conversion.Plan.run!(Modular.Lowering.plan(), module)
-    engine = MLIR.ExecutionEngine.create!(lowered, lower: true)
+    lowered = module |> Beaver.Composer.append(Modular.Compile) |> Beaver.Composer.run!()
+    engine = MLIR.ExecutionEngine.create!(lowered)
 
     for terms <- [0, 1, 2, 3, 50, 777] do
       assert MLIR.ExecutionEngine.call(engine, "series", [terms]) == {:ok, series(terms)}

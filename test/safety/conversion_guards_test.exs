@@ -116,7 +116,7 @@ defmodule Zirium.Safety.ConversionGuardsTest do
         """)
 
       assert failure(Plan.add_pattern(plan(rollback: unquote(rollback)), pattern)) =~
-               "replaces the 1 results of 'arith.muli' with 2 values"
+               "has 1 results, but 2 replacements were given"
     end
   end
 

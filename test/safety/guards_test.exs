@@ -54,7 +54,7 @@ defmodule Zirium.Safety.GuardsTest do
     end
 
     test "erases an op that is in use", context do
-      assert failure(rewriting_a("pdl.erase %op"), context) =~ "uses something that was erased"
+      assert failure(rewriting_a("pdl.erase %op"), context) =~ "still uses a result of 't.a'"
     end
 
     test "replaces through a range that is too short", context do
@@ -64,7 +64,7 @@ defmodule Zirium.Safety.GuardsTest do
       pdl.replace %op with (%results : !pdl.range<value>)
       """
 
-      assert failure(rewriting_a(body), context) =~ "uses something that was erased"
+      assert failure(rewriting_a(body), context) =~ "but 0 replacements were given"
     end
   end
 

@@ -1,6 +1,6 @@
 defmodule Beaver.MLIR.Buffer do
   @moduledoc """
-  The contents of a memref, as `Beaver.MLIR.ExecutionEngine.call/3` takes and returns them.
+  The contents of a memref, as `Beaver.MLIR.ExecutionEngine.call/4` takes and returns them.
 
   `data` holds the elements in row-major order, little-endian and without gaps. `type` is the
   element type as MLIR writes it, and may be given as an atom.
@@ -18,6 +18,17 @@ defmodule Beaver.MLIR.Buffer do
 
   @type t :: %__MODULE__{data: binary(), shape: [non_neg_integer()], type: String.t()}
   @type element_type :: atom() | String.t()
+  @type nx_type :: {:s | :u | :f | :bf | :c, pos_integer()}
+
+  # Where several have one type in Nx, the first is what it becomes.
+  @nx_types for(
+              {prefix, kind} <- [i: :s, si: :s, ui: :u],
+              bits <- [8, 16, 32, 64],
+              do: {"#{prefix}#{bits}", {kind, bits}}
+            ) ++
+              for(bits <- [16, 32, 64], do: {"f#{bits}", {:f, bits}}) ++
+              [{"bf16", {:bf, 16}}, {"complex<f32>", {:c, 64}}, {"complex<f64>", {:c, 128}}] ++
+              [{"index", {:s, 64}}, {"i1", {:u, 8}}]
 
   @doc """
   Packs nested lists. A lone value gives rank 0, and a complex number is a pair.
@@ -52,6 +63,38 @@ defmodule Beaver.MLIR.Buffer do
   @spec to_list(t()) :: list() | Scalar.value()
   def to_list(%__MODULE__{} = buffer) do
     buffer.data |> Scalar.decode(to_string(buffer.type)) |> Scalar.nest(buffer.shape)
+  end
+
+  @doc """
+  What `Nx.to_binary/1`, `Nx.shape/1` and `Nx.type/1` give, as a buffer.
+
+  Signed integers become signless ones, as `arith` takes them.
+
+      iex> Beaver.MLIR.Buffer.from_nx(<<1, 255>>, {2}, {:s, 8})
+      %Beaver.MLIR.Buffer{data: <<1, 255>>, shape: [2], type: "i8"}
+  """
+  @spec from_nx(binary(), tuple(), nx_type()) :: t()
+  def from_nx(data, shape, type) when is_tuple(shape) do
+    {name, _type} =
+      List.keyfind(@nx_types, type, 1) ||
+        raise ArgumentError, "no buffer holds Nx's type #{inspect(type)}"
+
+    from_binary(data, Tuple.to_list(shape), name)
+  end
+
+  @doc """
+  The binary and the type for `Nx.from_binary/2`, and the shape for `Nx.reshape/2`.
+
+      iex> Beaver.MLIR.Buffer.to_nx(Beaver.MLIR.Buffer.new([[true, false]], :i1))
+      {<<1, 0>>, {1, 2}, {:u, 8}}
+  """
+  @spec to_nx(t()) :: {binary(), shape :: tuple(), nx_type()}
+  def to_nx(%__MODULE__{data: data, shape: shape, type: name}) do
+    {_name, type} =
+      List.keyfind(@nx_types, to_string(name), 0) ||
+        raise ArgumentError, "Nx has no type for #{name}"
+
+    {data, List.to_tuple(shape), type}
   end
 
   defp size!(shape, type) do

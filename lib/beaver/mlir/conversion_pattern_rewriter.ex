@@ -15,19 +15,24 @@ defmodule Beaver.MLIR.ConversionPatternRewriter do
     Native.conversion_replace_op(rewriter, op, Enum.map(lists, &to_list/1))
   end
 
-  @doc "The types that the pattern's converter makes of `type`, or `nil` if it declines."
-  @spec convert_type(t(), Type.t()) :: [Type.t()] | nil
+  @doc "The types that the pattern's converter makes of a type or a value, or `nil` if it declines."
+  @spec convert_type(t(), Type.t() | Value.t()) :: [Type.t()] | nil
+  def convert_type(rewriter, %Value{} = value),
+    do: Native.conversion_convert_value(rewriter, value)
+
   def convert_type(rewriter, type), do: Native.conversion_convert_type(rewriter, type)
 
   @doc """
-  The types that the pattern's converter makes of some types, or of the types of some values, in
-  one list. Raises `ArgumentError` for a type that it declines.
+  The types that the pattern's converter makes of some types or values, in one list. Raises
+  `ArgumentError` for one that it declines.
   """
   @spec convert_types!(t(), Enumerable.t()) :: [Type.t()]
   def convert_types!(rewriter, types_or_values) do
     Enum.flat_map(types_or_values, fn item ->
-      type = if is_struct(item, Value), do: Value.type(item), else: item
-      convert_type(rewriter, type) || raise(ArgumentError, "no type conversion accepts #{type}")
+      with nil <- convert_type(rewriter, item) do
+        type = if is_struct(item, Value), do: Value.type(item), else: item
+        raise ArgumentError, "no type conversion accepts #{type}"
+      end
     end)
   end
 

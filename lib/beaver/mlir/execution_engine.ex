@@ -3,22 +3,22 @@ defmodule Beaver.MLIR.ExecutionEngine do
   Compiles a module to machine code, and calls its functions.
 
   Arguments are checked against each function's signature. The code itself is native, and trusted:
-  if it divides by zero or reads out of bounds, it can take the VM down. It runs on Zirium's
-  workers, never on a scheduler.
+  if it divides by zero or reads out of bounds, it can take the VM down, unless the engine is
+  `:isolated`. It never runs on a scheduler.
 
   An engine keeps nothing of its module or context, and any process may call it. It is freed by
   garbage collection, or sooner by `destroy/1`. See [Execution](execution.md).
   """
 
-  alias __MODULE__.Arguments
+  alias __MODULE__.{Arguments, Functions}
   alias Beaver.{Composer, MLIR, Options, Walker}
   alias Beaver.MLIR.{Attribute, Buffer, Builtin, Operation, Scalar, Type}
   alias Zirium.Runtime.Native
 
   @enforce_keys [:ref]
-  defstruct @enforce_keys
+  defstruct @enforce_keys ++ [:functions]
 
-  @type t :: %__MODULE__{ref: reference()}
+  @type t :: %__MODULE__{ref: reference(), functions: Functions.t() | nil}
   @type argument :: Scalar.real() | Buffer.t() | {:inout, Buffer.t()}
   @type result :: Scalar.real() | Buffer.t()
 
@@ -39,6 +39,11 @@ defmodule Beaver.MLIR.ExecutionEngine do
       `cf`, `scf`, `affine`, `vector`, `memref` and `linalg` on memrefs (`false`)
     * `:signatures` - what `signatures/1` gave before you lowered the module. Lowering leaves only
       pointers where memrefs were, so a function with memrefs needs this or `:lower`
+    * `:functions` - Elixir functions, by name, for functions that the module only declares. They
+      take and give what `call/4` does
+    * `:timeout` - the milliseconds that one call of such a function may take (30,000)
+    * `:isolated` - compile and run the code in a process of the operating system, so that a fault
+      costs only its call (`false`)
   """
   @spec create!(MLIR.Module.t(), keyword()) :: t()
   def create!(module, opts \\ []), do: module |> compile(opts) |> unwrap!()
@@ -48,8 +53,11 @@ defmodule Beaver.MLIR.ExecutionEngine do
           {:ok, t()} | {:error, summary :: String.t(), [MLIR.Diagnostic.t()]}
   def compile(module, opts) do
     defaults = [opt_level: 2, shared_lib_paths: [], lower: false, signatures: %{}]
+    defaults = defaults ++ [functions: %{}, timeout: nil, isolated: false]
     opts = Options.validate!(opts, defaults, "ExecutionEngine")
     libraries = Builtin.map!(opts[:shared_lib_paths], &Path.expand/1)
+    functions = Functions.new(opts[:functions], Options.timeout!(opts[:timeout]))
+    isolated? = Options.boolean!(opts, :isolated)
     ctx = MLIR.context(module)
     own = if opts[:lower], do: signatures(module), else: %{}
 
@@ -61,8 +69,15 @@ defmodule Beaver.MLIR.ExecutionEngine do
     with_lowered(module, opts, fn lowered ->
       signatures = Map.to_list(Map.merge(own, given))
 
-      case Native.engine_create(lowered, opts[:opt_level], libraries, signatures) do
-        {:ok, ref} -> {:ok, %__MODULE__{ref: ref}}
+      case Native.engine_create(
+             lowered,
+             opts[:opt_level],
+             libraries,
+             signatures,
+             Functions.names(functions),
+             isolated?
+           ) do
+        {:ok, ref} -> {:ok, %__MODULE__{ref: ref, functions: functions}}
         {:error, {summary, diagnostics}} -> {:error, summary, diagnostics}
       end
     end)
@@ -85,14 +100,18 @@ defmodule Beaver.MLIR.ExecutionEngine do
   follow the function's results.
 
   The result is the value if there is one, a list if there are several, and `nil` if none.
+
+  An Elixir function that fails ends the call with `{:error, text}`. In an isolated engine so does a
+  fault, and so does the option `:timeout`, in milliseconds.
   """
-  @spec call(t(), String.t(), [argument()]) ::
+  @spec call(t(), String.t(), [argument()], timeout: timeout() | nil) ::
           {:ok, result() | [result()] | nil} | {:error, String.t()}
-  def call(engine, name, arguments \\ []) do
+  def call(engine, name, arguments \\ [], opts \\ []) do
+    timeout = with :infinity <- Options.validate!(opts, [timeout: nil], "call")[:timeout], do: nil
     name = Options.name!(name)
     {inputs, outputs} = Native.engine_signature(engine, name)
     encoded = Arguments.encode!(arguments, inputs, name)
-    {results, read_back} = Native.engine_call(engine, name, encoded)
+    {results, read_back} = run(engine, name, encoded, Options.timeout!(timeout))
 
     case Arguments.decode(results, outputs) ++ Arguments.read_back(arguments, read_back) do
       [] -> {:ok, nil}
@@ -103,10 +122,11 @@ defmodule Beaver.MLIR.ExecutionEngine do
     error in ArgumentError -> {:error, error.message}
   end
 
-  @doc "Like `call/3`, but gives the result or raises `ArgumentError`."
-  @spec call!(t(), String.t(), [argument()]) :: result() | [result()] | nil
-  def call!(engine, name, arguments \\ []) do
-    case call(engine, name, arguments) do
+  @doc "Like `call/4`, but gives the result or raises `ArgumentError`."
+  @spec call!(t(), String.t(), [argument()], timeout: timeout() | nil) ::
+          result() | [result()] | nil
+  def call!(engine, name, arguments \\ [], opts \\ []) do
+    case call(engine, name, arguments, opts) do
       {:ok, result} -> result
       {:error, text} -> raise ArgumentError, text
     end
@@ -125,7 +145,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
     Arguments.check_boxes!(arguments, inputs, "the arguments of \"#{name}\"")
     if return, do: Arguments.check_boxes!([return], outputs, "the results of \"#{name}\"")
     bytes = Enum.map(arguments, &Beaver.Native.bytes/1)
-    {results, []} = Native.engine_call(engine, name, bytes)
+    {results, []} = run(engine, name, bytes, nil)
     if return, do: Beaver.Native.put_bytes(return, hd(results)), else: :ok
   rescue
     error in ArgumentError -> reraise RuntimeError, [message: error.message], __STACKTRACE__
@@ -151,6 +171,13 @@ defmodule Beaver.MLIR.ExecutionEngine do
   """
   @spec to_object(MLIR.Module.t(), keyword()) :: binary()
   def to_object(module, opts \\ []), do: export(module, true, opts, 2)
+
+  defp run(engine, name, arguments, timeout) do
+    Functions.with_lane(
+      engine.functions,
+      &Native.engine_call(&1, &2, engine, name, arguments, timeout)
+    )
+  end
 
   defp export(module, object?, opts, opt_level) do
     opts = Options.validate!(opts, [opt_level: opt_level, lower: false], "export")

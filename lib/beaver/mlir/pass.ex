@@ -9,9 +9,18 @@ defmodule Beaver.MLIR.Pass do
         def run(function, counts), do: [length(Operation.descendants(function)) | counts || []]
       end
 
-  `:on` names the op that the pass runs on (`"builtin.module"`), or is `"any"`. The state starts
-  as `nil`, and every callback is optional. They all run in one process, which belongs to the pass
-  manager. See [Passes](passes.md).
+  Every callback is optional. They all run in one process, which belongs to the pass manager. See
+  [Passes](passes.md).
+
+  ## Options
+
+    * `:on` - the op that the pass runs on (`"builtin.module"`), or `"any"`
+    * `:name` - its flag, and its name in pipeline text once it is registered
+    * `:summary` - a line for `mix zirium.opt --help`
+    * `:options` - for each name a `:type`, and perhaps a `:default`, a `:doc` or `required: true`.
+      A type is `:integer`, `:float`, `:boolean`, `:string`, `{:enum, atoms}` or `{:list, type}`
+
+  With a name or options, the first state is a map of the options. Otherwise it is `nil`.
   """
 
   alias Beaver.{MLIR, Options}
@@ -36,10 +45,19 @@ defmodule Beaver.MLIR.Pass do
 
   @doc false
   defmacro __using__(opts) do
-    opts = Options.validate!(opts, [on: "builtin.module"], "Pass")
+    opts =
+      Options.validate!(
+        opts,
+        [on: "builtin.module", name: nil, summary: nil, options: nil],
+        "Pass"
+      )
 
     quote do
       @behaviour Beaver.MLIR.Pass
+      @zirium_pass Beaver.MLIR.Pass.Named.declare!(:pass, unquote(opts))
+
+      @doc false
+      def __pass__, do: @zirium_pass
 
       @doc false
       def __pass_anchor__, do: unquote(opts[:on])
@@ -73,6 +91,14 @@ defmodule Beaver.MLIR.Pass do
   def new(flag, options) when is_list(options) do
     %__MODULE__{flag: word!(flag), options: "{#{Enum.map_join(options, " ", &option/1)}}"}
   end
+
+  @doc """
+  Lets pipeline text and `new/2` name a pass or a `Beaver.MLIR.PassPipeline`, everywhere in this VM.
+
+  Raises `ArgumentError` if the module has no `:name`, or another has that name. May be repeated.
+  """
+  @spec register(module()) :: :ok
+  defdelegate register(module), to: Beaver.MLIR.Pass.Named
 
   @doc """
   Ends the running pass with an error at `location`, which is a mistake in the IR and not in the

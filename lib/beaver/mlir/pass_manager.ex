@@ -8,7 +8,7 @@ defmodule Beaver.MLIR.PassManager do
 
   alias __MODULE__.{Runner, Steps}
   alias Beaver.{MLIR, Options}
-  alias Beaver.MLIR.{Diagnostic, HandleError, Operation, Pass}
+  alias Beaver.MLIR.{Diagnostic, HandleError, Operation, Pass, PatternTrace}
   alias Zirium.Runtime.{Cell, Host, Native}
 
   @enforce_keys [:ctx, :cell]
@@ -17,13 +17,18 @@ defmodule Beaver.MLIR.PassManager do
   @type t :: %__MODULE__{ctx: MLIR.Context.t(), cell: Cell.t()}
 
   @typedoc """
-  One of MLIR's passes, a module that uses `Beaver.MLIR.Pass`, pipeline text, passes nested under
-  an op's name, or a function with a name and the name of the op that it runs on.
+  One of MLIR's passes; a module that uses `Beaver.MLIR.Pass` or `Beaver.MLIR.PassPipeline`, perhaps
+  with options; pipeline text; a plan; rewrite patterns; passes nested under an op's name; or a
+  function with a name and the name of the op that it runs on.
   """
   @type pass ::
           Pass.t()
           | module()
+          | {module(), keyword()}
           | String.t()
+          | MLIR.Conversion.Plan.t()
+          | MLIR.Rewrite.pattern()
+          | MLIR.Rewrite.patterns()
           | {String.t(), pass() | [pass()]}
           | {String.t(), String.t(),
              (Operation.t() -> term()) | (Operation.t(), term() -> term())}
@@ -79,7 +84,7 @@ defmodule Beaver.MLIR.PassManager do
   @spec add(t(), pass() | [pass()]) :: t()
   def add(manager, passes) do
     contents!(manager)
-    steps = Steps.flatten(passes)
+    steps = Steps.new(passes)
     Steps.text!(steps, manager.ctx, "any")
     update!(manager, &%{&1 | steps: &1.steps ++ steps})
     manager
@@ -100,6 +105,7 @@ defmodule Beaver.MLIR.PassManager do
   @spec run(t(), MLIR.ir()) :: {:ok | :error, [Diagnostic.t()]}
   def run(manager, ir) do
     %{settings: settings, steps: steps} = contents!(manager)
+    steps = Steps.for_root(steps, Operation.name(ir))
     instances = Steps.instances(steps, Operation.name(ir))
 
     if not MLIR.equal?(manager.ctx, MLIR.context(ir)) do
@@ -114,7 +120,7 @@ defmodule Beaver.MLIR.PassManager do
         {:error, [{:error, Operation.location(ir), text, []}]}
 
       _ready ->
-        run_steps(manager, ir, steps, settings, runner)
+        run_steps(manager, ir, {steps, instances}, settings, runner)
     end
   end
 
@@ -122,7 +128,7 @@ defmodule Beaver.MLIR.PassManager do
   @spec destroy(t()) :: :ok
   def destroy(%__MODULE__{cell: cell}) do
     with %{} = contents <- Cell.update(cell, fn _contents -> nil end),
-         [_ | _] = passes <- for({:elixir, pass} <- contents.steps, do: pass) do
+         [_ | _] = passes <- for({:elixir, pass} <- Steps.for_root(contents.steps, ""), do: pass) do
       case contents.runner do
         :lost -> :ok
         runner -> Runner.stop(runner || Runner.start(), passes, contents.settings.timeout)
@@ -134,12 +140,15 @@ defmodule Beaver.MLIR.PassManager do
 
   def destroy(other), do: contents!(other)
 
-  defp run_steps(manager, ir, steps, settings, runner) do
-    callback = runner && Host.callback(runner, 0, settings.timeout)
+  defp run_steps(manager, ir, {steps, instances}, settings, runner) do
+    callbacks = if runner, do: Runner.callbacks(runner, instances, settings.timeout), else: []
+    options = Map.put(settings, :trace, PatternTrace.capturing?())
 
-    ran = Native.pipeline_run(ir, Steps.encode(steps), callback, settings, settings.print)
-    {passed?, diagnostics, report, lost?} = Steps.built!(ran)
+    ran = Native.pipeline_run(ir, Steps.encode(steps), callbacks, options, settings.print)
+    {passed?, diagnostics, report, lost?, trials} = Steps.built!(ran)
     if lost?, do: discard(manager, runner)
+    if runner, do: Runner.forward_trials(runner, settings.timeout)
+    PatternTrace.record(trials)
     if report != "", do: IO.write(settings.output, report)
     {if(passed?, do: :ok, else: :error), diagnostics}
   end
@@ -195,8 +204,9 @@ defmodule Beaver.MLIR.PassManager do
   defp selection(all?) when is_boolean(all?), do: all?
   defp selection(names), do: Enum.map(List.wrap(names), &pass_name/1)
 
-  defp pass_name(name) when is_atom(name),
-    do: name |> Atom.to_string() |> String.trim_leading("Elixir.")
+  defp pass_name(name) when is_atom(name) do
+    Pass.Named.declaration(name)[:name] || String.trim_leading(Atom.to_string(name), "Elixir.")
+  end
 
   defp pass_name(name), do: Options.name!(name)
 end

@@ -4,7 +4,8 @@ defmodule Beaver.MLIR.Rewrite do
   """
 
   alias Beaver.MLIR
-  alias Beaver.MLIR.{FrozenRewritePatternSet, LogicalResult, RewritePattern, RewritePatternSet}
+  alias Beaver.MLIR.{FrozenRewritePatternSet, LogicalResult, PatternTrace}
+  alias Beaver.MLIR.{RewritePattern, RewritePatternSet}
   alias Beaver.MLIR.GreedyRewriteDriverConfig, as: Config
   alias Beaver.Options
   alias Beaver.MLIR.Rewrite.{Hosted, PDL, Set}
@@ -47,7 +48,9 @@ defmodule Beaver.MLIR.Rewrite do
     Set.use_on(set, ir, fn entries ->
       options = with_default_config(config, &Config.to_native/1)
       patterns = Enum.map(entries, &native(&1, set.ctx))
-      {converged?, diagnostics} = Native.rewrite_greedily(ir, patterns, options)
+      options = Map.put(options, :trace, PatternTrace.capturing?())
+      {converged?, diagnostics, trials} = Native.rewrite_greedily(ir, patterns, options)
+      PatternTrace.record(trials)
       {LogicalResult.new(converged?), diagnostics}
     end)
   end
@@ -77,7 +80,8 @@ defmodule Beaver.MLIR.Rewrite do
   defp add({root, source}, set), do: RewritePatternSet.add(set, root, source, ctx: set.ctx)
   defp add(pattern, set), do: RewritePatternSet.add(set, pattern)
 
-  defp native({:pdl, _} = entry, ctx), do: PDL.build(entry, ctx)
+  defp native({:pdl, _} = entry, ctx),
+    do: PDL.native(entry, ctx, Options.default_timeout(), :logged)
 
   defp native({:hosted, _, _} = entry, _ctx) do
     Hosted.native(entry, Options.default_timeout(), :logged)

@@ -20,6 +20,14 @@ defmodule Beaver.MLIR.TypeConverter do
   @type conversion :: (Type.t() -> outcome(Beaver.Deferred.t(Type.t()) | tuple()))
   @type one_to_n :: (Type.t() -> outcome([Beaver.Deferred.t(Type.t()) | tuple()]))
 
+  @type value_conversion ::
+          (Value.t() ->
+             outcome(
+               Beaver.Deferred.t(Type.t())
+               | tuple()
+               | [Beaver.Deferred.t(Type.t()) | tuple()]
+             ))
+
   @type source_materialization ::
           (RewriterBase.t(), Type.t(), [Value.t()], Location.t() -> outcome(Value.t() | nil))
 
@@ -34,6 +42,7 @@ defmodule Beaver.MLIR.TypeConverter do
   @kinds [
     conversion: :conversion,
     one_to_n: :one_to_n,
+    value_conversion: :value,
     source_materialization: :source,
     target_materialization: :target,
     one_to_n_target_materialization: :one_to_n_target
@@ -69,6 +78,14 @@ defmodule Beaver.MLIR.TypeConverter do
   @doc "Adds a conversion of one type to any number."
   @spec add_1_to_n_conversion(t(), one_to_n()) :: t()
   def add_1_to_n_conversion(converter, callback), do: add(converter, :one_to_n, callback)
+
+  @doc """
+  Adds a conversion that sees the value, and gives one type or a list.
+
+  These are asked before the conversions of types, each time that a value's new type is needed.
+  """
+  @spec add_value_conversion(t(), value_conversion()) :: t()
+  def add_value_conversion(converter, callback), do: add(converter, :value, callback)
 
   @doc "Adds a way to make a value of an old type, for an op that was not converted."
   @spec add_source_materialization(t(), source_materialization()) :: t()

@@ -5,6 +5,7 @@ defmodule Beaver.Pattern.PDL do
   alias Beaver.{MLIR, Options, SSA}
   alias Beaver.DSL.Scope
   alias Beaver.MLIR.{Attribute, Block, Builtin, Location, ODS, Operation, Region, Type, Value}
+  alias Beaver.Pattern.{Calculation, Expression}
 
   @kinds %{
     "!pdl.attribute" => :attribute,
@@ -84,9 +85,19 @@ defmodule Beaver.Pattern.PDL do
     emit(here, "pdl.attribute", [value: Builtin.attribute(constant, here.ctx)], :attribute)
   end
 
-  @spec rewrite(SSA.t(), Value.t(), (Scope.t() -> term())) :: Operation.t()
-  def rewrite(here, root, body) do
+  @spec computed_type(SSA.t(), Expression.t()) :: Value.t()
+  def computed_type(here, expression), do: calculate(here, expression, :type, nil)
+
+  @spec computed_attribute(SSA.t(), Expression.t(), term()) :: Value.t()
+  def computed_attribute(here, expression, type) do
+    type = type && expect!(type(here, type), [:type], "one type")
+    calculate(here, expression, :attribute, type)
+  end
+
+  @spec rewrite(SSA.t(), Value.t(), [Expression.t()], (Scope.t() -> term())) :: Operation.t()
+  def rewrite(here, root, guards, body) do
     root = operation!(root)
+    for guard <- guards, do: calculate(matching!(here, "rewrite"), guard, nil, nil)
     {region, _block} = fill(matching!(here, "rewrite"), &__MODULE__.create/1, body)
     emit(here, "pdl.rewrite", [region, root: root])
   end
@@ -128,6 +139,25 @@ defmodule Beaver.Pattern.PDL do
 
     types = for declared <- SSA.result_types(ssa), declared != :infer, do: type(ssa, declared)
     results(ssa, operation(ssa, operands, attributes, types), types)
+  end
+
+  # Without a `kind` of result it is a guard.
+  defp calculate(here, expression, kind, type) do
+    {tree, leaves} = Calculation.encode(expression, if(kind, do: :value, else: :truth), here.ctx)
+    operands = for leaf <- leaves, do: with(%Attribute{} <- leaf, do: attribute(here, leaf))
+    Enum.each(operands, &expect!(&1, Map.keys(@types), "a part of the pattern"))
+    typing = if type, do: [type, type: Attribute.index(length(operands))], else: []
+
+    name =
+      if rewriting?(here), do: "pdl.apply_native_rewrite", else: "pdl.apply_native_constraint"
+
+    attributes = [
+      name: Attribute.string("zirium.calculate"),
+      expression: tree,
+      text: Attribute.string(expression.text)
+    ]
+
+    emit(here, name, operands ++ typing ++ attributes, kind)
   end
 
   defp arguments(%SSA{filler: nil} = ssa) do

@@ -9,7 +9,8 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
       mix zirium.gen.dialect tape.irdl.mlir
 
   In the application `:my`, the first of these writes `My.Tally` to `lib/my/tally.ex`,
-  `My.Tally.Lowering` to `lib/my/tally/lowering.ex`, and `test/my/tally_test.exs`.
+  `My.Tally.Lowering` to `lib/my/tally/lowering.ex`, and `test/my/tally_test.exs`. It names both
+  modules in `config/config.exs`, so `mix zirium.opt FILE --lower-tally` needs no other flag.
 
   From a name, the dialect has a type and three ops to start from, and the plan lowers them to
   `arith`. From an IRDL file, each of its dialects is written in Slang, and the plan lowers each op
@@ -25,7 +26,7 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
 
   alias Beaver.MLIR
   alias Mix.Zirium.{CLI, Generator}
-  alias Mix.Zirium.Generator.{FromIRDL, Starter}
+  alias Mix.Zirium.Generator.{Configuration, FromIRDL, Starter}
   alias Zirium.Runtime.Native
 
   @task "zirium.gen.dialect"
@@ -54,6 +55,7 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
       Mix.shell().info([:green, "* creating ", :reset, path])
     end
 
+    Enum.each(generated, &configure/1)
     Enum.each(generated, &advise/1)
   end
 
@@ -82,7 +84,7 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
     end
 
     module = module!(module, name)
-    {module, Starter.sources(name, module)}
+    {%{name: name, module: module}, Starter.sources(name, module)}
   end
 
   defp from_irdl(path, module) do
@@ -96,7 +98,7 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
       for {name, definitions} <- described,
           do: %{name: name, module: module!(module, name), definitions: definitions}
 
-    Enum.zip(Enum.map(dialects, & &1.module), FromIRDL.sources(dialects))
+    Enum.zip(dialects, FromIRDL.sources(dialects))
   rescue
     error in ArgumentError ->
       Mix.raise(
@@ -128,7 +130,7 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
 
   defp module?(text), do: text =~ ~r/\A[A-Z][A-Za-z0-9_]*(\.[A-Z][A-Za-z0-9_]*)*\z/
 
-  defp files({module, sources}) do
+  defp files({%{module: module}, sources}) do
     stem = Macro.underscore(module)
 
     for {path, code} <- [
@@ -139,13 +141,29 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
         do: {path, Generator.format(code)}
   end
 
-  defp advise({module, _sources}) do
+  defp configure({%{module: module}, _sources}) do
+    path = Mix.Project.config()[:config_path]
+    Mix.shell().info([:green, "* configuring ", :reset, path])
+
+    for {key, named} <- [dialects: module, passes: "#{module}.Lowering"] do
+      case Configuration.add(if(File.exists?(path), do: File.read!(path)), key, named) do
+        {:ok, text} ->
+          File.mkdir_p!(Path.dirname(path))
+          CLI.unwrap(CLI.write(path, text))
+
+        :error ->
+          Mix.shell().error("Add #{named} to `config :zirium, #{key}:` in #{path} yourself")
+      end
+    end
+  end
+
+  defp advise({%{name: name, module: module}, _sources}) do
     Mix.shell().info("""
 
     Try it:
 
         mix test test/#{Macro.underscore(module)}_test.exs
-        mix zirium.opt FILE --dialect #{module} --plan #{module}.Lowering.plan\
+        mix zirium.opt FILE --#{Generator.flag(name)}\
     """)
   end
 end

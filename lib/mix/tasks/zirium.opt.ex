@@ -2,7 +2,7 @@ defmodule Mix.Tasks.Zirium.Opt do
   @shortdoc "Verifies, transforms and runs MLIR files, as mlir-opt does"
 
   @moduledoc """
-  Stands in for `mlir-opt`, and knows your project's dialects and plans too.
+  Stands in for `mlir-opt`, and knows your project's dialects, passes and plans too.
 
       mix zirium.opt [options] [FILE] [-o FILE]
       mix zirium.opt [options] FILE_OR_FOLDER... --out-dir FOLDER
@@ -35,17 +35,22 @@ defmodule Mix.Tasks.Zirium.Opt do
   ## Further options
 
     * `--dialect Module` - loads a `Beaver.Slang` dialect
+    * `--pass Module` - makes a flag of a `Beaver.MLIR.Pass` or a `Beaver.MLIR.PassPipeline`, and
+      lets `--pass-pipeline` name it
     * `--plan Module.function` - runs the `Beaver.MLIR.Conversion.Plan` that the function returns.
       Plans and passes run in the order of their flags
     * `--require FILE`, `-r FILE` - first runs an Elixir script that defines those modules
     * `--registry FILE`, `--preset NAME` - reads and prints the custom syntax of dialects that are
       not loaded
-    * `--time-limit MILLISECONDS` - fails a plan, or a run of passes, that takes longer
+    * `--time-limit MILLISECONDS` - fails a plan, a run of passes or a `--run` that takes longer
+    * `--trace-patterns` - reports each pattern that is tried, and what comes of it
     * `--run FUNCTION [VALUE...]` - compiles the result, calls the function, and prints its results
       in place of the IR. A value is a number, `true`, `false`, or a list such as `[1,2,3]` for a
       memref. `inout:[0,0]` also prints what the memref holds afterwards
 
-  Each option that loads something may be repeated.
+  Each option that loads something may be repeated. These need no flag:
+
+      config :zirium, dialects: [My.Tally], passes: [My.Tally.Lowering]
 
   ## Many inputs
 
@@ -57,6 +62,7 @@ defmodule Mix.Tasks.Zirium.Opt do
 
   use Mix.Task
 
+  alias Beaver.MLIR.Pass.Named
   alias Mix.Zirium.{CLI, OutDir}
   alias Zirium.Pipeline.Opt
   alias Zirium.Pipeline.Opt.Arguments
@@ -66,11 +72,21 @@ defmodule Mix.Tasks.Zirium.Opt do
   def run(argv) do
     CLI.run(fn ->
       case checking(fn -> Arguments.parse!(argv) end) do
-        %{help?: true} -> IO.write(@moduledoc)
+        %{help?: true} = arguments -> help(arguments)
         %{color?: nil} = arguments -> execute(%{arguments | color?: CLI.color?()})
         arguments -> execute(arguments)
       end
     end)
+  end
+
+  defp help(arguments) do
+    CLI.prepare_project()
+    known = checking(fn -> Named.known!(Opt.Resolve.passes(arguments)) end)
+
+    lines =
+      for {_name, module} <- Enum.sort(known), line <- Named.help(module), do: "    #{line}\n"
+
+    IO.write([@moduledoc | if(lines == [], do: [], else: ["\n## Passes in Elixir\n\n" | lines])])
   end
 
   defp execute(arguments) do

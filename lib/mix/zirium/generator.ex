@@ -19,6 +19,16 @@ defmodule Mix.Zirium.Generator do
     end
   end
 
+  @doc "The flag of the pipeline that lowers a dialect."
+  @spec flag(String.t()) :: String.t()
+  def flag(dialect), do: "lower-#{String.replace(dialect, ~r/[^\w]|_/, "-")}"
+
+  @doc "The line that makes a lowering's module that pipeline."
+  @spec pipeline_head(String.t()) :: String.t()
+  def pipeline_head(dialect) do
+    ~s(use Beaver.MLIR.PassPipeline, name: "#{flag(dialect)}", summary: "Lowers the #{dialect} dialect")
+  end
+
   @spec format(String.t()) :: String.t()
   def format(code) do
     bare = [defattr: :*, defenum: :*, defop: :*, deftype: :*]

@@ -20,7 +20,7 @@ defmodule Zirium.Batch.Job do
     %Pipeline{
       setup: setup,
       registry: opts[:registry] && widen(opts[:registry], setup),
-      steps: Steps.new(opts[:steps]),
+      steps: Steps.new(opts[:steps], setup),
       output: output!(opts[:output])
     }
   end
@@ -48,7 +48,9 @@ defmodule Zirium.Batch.Job do
   defp output!(:generic), do: {:text, generic: true, debug_info: false}
   defp output!(:bytecode), do: {:bytecode, checksum: true}
   defp output!(fun) when is_function(fun, 1), do: fun
-  defp output!({:call, name, args} = call) when is_binary(name) and is_list(args), do: call
+
+  defp output!({:call, name, args}) when is_binary(name) and is_list(args),
+    do: {:call, name, args, []}
 
   defp output!(other) do
     raise ArgumentError,

@@ -38,7 +38,7 @@ defmodule Zirium.Case.MlirFile do
   @doc "Follows each `RUN` line in a new context, and raises `ExUnit.AssertionError` if one fails."
   @spec run(Path.t(), Setup.t(), keyword()) :: :ok
   def run(path, setup, opts) do
-    steps = Steps.new(Options.validate!(opts, [steps: []], "mlir_tests")[:steps])
+    steps = Steps.new(Options.validate!(opts, [steps: []], "mlir_tests")[:steps], setup)
     test = %{path: path, source: File.read!(path), base: %Pipeline{setup: setup, steps: steps}}
     directives = Directives.read(test.source)
     lines = for line <- directives.runs, do: {line, RunLine.commands!(line, path)}

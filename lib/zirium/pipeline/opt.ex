@@ -69,5 +69,5 @@ defmodule Zirium.Pipeline.Opt do
 
   defp bytes({:text, _options}, text), do: text <> "\n"
   defp bytes({:bytecode, _options}, bytecode), do: bytecode
-  defp bytes({:call, _name, _arguments}, results), do: Values.show_results(results)
+  defp bytes({:call, _name, _arguments, _opts}, results), do: Values.show_results(results)
 end

@@ -12,17 +12,18 @@ defmodule Zirium.Pipeline.Output do
   @type t ::
           {:text, generic: boolean(), debug_info: boolean()}
           | {:bytecode, checksum: boolean()}
-          | {:call, String.t(), [term()] | ([term()] -> [term()])}
+          | {:call, String.t(), [term()] | ([term()] -> [term()]),
+             isolated: boolean(), timeout: pos_integer() | nil}
           | (MLIR.Module.t() -> term())
 
   @doc "The output's row in the timing report."
   @spec label(t() | nil) :: String.t()
-  def label({:call, _name, _arguments}), do: "Run"
+  def label({:call, _name, _arguments, _opts}), do: "Run"
   def label(_printing), do: "Output"
 
   @doc "Runs before each step, since lowering to LLVM forgets which pointers were memrefs."
   @spec prepare(Run.t(), t() | nil) :: Run.t()
-  def prepare(run, {:call, name, _arguments}) do
+  def prepare(run, {:call, name, _arguments, _opts}) do
     signature = Map.take(ExecutionEngine.signatures(run.module), [name])
     %{run | signatures: Map.merge(run.signatures, signature)}
   end
@@ -40,24 +41,26 @@ defmodule Zirium.Pipeline.Output do
       else: %{run | value: MLIR.to_string(run.module, opts)}
   end
 
-  def make(run, {:call, name, arguments} = call) do
+  def make(run, {:call, name, arguments, opts} = call) do
     # A step may have changed the function's type since, so only what LLVM cannot say is passed on.
     signatures =
       Map.filter(prepare(run, call).signatures, &(to_string(elem(&1, 1)) =~ ~r/memref<|\bui\d/))
 
-    case ExecutionEngine.compile(run.module, lower: true, signatures: signatures) do
-      {:ok, engine} -> call(run, engine, name, arguments)
+    {engine_opts, call_opts} = Keyword.split(opts, [:isolated])
+
+    case ExecutionEngine.compile(run.module, [lower: true, signatures: signatures] ++ engine_opts) do
+      {:ok, engine} -> call(run, engine, name, arguments, call_opts)
       {:error, summary, found} -> Run.fail(run, summary, found)
     end
   end
 
-  defp call(run, engine, name, arguments) do
+  defp call(run, engine, name, arguments, opts) do
     arguments =
       if is_function(arguments),
         do: arguments.(elem(Native.engine_signature(engine, name), 0)),
         else: arguments
 
-    case ExecutionEngine.call(engine, name, arguments) do
+    case ExecutionEngine.call(engine, name, arguments, opts) do
       {:ok, results} -> %{run | value: results}
       {:error, message} -> Run.fail(run, message)
     end

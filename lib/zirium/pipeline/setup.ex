@@ -1,18 +1,26 @@
 defmodule Zirium.Pipeline.Setup do
   @moduledoc false
-  # What to load into each new context of a pipeline.
+  # What to load into each new context of a pipeline, and the passes that its text may name.
 
   alias Beaver.MLIR
   alias Beaver.Slang.Schema
   alias Zirium.Pipeline.SourceReport
   alias Zirium.Runtime.Native
 
-  @defaults [dialects: [], irdl: [], dialect_plugins: [], pass_plugins: [], context: []]
+  @defaults [
+    dialects: [],
+    passes: [],
+    irdl: [],
+    dialect_plugins: [],
+    pass_plugins: [],
+    context: []
+  ]
 
   defstruct @defaults
 
   @type t :: %__MODULE__{
           dialects: [module()],
+          passes: [module()],
           irdl: [{Path.t(), binary()}],
           dialect_plugins: [String.t()],
           pass_plugins: [String.t()],
@@ -30,7 +38,11 @@ defmodule Zirium.Pipeline.Setup do
 
     schemas = opts[:dialects] |> List.wrap() |> Enum.flat_map(&Schema.with_dependencies/1)
 
+    passes = Enum.uniq(base.passes ++ List.wrap(opts[:passes]))
+    MLIR.Pass.Named.known!(passes)
+
     %__MODULE__{
+      passes: passes,
       dialects: Enum.uniq(base.dialects ++ Enum.map(schemas, & &1.module)),
       irdl: base.irdl ++ for(path <- List.wrap(opts[:irdl]), do: {path, File.read!(path)}),
       dialect_plugins: base.dialect_plugins ++ List.wrap(opts[:dialect_plugins]),

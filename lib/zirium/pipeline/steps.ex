@@ -6,7 +6,8 @@ defmodule Zirium.Pipeline.Steps do
   alias Beaver.MLIR.{Conversion, PassManager}
   alias Beaver.MLIR.Conversion.Plan
   alias Beaver.MLIR.Diagnostic.Sink
-  alias Zirium.Pipeline.{Run, SourceReport, Timing}
+  alias Beaver.MLIR.Pass.Named
+  alias Zirium.Pipeline.{Run, Setup, SourceReport, Timing}
 
   @type t ::
           {:passes, [PassManager.pass()]}
@@ -14,8 +15,8 @@ defmodule Zirium.Pipeline.Steps do
           | {:function, (MLIR.Module.t() -> term())}
 
   @doc "Checks what a user gave as a step or a list of them, and joins neighbouring passes."
-  @spec new(term()) :: [t()]
-  def new(steps), do: steps |> List.wrap() |> List.flatten() |> Enum.map(&step!/1) |> join()
+  @spec new(term(), Setup.t()) :: [t()]
+  def new(steps, setup), do: steps |> steps(Named.known!(setup.passes)) |> join()
 
   @doc "Neighbouring passes share one pass manager."
   @spec join([t()]) :: [t()]
@@ -60,11 +61,25 @@ defmodule Zirium.Pipeline.Steps do
     end
   end
 
-  defp step!(%Plan{} = plan), do: {:plan, "the plan", plan}
-  defp step!(fun) when is_function(fun, 1), do: {:function, fun}
+  defp steps(steps, known) when is_list(steps) do
+    for [first | _] = run <- Enum.chunk_by(steps, &PassManager.Steps.pattern?/1),
+        step <-
+          if(PassManager.Steps.pattern?(first),
+            do: [step!(run, known)],
+            else: Enum.flat_map(run, &steps(&1, known))
+          ),
+        do: step
+  end
 
-  defp step!(pass) do
-    PassManager.Steps.flatten(pass)
+  defp steps(nil, _known), do: []
+  defp steps(step, known), do: [step!(step, known)]
+
+  defp step!(%Plan{} = plan, _known), do: {:plan, "the plan", plan}
+  defp step!(fun, _known) when is_function(fun, 1), do: {:function, fun}
+
+  defp step!(pass, known) do
+    pass = Named.resolve(pass, known)
+    PassManager.Steps.new(pass)
     {:passes, [pass]}
   rescue
     error in ArgumentError ->

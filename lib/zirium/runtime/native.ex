@@ -235,28 +235,63 @@ defmodule Zirium.Runtime.Native do
   native rewriter_inline_block(rewriter(), block(), op() | block(), [value()]) :: :ok
   native conversion_replace_op(rewriter(), op(), [[value()]]) :: :ok
   native conversion_convert_type(rewriter(), type()) :: [type()] | nil
+  native conversion_convert_value(rewriter(), value()) :: [type()] | nil
   native conversion_convert_region_types(rewriter(), region()) :: :ok
 
   # Drivers, passes and plugins
   native conversion_run(op(), map(), [tuple()], [[tuple()]], [tuple()]) ::
-           {atom(), diagnostics(), failure :: term(), fates :: [tuple()], stats :: [tuple()]}
+           {atom(), diagnostics(), failure :: term(), fates :: [tuple()], stats :: [tuple()],
+            trials :: [tuple()]}
 
-  native rewrite_greedily(op(), [tuple() | mod()], map()) :: {boolean(), diagnostics()}
+  native rewrite_greedily(op(), [tuple()], map()) ::
+           {boolean(), diagnostics(), trials :: [tuple()]}
+
   native pipeline_text(ctx(), String.t(), [tuple() | atom()]) :: {:ok | :error, String.t()}
 
-  native pipeline_run(op(), [tuple() | atom()], callback() | nil, map(), term()) ::
-           {:ok, {boolean(), diagnostics(), binary(), boolean()}} | {:error, String.t()}
+  native pipeline_run(op(), [tuple() | atom()], [{index(), callback()}], map(), term()) ::
+           {:ok, {boolean(), diagnostics(), binary(), boolean(), trials :: [tuple()]}}
+           | {:error, String.t()}
 
   native pass_is_registered(String.t()) :: boolean()
   native plugin_load_dialect(ctx(), binary()) :: {:ok | :error, tuple()}
   native plugin_load_pass(binary()) :: {:ok | :error, tuple()}
 
+  # Analyses and utilities
+  native dataflow_run(op(), map(), {callback(), callback(), callback()}) ::
+           {checked([{value(), pos_integer()}]), failure :: term()}
+
+  native analysis_constants(op(), boolean()) :: [{value(), attribute()}]
+  native analysis_integer_ranges(op(), boolean()) :: [{value(), binary()}]
+  native analysis_liveness(op(), boolean()) :: [{value(), boolean()}]
+  native analysis_live_values(op()) :: [{block(), {[value()], [value()]}}]
+  native analysis_call_graph(op()) :: {calls :: [tuple()], [{[operation()], boolean()}]}
+  native analysis_slice(ir(), map(), callback() | nil) :: {[operation()], failure :: term()}
+  native analysis_topological_order([op()]) :: [operation()] | nil
+  native loop_unroll(op(), pos_integer() | nil) :: :ok
+  native call_inline(op()) :: :ok
+
   # Execution
-  native engine_create(op(), index(), [String.t()], [{String.t(), type()}]) ::
+  native engine_create(
+           op(),
+           index(),
+           [String.t()],
+           [{String.t(), type()}],
+           imports :: [String.t()],
+           isolated? :: boolean()
+         ) ::
            {:ok, reference()} | {:error, {summary :: String.t(), diagnostics()}}
 
   native engine_signature(engine(), String.t()) :: {inputs :: list(), results :: list()}
-  native engine_call(engine(), String.t(), list()) :: {results :: list(), read_back :: [binary()]}
+
+  native engine_call(
+           lane :: ctx() | nil,
+           callback() | nil,
+           engine(),
+           String.t(),
+           list(),
+           timeout :: index() | nil
+         ) :: {results :: list(), read_back :: [binary()]}
+
   native engine_destroy(engine()) :: :ok
   native module_export(op(), object? :: boolean(), index()) :: binary()
 

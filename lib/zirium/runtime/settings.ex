@@ -19,6 +19,13 @@ defmodule Zirium.Runtime.Settings do
     }
   end
 
+  @doc "The project's `:dialects` or `:passes`, for `mix zirium.opt`."
+  @spec modules!(:dialects | :passes) :: [module()]
+  def modules!(key) do
+    module? = &(is_atom(&1) and Code.ensure_loaded?(&1))
+    fetch!(key, [], &(is_list(&1) and Enum.all?(&1, module?)), "a list of modules that exist")
+  end
+
   defp positive!(key, default),
     do: fetch!(key, default, &(is_integer(&1) and &1 > 0), "a positive integer")
 

@@ -1,5 +1,5 @@
 // The dialect conversion driver, with every decision left to Rust.
-#include "shim.h"
+#include "llvm.h"
 
 using namespace mlir;
 using namespace zirium;
@@ -78,14 +78,19 @@ DialectConversionFoldingMode foldingMode(ZiriumFolding folding) {
 
 extern "C" {
 
-ZiriumConverter zirium_converter_create(ZiriumConvertType convert,
+ZiriumConverter zirium_converter_create(MlirContext llvm,
+                                        ZiriumConvertType convert,
                                         ZiriumMaterialize source,
                                         ZiriumMaterialize target) {
-  auto *converter = new TypeConverter;
+  auto *converter = llvm.ptr ? createLlvmConverter(unwrap(llvm)).release()
+                             : new TypeConverter;
   converter->addConversion(
-      [ask = Owned(convert)](Type type, SmallVectorImpl<Type> &converted)
-          -> std::optional<LogicalResult> {
-        return success(ask(wrap(type), into<ZiriumTypeSink>(converted)));
+      [ask = Owned(convert),
+       llvm](Type type,
+             SmallVectorImpl<Type> &converted) -> std::optional<LogicalResult> {
+        if (ask(wrap(type), into<ZiriumTypeSink>(converted)))
+          return success();
+        return llvm.ptr ? std::nullopt : std::optional(failure());
       });
   converter->addSourceMaterialization(
       [ask = Owned(source)](OpBuilder &builder, Type type, ValueRange inputs,
@@ -101,6 +106,25 @@ ZiriumConverter zirium_converter_create(ZiriumConvertType convert,
         return materialize(ask, builder, types, inputs, location, original);
       });
   return wrap(converter);
+}
+
+void zirium_converter_see_values(ZiriumConverter converter,
+                                 ZiriumConvertValue convert) {
+  unwrap(converter)->addConversion(
+      [ask = Owned(convert)](Value value, SmallVectorImpl<Type> &converted)
+          -> std::optional<LogicalResult> {
+        if (ask(wrap(value), into<ZiriumTypeSink>(converted)))
+          return success();
+        return std::nullopt;
+      });
+}
+
+bool zirium_converter_convert_value(ZiriumConverter converter, MlirValue value,
+                                    ZiriumTypeSink converted) {
+  SmallVector<Type> types;
+  bool found = succeeded(unwrap(converter)->convertType(unwrap(value), types));
+  append(converted, types);
+  return found;
 }
 
 void zirium_converter_destroy(ZiriumConverter converter) {
@@ -176,10 +200,16 @@ void zirium_conversion_replace(MlirRewriterBase rewriter, MlirOperation op,
 
 MlirBlock zirium_conversion_retype_block(MlirRewriterBase rewriter,
                                          ZiriumConverter converter,
-                                         MlirBlock block) {
-  auto signature = unwrap(converter)->convertBlockSignature(unwrap(block));
-  return wrap(signature ? converting(rewriter).applySignatureConversion(
-                              unwrap(block), *signature, unwrap(converter))
-                        : nullptr);
+                                         MlirBlock block, ZiriumTypes types,
+                                         ZiriumSizes counts) {
+  TypeConverter::SignatureConversion signature(counts.count);
+  ArrayRef<Type> rest = unwrap(types);
+  for (auto [argument, count] : llvm::enumerate(unwrap(counts))) {
+    if (count > 0)
+      signature.addInputs(argument, rest.take_front(count));
+    rest = rest.drop_front(count);
+  }
+  return wrap(converting(rewriter).applySignatureConversion(
+      unwrap(block), signature, unwrap(converter)));
 }
 }

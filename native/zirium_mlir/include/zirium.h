@@ -667,33 +667,12 @@ bool zirium_irdl_to_cpp(ZiriumOps dialects, ZiriumByteSink code);
 
 // --- Rewrite patterns (patterns.cpp)
 
-/// An op that a PDL constraint was given `itself`, or that defines a value
-/// which it was given.
-typedef struct {
-  MlirOperation op;
-  bool itself;
-} ZiriumMention;
-ZIRIUM_LIST(ZiriumMention, ZiriumMentions);
-
 ZIRIUM_CALLBACK(ZiriumRewrite, bool, MlirOperation, MlirRewriterBase);
-ZIRIUM_CALLBACK(ZiriumPermit, bool, MlirRewriterBase, ZiriumMentions);
-ZIRIUM_CALLBACK(ZiriumFits, bool, MlirOperation replaced, size_t values);
-ZIRIUM_CALLBACK(ZiriumReview, void, MlirOperation around, MlirRewriterBase,
-                ZiriumOps touched);
 
 /// An empty root matches any op, also while the pattern is at work on another.
 void zirium_patterns_add(MlirRewritePatternSet set, MlirStringRef root,
                          unsigned benefit, MlirIdentifier name,
                          ZiriumRewrite rewrite);
-/// These take the module, and register `permit` as the constraint `name`.
-/// `fits` is the rewrite of that name, which is given an op and its
-/// replacements.
-void zirium_patterns_add_pdl(MlirRewritePatternSet set, MlirOperation module,
-                             MlirStringRef name, ZiriumPermit permit,
-                             ZiriumFits fits);
-void zirium_patterns_add_reviewed_pdl(MlirRewritePatternSet set,
-                                      MlirOperation module, MlirStringRef name,
-                                      ZiriumPermit permit, ZiriumReview review);
 
 // --- Dialect conversion (conversion.cpp)
 
@@ -713,6 +692,7 @@ typedef enum ZiriumLegality {
 } ZiriumLegality;
 
 ZIRIUM_CALLBACK(ZiriumConvertType, bool, MlirType, ZiriumTypeSink);
+ZIRIUM_CALLBACK(ZiriumConvertValue, bool, MlirValue, ZiriumTypeSink);
 ZIRIUM_CALLBACK(ZiriumMaterialize, void, MlirRewriterBase, ZiriumTypes,
                 ZiriumValues inputs, MlirLocation, MlirType original,
                 ZiriumValueSink outputs);
@@ -733,9 +713,16 @@ typedef struct {
   ZiriumObserve observe;
 } ZiriumDriver;
 
-ZiriumConverter zirium_converter_create(ZiriumConvertType convert,
+/// Given a context, it is LLVM's converter, which takes what `convert`
+/// declines.
+ZiriumConverter zirium_converter_create(MlirContext llvm,
+                                        ZiriumConvertType convert,
                                         ZiriumMaterialize source,
                                         ZiriumMaterialize target);
+void zirium_converter_see_values(ZiriumConverter converter,
+                                 ZiriumConvertValue convert);
+bool zirium_converter_convert_value(ZiriumConverter converter, MlirValue value,
+                                    ZiriumTypeSink converted);
 void zirium_converter_destroy(ZiriumConverter converter);
 bool zirium_converter_convert(ZiriumConverter converter, MlirType type,
                               ZiriumTypeSink converted);
@@ -751,10 +738,23 @@ void zirium_conversion_remap(MlirRewriterBase rewriter, MlirValue value,
                              ZiriumValueSink current);
 void zirium_conversion_replace(MlirRewriterBase rewriter, MlirOperation op,
                                ZiriumValueLists values);
-/// Gives the block that replaces `block`, or null if a type does not convert.
+/// Gives the block that replaces `block`. `counts` says how many of `types`
+/// stand for each argument.
 MlirBlock zirium_conversion_retype_block(MlirRewriterBase rewriter,
                                          ZiriumConverter converter,
-                                         MlirBlock block);
+                                         MlirBlock block, ZiriumTypes types,
+                                         ZiriumSizes counts);
+
+// --- Lowering to LLVM (llvm.cpp). The converter must be LLVM's.
+
+/// False if the dialect, which must be loaded, has no such patterns.
+bool zirium_patterns_add_llvm(MlirRewritePatternSet set,
+                              ZiriumConverter converter, MlirStringRef dialect);
+void zirium_patterns_add_scf_to_cf(MlirRewritePatternSet set);
+void zirium_patterns_add_affine_to_scf(MlirRewritePatternSet set);
+/// By the rules that came with the patterns.
+ZiriumLegality zirium_llvm_legality(ZiriumConverter converter,
+                                    MlirOperation op);
 
 // --- Upstream's structural conversions (structural.cpp)
 
@@ -764,6 +764,69 @@ void zirium_patterns_add_cf(MlirRewritePatternSet set,
                             ZiriumConverter converter);
 void zirium_patterns_add_scf(MlirRewritePatternSet set,
                              ZiriumConverter converter);
+
+// --- Dataflow (dataflow.cpp)
+
+ZIRIUM_HANDLE(ZiriumSolver); // DataFlowSolver
+
+// A fact is a number that Rust gives a meaning, and 0 is none.
+ZIRIUM_CALLBACK(ZiriumUnknownFact, uint64_t, MlirValue);
+// `atConfluence` is false for a fact that a transfer function gave.
+ZIRIUM_CALLBACK(ZiriumMergeFacts, uint64_t, MlirValue, uint64_t held,
+                uint64_t incoming, bool atConfluence);
+ZIRIUM_CALLBACK(ZiriumTransferFacts, bool, MlirOperation, ZiriumWords given,
+                ZiriumWordSink derived);
+
+typedef struct {
+  ZiriumUnknownFact unknown;
+  ZiriumMergeFacts merge;
+  ZiriumTransferFacts transfer;
+} ZiriumLattice;
+
+/// It starts with dead code analysis and constant propagation.
+ZiriumSolver zirium_solver_create(bool interprocedural);
+void zirium_solver_destroy(ZiriumSolver solver);
+void zirium_solver_load_lattice(ZiriumSolver solver, bool backward,
+                                ZiriumLattice lattice);
+void zirium_solver_load_ranges(ZiriumSolver solver);
+void zirium_solver_load_liveness(ZiriumSolver solver);
+bool zirium_solver_run(ZiriumSolver solver, MlirOperation top);
+uint64_t zirium_solver_fact(ZiriumSolver solver, MlirValue value);
+MlirAttribute zirium_solver_constant(ZiriumSolver solver, MlirValue value);
+bool zirium_solver_is_live(ZiriumSolver solver, MlirValue value);
+/// The signed bounds, then the unsigned ones, each of as many words.
+void zirium_solver_range(ZiriumSolver solver, MlirValue value,
+                         ZiriumWordSink bounds);
+
+// --- Other analyses, and utilities (utilities.cpp)
+
+ZIRIUM_CALLBACK(ZiriumOnLiveValues, void, MlirBlock, ZiriumValues in,
+                ZiriumValues out);
+// The caller and the callee may be null.
+ZIRIUM_CALLBACK(ZiriumOnCall, void, MlirOperation call, MlirOperation caller,
+                MlirOperation callee);
+ZIRIUM_CALLBACK(ZiriumOnComponent, void, ZiriumOps callables, bool hasCycle);
+
+typedef struct {
+  bool backward, inclusive, block_arguments, uses_from_above;
+} ZiriumSliceOptions;
+
+void zirium_live_values(MlirOperation root, ZiriumOnLiveValues visit);
+void zirium_call_graph(MlirOperation root, ZiriumOnCall onCall,
+                       ZiriumOnComponent onComponent);
+/// One of `op` and `value` is null.
+bool zirium_slice(MlirOperation op, MlirValue value, ZiriumSliceOptions options,
+                  ZiriumOpTest filter, ZiriumOpSink found);
+bool zirium_sort_topologically(ZiriumOps ops, ZiriumOpSink sorted);
+/// These two take an `scf.for` or an `affine.for`. A factor of 0 is in full.
+bool zirium_loop_trip_count(MlirOperation loop, uint64_t *count);
+bool zirium_loop_unroll(MlirOperation loop, uint64_t factor);
+bool zirium_op_is_call(MlirOperation op);
+/// Null unless the callee has a region, which may be empty.
+MlirRegion zirium_call_body(MlirOperation call);
+bool zirium_op_may_have_many_blocks(MlirOperation op);
+/// Leaves the call in place, without uses.
+bool zirium_call_inline(MlirOperation call, MlirRegion body);
 
 // --- Passes (passes.cpp)
 

@@ -11,6 +11,7 @@ mod sys;
 
 pub mod ffi;
 
+pub mod analysis;
 pub mod builtin;
 pub mod conversion;
 pub mod dialect;
@@ -26,6 +27,7 @@ mod setup;
 pub mod suggest;
 pub mod text;
 mod threads;
+pub mod utilities;
 pub mod watch;
 
 pub use error::{Error, Result};

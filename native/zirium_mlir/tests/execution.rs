@@ -1,7 +1,7 @@
 //! Lowers and runs a function without the BEAM, so that memory checkers can watch the JIT calls.
 
 use std::collections::BTreeMap;
-use zirium_mlir::execution::{Buffer, Datum, Engine, EngineOptions};
+use zirium_mlir::execution::{Buffer, Caller, Datum, Engine, EngineOptions};
 use zirium_mlir::passes::{Pipeline, Step};
 use zirium_mlir::{Node, OwnedContext};
 
@@ -48,13 +48,23 @@ fn a_strided_result_comes_back_without_gaps() {
         opt_level: 2,
         libraries: Vec::new(),
         signatures: BTreeMap::from([("column".into(), signature)]),
+        imports: Vec::new(),
     };
     let engine = Engine::new(module, &options).unwrap();
     Node::free_all(&[module.into()]);
     drop(context);
 
-    let outcome = engine.call("column", &[memref(&[3, 2], &[1, 2, 3, 4, 5, 6])]);
+    let caller = Caller {
+        call_out: &|_, _, _| Err("no imports".into()),
+        impatience: &|| None,
+        timeout: None,
+    };
+    let outcome = engine.call("column", vec![memref(&[3, 2], &[1, 2, 3, 4, 5, 6])], caller);
     let expected = [Datum::Scalar(vec![1].into()), memref(&[3], &[2, 4, 6])];
     assert_eq!(outcome.unwrap().results, expected);
-    assert!(engine.call("column", &[memref(&[2, 3], &[0; 6])]).is_err());
+    assert!(
+        engine
+            .call("column", vec![memref(&[2, 3], &[0; 6])], caller)
+            .is_err()
+    );
 }

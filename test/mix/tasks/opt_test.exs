@@ -227,6 +227,18 @@ defmodule Mix.Tasks.Zirium.OptTest do
   end
 
   describe "--run" do
+    test "reports code that faults or does not end" do
+      source =
+        "func.func @f(%a: i32, %b: i32) -> i32 { %q = arith.divsi %a, %b : i32\n return %q : i32 }"
+
+      assert {1, "", errors} = opt(~w(--run f 1 0), source)
+      assert errors =~ "divided by zero"
+
+      source = "func.func @f() { cf.br ^again\n ^again: cf.br ^again }"
+      assert {1, "", errors} = opt(~w(--time-limit 200 --run f), source)
+      assert errors =~ "within 200 ms"
+    end
+
     test "calls the lowered function" do
       assert opt(@twin ++ ["--run", "sum", "50", "-8" | plan(:plan)], @sum) == {0, "42\n", ""}
     end
@@ -334,7 +346,7 @@ defmodule Mix.Tasks.Zirium.OptTest do
     end
 
     test "scripts/run passes its arguments on, from any folder", %{tmp_dir: dir} do
-      argv = ~w(-r dialect.exs -r lowering.exs --dialect Modular --plan Modular.Lowering.plan)
+      argv = ~w(-r load.exs --mod-compile)
       words = [Path.expand("scripts/run") | argv] ++ ~w(--run series 2 -- series.mlir)
       assert {0, "500000004\n", _build} = command(dir, words, "", cd: "examples/modular")
     end

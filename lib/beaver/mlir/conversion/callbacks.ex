@@ -6,7 +6,14 @@ defmodule Beaver.MLIR.Conversion.Callbacks do
   alias Zirium.Runtime.{Bridge, Trace}
 
   @type kind ::
-          :legality | :conversion | :one_to_n | :source | :target | :one_to_n_target | :pattern
+          :legality
+          | :conversion
+          | :one_to_n
+          | :value
+          | :source
+          | :target
+          | :one_to_n_target
+          | :pattern
 
   @typedoc "`owner` is the process that registered it, if its death should matter."
   @type t :: %{kind: kind(), fun: function(), timeout: timeout() | nil, owner: pid() | nil}
@@ -15,6 +22,7 @@ defmodule Beaver.MLIR.Conversion.Callbacks do
     legality: 1,
     conversion: 1,
     one_to_n: 1,
+    value: 1,
     source: 4,
     target: 5,
     one_to_n_target: 5,
@@ -25,6 +33,7 @@ defmodule Beaver.MLIR.Conversion.Callbacks do
     legality: ":legal, :illegal, :no_opinion or a boolean",
     conversion: "a type or :declined",
     one_to_n: "a list of types or :declined",
+    value: "a type, a list of types or :declined",
     source: "a value, nil or :declined",
     target: "a value, nil or :declined",
     one_to_n_target: "a list of values or :declined",
@@ -78,6 +87,11 @@ defmodule Beaver.MLIR.Conversion.Callbacks do
 
   defp outcome(:conversion, type, original), do: [type!(:conversion, type, original)]
 
+  defp outcome(:value, types, value) when is_list(types),
+    do: Enum.map(types, &type!(:value, &1, value))
+
+  defp outcome(:value, type, value), do: [type!(:value, type, value)]
+
   defp outcome(:one_to_n, types, original) when is_list(types) do
     Enum.map(types, &type!(:one_to_n, &1, original))
   end
@@ -113,6 +127,7 @@ defmodule Beaver.MLIR.Conversion.Callbacks do
   defp label(:legality), do: "a legality callback"
   defp label(:conversion), do: "a type conversion"
   defp label(:one_to_n), do: "a 1:N type conversion"
+  defp label(:value), do: "a value conversion"
   defp label(:source), do: "a source materialization"
   defp label(:target), do: "a target materialization"
   defp label(:one_to_n_target), do: "a 1:N target materialization"

@@ -134,6 +134,8 @@ defmodule Beaver.MLIR.Conversion.Plan do
          "Adds a conversion of one type to one. The latest is asked first."},
         {:add_1_to_n_conversion, :one_to_n, quote(do: TypeConverter.one_to_n()),
          "Adds a conversion of one type to any number."},
+        {:add_value_conversion, :value, quote(do: TypeConverter.value_conversion()),
+         "Adds a conversion that sees the value. These are asked before those of types."},
         {:add_source_materialization, :source, quote(do: TypeConverter.source_materialization()),
          "Adds a way to make a value of an old type, for an op that was not converted."},
         {:add_target_materialization, :target, quote(do: TypeConverter.target_materialization()),
@@ -182,6 +184,24 @@ defmodule Beaver.MLIR.Conversion.Plan do
   def add_pattern(plan, pattern, opts \\ []) do
     version = Options.validate!(opts, [version: :unversioned], "add_pattern")[:version]
     add(plan, Map.merge(%{kind: :add_pattern, version: version}, pattern_entry(pattern)))
+  end
+
+  @doc """
+  Adds a `defpat` function as a conversion pattern. It matches the op as it was, and its rewrite
+  gets the converted form of each value and type that it matched. It takes `:version`.
+  """
+  @spec add_declared_conversion(t(), Beaver.Pattern.t(), keyword()) :: t()
+  def add_declared_conversion(plan, pattern, opts \\ []) do
+    opts = Options.validate!(opts, [version: :unversioned], "add_declared_conversion")
+
+    if not is_function(pattern, 2),
+      do: raise(ArgumentError, "expected a defpat function, got: #{inspect(pattern)}")
+
+    add(plan, %{
+      kind: :add_declared_conversion,
+      version: opts[:version],
+      callback: {:pdl, pattern}
+    })
   end
 
   defp pattern_entry(%Descriptor{root: root} = descriptor) do
@@ -244,6 +264,20 @@ defmodule Beaver.MLIR.Conversion.Plan do
     end
 
     add(plan, %{kind: :add_structural_conversions, dialects: dialects})
+  end
+
+  @doc """
+  Lowers `dialects` to `llvm` with upstream's patterns, and makes `llvm` and modules legal.
+
+  LLVM's type converter takes the types that the plan's own conversions decline or keep, and also
+  what those give. A run with a dialect that has no such patterns is an `:invalid_plan`.
+  """
+  @spec add_llvm_conversions(t(), [name()]) :: t()
+  def add_llvm_conversions(plan, dialects) do
+    add(plan, %{
+      kind: :add_llvm_conversions,
+      dialects: MLIR.Builtin.map!(dialects, &Options.name!/1)
+    })
   end
 
   @doc """

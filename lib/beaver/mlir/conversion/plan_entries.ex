@@ -18,7 +18,7 @@ defmodule Beaver.MLIR.Conversion.PlanEntries do
     mark_unknown_dynamically_legal: {:unknown, :dynamic}
   }
 
-  @converter_roles [:conversion, :one_to_n, :source, :target, :one_to_n_target]
+  @converter_roles [:conversion, :one_to_n, :value, :source, :target, :one_to_n_target]
 
   @spec describe([map()], Settings.t()) :: Runner.t()
   def describe(entries, settings) do
@@ -34,6 +34,7 @@ defmodule Beaver.MLIR.Conversion.PlanEntries do
         |> Enum.uniq_by(&identity/1)
         |> Enum.flat_map(&supplement/1)
         |> tell_apart()
+        |> Enum.concat(llvm(entries))
     }
   end
 
@@ -65,8 +66,18 @@ defmodule Beaver.MLIR.Conversion.PlanEntries do
     for dialect <- dialects, do: {:structural, @converter, dialect}
   end
 
+  defp patterns(%{kind: :add_declared_conversion, callback: pdl}),
+    do: [{:declared, @converter, pdl}]
+
   defp patterns(%{kind: :add_pattern, callback: pattern}), do: [pattern]
   defp patterns(_entry), do: []
+
+  defp llvm(entries) do
+    case for(%{kind: :add_llvm_conversions} = entry <- entries, do: entry.dialects) do
+      [] -> []
+      lists -> [{:llvm, @converter, Enum.concat(lists)}]
+    end
+  end
 
   defp supplement({:structural, _, :cf} = upstream) do
     head = {"1:N cf.switch", "cf.switch", 0, @converter}

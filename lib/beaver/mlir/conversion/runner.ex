@@ -27,6 +27,8 @@ defmodule Beaver.MLIR.Conversion.Runner do
           | {:rename, head(), String.t(), [{String.t(), String.t() | nil}],
              [{String.t(), term()}]}
           | {:structural, non_neg_integer(), :func | :cf | :scf}
+          | {:llvm, non_neg_integer(), [String.t()]}
+          | {:declared, non_neg_integer(), PDL.entry()}
           | {:rewrite, MLIR.RewritePattern.t()}
           | Hosted.entry()
           | PDL.entry()
@@ -155,7 +157,11 @@ defmodule Beaver.MLIR.Conversion.Runner do
     {:rewrite, Hosted.native(hosted, timeout, :quiet)}
   end
 
-  defp native_pattern({:pdl, _} = pdl, ctx, _timeout), do: {:rewrite, PDL.build(pdl, ctx)}
+  defp native_pattern({:pdl, _} = pdl, ctx, timeout),
+    do: {:rewrite, PDL.native(pdl, ctx, timeout, :quiet)}
+
+  defp native_pattern({:declared, converter, pdl}, ctx, timeout),
+    do: {:declared, converter, PDL.native(pdl, ctx, timeout, :quiet)}
 
   defp native_pattern({:rename, head, to, renamed, added}, ctx, _timeout) do
     added = for {name, value} <- added, do: {name, Beaver.Changeset.Builder.attribute(value, ctx)}
@@ -173,11 +179,13 @@ defmodule Beaver.MLIR.Conversion.Runner do
       verify: settings.verify,
       time_limit: Options.time_limit!(settings.time_limit),
       report: Keyword.get(opts, :report, false),
-      analysis: Keyword.get(opts, :analysis, false)
+      analysis: Keyword.get(opts, :analysis, false),
+      trace: MLIR.PatternTrace.capturing?()
     }
   end
 
-  defp outcome({status, diagnostics, failure, fates, stats}, ir, mode) do
+  defp outcome({status, diagnostics, failure, fates, stats, trials}, ir, mode) do
+    MLIR.PatternTrace.record(trials)
     fates = Enum.map(fates, &fate/1)
 
     error = %Error{

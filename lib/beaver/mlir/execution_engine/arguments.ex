@@ -27,6 +27,17 @@ defmodule Beaver.MLIR.ExecutionEngine.Arguments do
     end
   end
 
+  @doc "What an Elixir function gave compiled code: anything for no result, and a list for several."
+  @spec encode_results!(term(), [parameter()]) :: list()
+  def encode_results!(_ignored, []), do: []
+  def encode_results!(result, [parameter]), do: [encode(result, parameter)]
+
+  def encode_results!(results, parameters) when length(results) == length(parameters),
+    do: Enum.zip_with(results, parameters, &encode/2)
+
+  def encode_results!(other, parameters),
+    do: raise(ArgumentError, "expected a list of (#{names(parameters)}), got: #{inspect(other)}")
+
   @spec decode(list(), [parameter()]) :: [ExecutionEngine.result()]
   def decode(results, parameters) do
     Enum.zip_with(results, parameters, fn

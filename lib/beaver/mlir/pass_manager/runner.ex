@@ -5,13 +5,40 @@ defmodule Beaver.MLIR.PassManager.Runner do
   require Logger
 
   alias Beaver.MLIR
+  alias Beaver.MLIR.Conversion.Plan
   alias Beaver.MLIR.PassManager.Steps
+  alias Beaver.MLIR.PatternTrace
   alias Zirium.Runtime.{Bridge, Host, Trace}
 
   @initialize_failed "Fail to initialize a pass implemented in Elixir"
+  @for_ever 2 ** 32
+
+  # The keys of callbacks.
+  @plain 0
+  @tracing 1
 
   @spec start() :: Host.t()
   def start, do: Host.start(&run/2, on_release: &destruct_all/0)
+
+  @doc "What native code calls for each pass. A driver bounds its own callbacks, and has no limit."
+  @spec callbacks(Host.t(), [{Steps.instance(), boolean()}], non_neg_integer()) ::
+          [{pos_integer(), Host.callback()}]
+  def callbacks(host, instances, timeout) do
+    key = if PatternTrace.capturing?(), do: @tracing, else: @plain
+
+    for {pass, _nested?} <- instances do
+      {pass.id, Host.callback(host, key, if(is_tuple(pass.code), do: @for_ever, else: timeout))}
+    end
+  end
+
+  @doc "Hands the trials that the passes have seen to the calling process's trace."
+  @spec forward_trials(Host.t(), non_neg_integer()) :: :ok
+  def forward_trials(host, timeout) do
+    case PatternTrace.capturing?() && Host.run(host, fn -> Process.delete(:trials) end, timeout) do
+      {:ok, [_ | _] = lists} -> lists |> Enum.reverse() |> Enum.each(&PatternTrace.record/1)
+      _none -> :ok
+    end
+  end
 
   @doc "Initializes the passes that need it. `:lost` says that the runner is of no further use."
   @spec prepare(Host.t(), [{Steps.instance(), boolean()}], MLIR.Context.t(), non_neg_integer()) ::
@@ -55,7 +82,7 @@ defmodule Beaver.MLIR.PassManager.Runner do
 
   defp entry(pass) do
     Process.get({__MODULE__, pass.id}) ||
-      store(pass.id, %{code: pass.code, states: [nil], initialized?: false})
+      store(pass.id, %{code: pass.code, states: [pass.state], initialized?: false})
   end
 
   defp store(id, entry) do
@@ -65,7 +92,7 @@ defmodule Beaver.MLIR.PassManager.Runner do
 
   defp ready(pass, nested?, ctx) do
     case entry(pass) do
-      %{code: fun} when is_function(fun) ->
+      %{code: code} when not is_atom(code) ->
         :ok
 
       %{initialized?: false} = entry ->
@@ -98,16 +125,38 @@ defmodule Beaver.MLIR.PassManager.Runner do
     outcome
   end
 
-  defp run(_key, {id, op}) do
-    %{code: code, states: [state | original]} = entry = Process.get({__MODULE__, id})
+  defp run(@plain, {id, op, _trials}), do: run_pass(id, Process.get({__MODULE__, id}), op)
 
+  defp run(@tracing, {_id, _op, earlier} = arguments) do
+    {answer, trials} = PatternTrace.capture(fn -> run(@plain, arguments) end)
+    Process.put(:trials, [trials, earlier | Process.get(:trials, [])])
+    answer
+  end
+
+  defp run_pass(_id, %{code: {:driver, %Plan{} = plan}}, op) do
+    case Plan.run(plan, op) do
+      {:ok, _op, diagnostics} -> {true, diagnostics}
+      {:error, error} -> {false, error.diagnostics}
+    end
+  end
+
+  defp run_pass(_id, %{code: {:driver, patterns}}, op) do
+    {result, diagnostics} = MLIR.Rewrite.apply_patterns(op, patterns)
+    converged? = MLIR.LogicalResult.success?(result)
+
+    if converged? or List.keymember?(diagnostics, :error, 0),
+      do: {converged?, diagnostics},
+      else: Bridge.failed(nil, "pattern application failed to converge")
+  end
+
+  defp run_pass(id, %{code: code, states: [state | original]} = entry, op) do
     case call(code, op, state) do
       {:error, reason} when is_function(code, 1) ->
         Bridge.failed(nil, Zirium.Runtime.Failure.reason(reason))
 
       state ->
         store(id, %{entry | states: [state | original]})
-        :ok
+        {true, []}
     end
   catch
     :error, %Beaver.MLIR.Pass.Failure{location: location, message: message} ->

@@ -32,8 +32,10 @@ defmodule Beaver.MLIR.Rewrite.Lent do
   defp native({:hosted, _, _} = entry, _ctx, timeout), do: Hosted.native(entry, timeout, :logged)
 
   # As bytecode, because what a callback builds ends with its scope.
-  defp native({:pdl, _} = entry, ctx, _timeout),
-    do: entry |> PDL.build(ctx) |> MLIR.Bytecode.write!()
+  defp native({:pdl, _} = entry, ctx, timeout) do
+    {module, functions} = PDL.native(entry, ctx, timeout, :logged)
+    {MLIR.Bytecode.write!(module), functions}
+  end
 
   defp native(_entry, _ctx, _timeout),
     do: raise(ArgumentError, "a conversion pattern cannot be applied greedily")

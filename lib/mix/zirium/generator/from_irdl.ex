@@ -104,8 +104,13 @@ defmodule Mix.Zirium.Generator.FromIRDL do
       calls with patterns of your own, one by one.#{String.replace(remark || "", "\n\n", "\n\n  ")}
       \"""
 
+      #{Mix.Zirium.Generator.pipeline_head(name)}
+
       alias Beaver.MLIR.Conversion.Plan
       alias Beaver.MLIR.Type
+
+      @impl true
+      def passes(_options), do: [plan()]
 
       @doc "The plan. Raise a callback's version when you change it, so that files are lowered anew."
       @spec plan() :: Plan.t()

@@ -33,8 +33,13 @@ defmodule Mix.Zirium.Generator.Starter do
     defmodule #{module}.Lowering do
       @moduledoc "Lowers the `#{name}` dialect to `arith`."
 
+      #{Mix.Zirium.Generator.pipeline_head(name)}
+
       alias Beaver.MLIR.Conversion.Plan
       alias Beaver.MLIR.{ConversionPatternRewriter, Type}
+
+      @impl true
+      def passes(_options), do: [plan()]
 
       @doc "The plan. Raise a callback's version when you change it, so that files are lowered anew."
       @spec plan() :: Plan.t()

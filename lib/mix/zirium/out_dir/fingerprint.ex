@@ -4,6 +4,7 @@ defmodule Mix.Zirium.OutDir.Fingerprint do
   # someone who forges one.
 
   alias Beaver.MLIR.Conversion.Plan
+  alias Beaver.MLIR.Pass.Named
   alias Beaver.Slang.Schema
   alias Zirium.DialectRegistry
   alias Zirium.Pipeline.Opt
@@ -11,8 +12,8 @@ defmodule Mix.Zirium.OutDir.Fingerprint do
 
   @type t :: String.t()
 
-  # These say where and how fast to work, or only add to standard error.
-  @no_bearing ~w(inputs out_dir jobs force? color? timing? one_thread? print_before_all? print_after_all?)a
+  # These say where and how fast to work, only add to standard error, or count as modules.
+  @no_bearing ~w(inputs out_dir jobs force? color? timing? trace? passes one_thread? print_before_all? print_after_all?)a
 
   @doc "What all inputs share, or what keeps that from being known."
   @spec of_setup(Opt.t()) :: {:ok, t()} | {:unversioned, [String.t()]}
@@ -22,10 +23,18 @@ defmodule Mix.Zirium.OutDir.Fingerprint do
 
     # Scripts may require others.
     scripts = if arguments.scripts == [], do: [], else: Enum.sort(Code.required_files())
-    code = for schema <- schemas, callbacks?(schema), do: {schema, code(schema, scripts)}
+
+    code =
+      for schema <- schemas,
+          callbacks?(schema),
+          do: {schema.module, code(schema.module, schema.file, scripts)}
+
+    passes =
+      for {_name, module} <- Enum.sort(Named.known!(pipeline.setup.passes)),
+          do: {module, code(module, to_string(module.module_info(:compile)[:source]), scripts)}
 
     case Enum.flat_map(plans, &unversioned/1) ++
-           for({schema, nil} <- code, do: "the callbacks of #{inspect(schema.module)}") do
+           for({module, nil} <- code ++ passes, do: "the callbacks of #{inspect(module)}") do
       [] ->
         files = arguments.irdl_files ++ scripts ++ plugins
 
@@ -35,7 +44,7 @@ defmodule Mix.Zirium.OutDir.Fingerprint do
            Map.drop(arguments, @no_bearing),
            Enum.map(files, &with({:ok, bytes} <- File.read(&1), do: digest(bytes))),
            Enum.map(schemas, &describe(&1.module)),
-           Enum.map(code, &elem(&1, 1)),
+           Enum.map(code, &elem(&1, 1)) ++ passes,
            pipeline.registry && DialectRegistry.snapshot(pipeline.registry),
            plans
          })}
@@ -72,11 +81,11 @@ defmodule Mix.Zirium.OutDir.Fingerprint do
       schema.callbacks != [] or
         Enum.any?(schema.definitions, &(&1.callbacks != [] or &1.interfaces != []))
 
-  # A dialect's callbacks take no version, so all the code around them stands for one.
-  defp code(schema, scripts) do
+  # The callbacks of a dialect or a pass take no version, so all the code around them stands for one.
+  defp code(module, file, scripts) do
     cond do
-      schema.file in scripts -> compiled(Mix.Project.config()[:app])
-      app = Application.get_application(schema.module) -> compiled(app)
+      file in scripts -> compiled(Mix.Project.config()[:app])
+      app = Application.get_application(module) -> compiled(app)
       true -> nil
     end
   end

@@ -4,56 +4,122 @@ use super::progress::Progress;
 use super::{Answer, Converter, Materialization};
 use crate::ffi::conversion::OwnedConverter;
 
-use crate::{Diagnostic, Type, Value};
+use crate::edit::is_cast;
+use crate::{Diagnostic, Op, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-/// Gives the types that replace one, or declines.
-pub type Convert = Box<dyn Fn(Type) -> Answer<Option<Vec<Type>>>>;
+/// Gives the types that replace a type, or those for a value, or declines.
+pub type Convert<T> = Box<dyn Fn(T) -> Answer<Option<Vec<Type>>>>;
 /// Gives values of the wanted types, or declines.
 pub type Materialize = Box<dyn Fn(&Materialization<'_>) -> Answer<Option<Vec<Value>>>>;
 
 /// In each list the last entry is asked first.
 #[derive(Default)]
 pub struct ConverterRules {
-    pub conversions: Vec<Convert>,
+    pub conversions: Vec<Convert<Type>>,
+    pub value_conversions: Vec<Convert<Value>>,
     pub sources: Vec<Materialize>,
     pub targets: Vec<Materialize>,
 }
 
-impl Converter {
-    pub fn is_legal(self, ty: Type) -> bool {
-        self.convert(ty).is_some_and(|converted| converted == [ty])
-    }
+struct Conversions {
+    of_types: Vec<Convert<Type>>,
+    of_values: Vec<Convert<Value>>,
+    progress: Rc<Progress>,
+    /// MLIR keeps no answers once a conversion sees values.
+    answers: RefCell<FxHashMap<Type, Option<Vec<Type>>>>,
+    /// Those that the IR came with, if conversions see values.
+    first_casts: FxHashSet<Op>,
+    /// The converter itself, if it is LLVM's.
+    llvm: Cell<Option<Converter>>,
 }
 
 impl OwnedConverter {
-    pub(super) fn new(rules: ConverterRules, progress: &Rc<Progress>) -> Self {
+    pub(super) fn new(
+        rules: ConverterRules,
+        root: Op,
+        is_llvm: bool,
+        progress: &Rc<Progress>,
+    ) -> Self {
         let materializer = |rules: Vec<Materialize>| {
             let progress = Rc::clone(progress);
             move |request: &Materialization<'_>| {
                 materialize(&rules, request, &progress).unwrap_or_default()
             }
         };
-        let (conversions, progress) = (rules.conversions, Rc::clone(progress));
-        let convert = move |ty| convert(&conversions, ty, &progress);
-        Self::create(
-            convert,
-            materializer(rules.sources),
-            materializer(rules.targets),
-        )
+        let (llvm, mut first_casts) = (is_llvm.then(|| root.context()), FxHashSet::default());
+        if !rules.value_conversions.is_empty() {
+            root.walk(|op| first_casts.extend(is_cast(op).then_some(op)));
+        }
+        let conversions = Rc::new(Conversions {
+            first_casts,
+            of_types: rules.conversions,
+            of_values: rules.value_conversions,
+            progress: Rc::clone(progress),
+            answers: RefCell::default(),
+            llvm: Cell::new(None),
+        });
+        let shared = Rc::clone(&conversions);
+        let (sources, targets) = (materializer(rules.sources), materializer(rules.targets));
+        let converter = Self::create(llvm, move |ty| shared.of_type(ty), sources, targets);
+        conversions.llvm.set(llvm.map(|_| converter.get()));
+        if !conversions.of_values.is_empty() {
+            converter.see_values(move |value| conversions.of_value(value));
+        }
+        converter
     }
 }
 
-fn convert(conversions: &[Convert], ty: Type, progress: &Progress) -> Option<Vec<Type>> {
-    if conversions.is_empty() {
-        return Some(vec![ty]);
+impl Conversions {
+    fn of_type(&self, ty: Type) -> Option<Vec<Type>> {
+        if let Some(known) = self.answers.borrow().get(&ty) {
+            return known.clone();
+        }
+        // So a type that comes round again, as one that is kept does, is left to LLVM's converter.
+        self.answers.borrow_mut().insert(ty, None);
+        let converted = match self.of_types.is_empty() {
+            true => Some(vec![ty]),
+            false => self.ask(&self.of_types, ty),
+        };
+        let converted = converted.and_then(|it| self.onward(it));
+        if converted.is_none() && self.llvm.get().is_none() {
+            self.progress.note_declined(ty);
+        }
+        self.answers.borrow_mut().insert(ty, converted.clone());
+        converted
     }
-    let mut answers = conversions.iter().rev();
-    let converted = answers.find_map(|convert| progress.ask(|| convert(ty)).flatten());
-    if converted.is_none() {
-        progress.note_declined(ty);
+
+    fn of_value(&self, value: Value) -> Option<Vec<Type>> {
+        let types = match value.defining_op().filter(|&it| self.stands_in(it)) {
+            Some(cast) => cast.operands().map(Value::ty).collect(),
+            None => self.ask(&self.of_values, value)?,
+        };
+        self.onward(types)
     }
-    converted
+
+    /// Without rollback a replaced value has gone, and a cast of its replacements is in its place.
+    fn stands_in(&self, op: Op) -> bool {
+        !self.progress.rollback
+            && is_cast(op)
+            && op.attribute("__pure_type_conversion__").is_none()
+            && !self.first_casts.contains(&op)
+    }
+
+    fn ask<T: Copy>(&self, conversions: &[Convert<T>], subject: T) -> Option<Vec<Type>> {
+        let mut latest_first = conversions.iter().rev();
+        latest_first.find_map(|convert| self.progress.ask(|| convert(subject)).flatten())
+    }
+
+    /// LLVM's converter takes what the conversions gave the rest of the way.
+    fn onward(&self, types: Vec<Type>) -> Option<Vec<Type>> {
+        let Some(llvm) = self.llvm.get() else {
+            return Some(types);
+        };
+        let lists = types.into_iter().map(|ty| llvm.convert(ty));
+        Some(lists.collect::<Option<Vec<_>>>()?.concat())
+    }
 }
 
 fn materialize(

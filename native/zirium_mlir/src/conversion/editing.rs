@@ -2,7 +2,7 @@
 
 use super::Converter;
 use crate::edit::{Editor, Mode};
-use crate::{Node, Op, Region, Result, Value, ensure, refuse};
+use crate::{Block, Node, Op, Region, Result, Type, Value, ensure};
 
 impl Editor {
     fn check_converting(&self) -> Result<()> {
@@ -27,30 +27,56 @@ impl Editor {
         Ok(())
     }
 
-    /// Replaces each block whose argument types convert to others. The ops in it stay.
-    ///
-    /// `converter` must have seen those types already, so that it makes no callback.
-    pub fn convert_region_types(
+    /// Replaces each block whose argument types change. The ops in it stay.
+    pub fn retype_region(
         &mut self,
-        region: Region,
+        Retyping { region, blocks }: &Retyping,
         converter: Converter,
         forget: &mut impl FnMut(Node),
     ) -> Result<()> {
         self.check_converting()?;
-        self.check_may_alter(region.into())?;
-        let blocks: Vec<_> = region.blocks().collect();
-        for block in blocks {
-            if block.arguments().all(|it| converter.is_legal(it.ty())) {
-                continue;
-            }
+        self.check_may_alter((*region).into())?;
+        for (block, types) in blocks {
             block.arguments().for_each(|it| forget(it.into()));
-            forget(block.into());
+            forget((*block).into());
             self.note_reshaped(region.parent());
             self.rewriter().clear_point();
-            if self.rewriter().retype_block(converter, block).is_none() {
-                refuse!("no conversion accepts the type of a block argument");
-            }
+            self.rewriter().retype_block(converter, *block, types);
         }
         Ok(())
+    }
+}
+
+/// The new argument types of those blocks of a region whose types change. Finding them may call
+/// back, and editing may not.
+pub struct Retyping {
+    region: Region,
+    blocks: Vec<(Block, Vec<Vec<Type>>)>,
+}
+
+impl Retyping {
+    /// Fails with the type of an argument that `convert` declines.
+    pub fn of(
+        region: Region,
+        mut convert: impl FnMut(Value) -> Option<Vec<Type>>,
+    ) -> std::result::Result<Self, Type> {
+        let mut blocks = Vec::new();
+        for block in region.blocks() {
+            let types = block.arguments().map(|it| convert(it).ok_or(it.ty()));
+            let types = types.collect::<std::result::Result<Vec<_>, _>>()?;
+            if block
+                .arguments()
+                .zip(&types)
+                .any(|(old, new)| new[..] != [old.ty()])
+            {
+                blocks.push((block, types));
+            }
+        }
+        Ok(Self { region, blocks })
+    }
+
+    /// The same blocks, which have moved to `region`.
+    pub(super) fn moved_to(self, region: Region) -> Self {
+        Self { region, ..self }
     }
 }

@@ -41,6 +41,7 @@ impl fmt::Display for Refusal {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Refusal::Declined | Refusal::NotCalled => formatter.write_str("declined"),
+            Refusal::Missed(miss) => write!(formatter, "declined: {miss}"),
             Refusal::Unconverted(ty) => {
                 write!(
                     formatter,

@@ -6,7 +6,6 @@ use crate::{Diagnostic, Node, Op, Value};
 
 pub(super) struct Fitness {
     pub folds: bool,
-    pub has_pdl: bool,
     pub structural: Vec<(Family, Converter)>,
 }
 
@@ -35,7 +34,7 @@ impl Fitness {
 
     /// A folder also looks at what made its operands, and at what made theirs.
     fn check_inputs(&self, op: Op, progress: &Progress) -> Result<(), Diagnostic> {
-        if !self.folds || !(self.has_pdl || progress.editor_says(|_| true)) {
+        if !self.folds || !progress.editor_says(|_| true) {
             return Ok(());
         }
         let makers = |op: Op| op.operands().filter_map(Value::defining_op);
@@ -66,10 +65,16 @@ fn check_not_its_own_user(op: Op) -> Result<(), Diagnostic> {
 }
 
 fn verify(op: Op) -> Result<(), Diagnostic> {
-    op.verify_shallow().map_err(|error| {
-        let message = format!("a pattern produced an invalid '{}'", op.name());
-        let mut summary = Diagnostic::error(op.location(), message);
-        summary.notes = error.into_diagnostics(op.location());
-        summary
-    })
+    let Err(error) = op.verify_shallow() else {
+        return Ok(());
+    };
+    let message = format!("a pattern produced an invalid '{}'", op.name());
+    let mut summary = Diagnostic::error(op.location(), message);
+    summary.notes = error.into_diagnostics(op.location());
+    // Converting one branch retypes its successor, and the others that go there follow later.
+    let is_in_transit = |it: &Diagnostic| it.message.starts_with("type mismatch for bb argument");
+    match summary.notes.first().is_some_and(is_in_transit) {
+        true => Ok(()),
+        false => Err(summary),
+    }
 }

@@ -4,9 +4,11 @@
 //! it has been stopped, every op is legal. A snapshot then puts the IR back.
 
 mod converter;
+mod declared;
 mod editing;
 mod explain;
 mod fitness;
+mod llvm;
 mod patterns;
 mod progress;
 mod props;
@@ -17,6 +19,7 @@ mod target;
 
 pub use crate::ffi::conversion::{Converter, Folding, Materialization, Operands};
 pub use converter::{Convert, ConverterRules, Materialize};
+pub use editing::Retyping;
 pub use patterns::{Body, Hook, Pattern, Step};
 pub use progress::{Attempt, Fate, PatternStats, Refusal, Verdict};
 pub use rename::Rename;

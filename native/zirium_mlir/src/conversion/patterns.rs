@@ -4,6 +4,7 @@ use super::progress::{Progress, Refusal};
 use super::{Answer, Converter, Family, Operands, Rename};
 use crate::edit::{Editor, Rewriter};
 use crate::rewrite::PatternSet;
+use crate::rewrite::declared::Declared;
 use crate::{Diagnostic, Identifier, Op, OpName, Result};
 use std::rc::Rc;
 
@@ -40,10 +41,19 @@ pub enum Pattern {
         benefit: u32,
         body: Body,
     },
-    Pdl(Op),
+    /// With a converter they work on converted operands.
+    Declared {
+        patterns: Vec<Declared>,
+        converter: Option<usize>,
+    },
     Structural {
         converter: usize,
         family: Family,
+    },
+    /// Upstream's patterns for these dialects. They make the converter LLVM's.
+    Llvm {
+        converter: usize,
+        dialects: Vec<String>,
     },
 }
 
@@ -90,37 +100,8 @@ impl Body {
     }
 }
 
-pub(super) fn add_pdl(set: PatternSet, module: Op, progress: &Rc<Progress>) -> Result<()> {
-    let (asking, counting) = (Rc::clone(progress), Rc::clone(progress));
-    let may_remove = move |rewriter, op| {
-        (asking.asked_about.get() == Some(op) || asking.probe.may_remove(rewriter, op))
-            && !feeds_itself(rewriter, op)
-    };
-    let fits = move |op: Op, values| {
-        let (name, results) = (op.name(), op.result_count());
-        if values != results {
-            let problem = format!(
-                "a PDL pattern replaces the {results} results of '{name}' with {values} values"
-            );
-            counting.stop_with(Diagnostic::error(op.location(), problem));
-        }
-        values == results
-    };
-    set.add_pdl(module, may_remove, fits)
-}
-
-/// Replacing such an op with its operand would send the driver round in a circle for ever.
-fn feeds_itself(rewriter: Rewriter, op: Op) -> bool {
-    let mut current = Vec::new();
-    for operand in op.operands() {
-        rewriter.remap(operand, &mut current);
-    }
-    // For an operand that became no value MLIR gives a wild one, so these are only compared.
-    op.results().any(|result| current.contains(&result))
-}
-
 /// Runs a hook, and gives the answer that the driver can safely go on from.
-fn attempt(
+pub(super) fn attempt(
     hook: &Hook,
     (op, operands, converter): (Op, Operands<'_>, Option<Converter>),
     rewriter: Rewriter,

@@ -4,6 +4,8 @@ use super::props::Props;
 use super::{Answer, Stop};
 use crate::edit::{Editor, Probe, Rewriter};
 use crate::ffi::conversion::Event;
+use crate::rewrite::declared::Miss;
+use crate::rewrite::{Ending, Trace};
 use crate::{Diagnostic, Location, Op, OpName, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, RefCell};
@@ -17,6 +19,8 @@ pub const LAST_RESORT: &str = "zirium.last_resort";
 #[derive(Clone, Debug)]
 pub enum Refusal {
     Declined,
+    /// A declarative pattern did not match.
+    Missed(Miss),
     /// The driver, or a native pattern, gave up without saying why.
     NotCalled,
     /// No conversion accepts the type of an operand or a result.
@@ -68,6 +72,7 @@ struct Frame {
     is_last_resort: bool,
     op: Op,
     mark: usize,
+    trial: Option<usize>,
     refusal: Option<Refusal>,
     started: Option<Instant>,
     nested_time: Duration,
@@ -96,8 +101,7 @@ pub struct Progress {
     pub traced: bool,
     pub probe: Arc<Probe>,
     pub props: Props,
-    /// The op that was last found not legal, which patterns are then matched against.
-    pub asked_about: Cell<Option<Op>>,
+    pub trace: Trace,
     stopped: Cell<bool>,
     doomed: Cell<bool>,
     books: RefCell<Books>,
@@ -192,9 +196,16 @@ impl Progress {
             if books.frames.is_empty() && books.failed_on.replace(op) != Some(op) {
                 books.failed.clear();
             }
+            let is_last_resort = event.name == LAST_RESORT.as_bytes();
+            let is_repeat =
+                books.failed_on == Some(op) && books.failed.iter().any(|it| it.0 == pattern);
+            let is_shown = !(is_last_resort || is_repeat || self.is_stopped());
+            let name = || books.patterns[pattern].name.clone();
+            let trial = is_shown.then(|| self.trace.begin(name, op, books.depth()));
             books.frames.push(Frame {
                 pattern,
-                is_last_resort: event.name == LAST_RESORT.as_bytes(),
+                is_last_resort,
+                trial: trial.flatten(),
                 op,
                 mark: editor.as_ref().map_or(0, |editor| editor.mark()),
                 refusal: None,
@@ -206,12 +217,27 @@ impl Progress {
         let Some(frame) = books.frames.pop() else {
             return false;
         };
+        self.trace
+            .end(frame.trial, || self.ending(books, &frame, event.succeeded));
         let undone = editor
             .as_mut()
             .filter(|it| !event.succeeded && it.mark() != frame.mark);
         let rolls_back = undone.map(|editor| editor.roll_back(frame.mark)).is_some();
         books.record(frame, event.succeeded, self.traced);
         rolls_back
+    }
+
+    fn ending(&self, books: &Books, frame: &Frame, succeeded: bool) -> Ending {
+        match &frame.refusal {
+            _ if self.is_stopped() => {
+                let error = books.errors.first().map(|it| it.message.as_str());
+                Ending::Failed(error.unwrap_or("a callback failed").into())
+            }
+            _ if succeeded => Ending::Applied,
+            None | Some(Refusal::Declined | Refusal::NotCalled) => Ending::NoMatch(None),
+            Some(Refusal::Missed(miss)) => Ending::NoMatch(Some(miss.to_string())),
+            Some(refusal) => Ending::NoMatch(Some(refusal.to_string())),
+        }
     }
 
     /// Notes that the pattern which has just begun on `op` does its work natively.
@@ -314,11 +340,11 @@ impl Books {
     }
 }
 
-/// Upstream names its patterns after their C++ types, and PDL's not at all.
+/// Upstream names its patterns after their C++ types, or not at all.
 fn readable_name(name: &str, op: Op) -> String {
     match name.rsplit_once("namespace)::") {
         Some((_, class)) => format!("upstream {class}"),
-        None if name.is_empty() => format!("PDL pattern for {}", op.name()),
+        None if name.is_empty() => format!("upstream pattern for {}", op.name()),
         None => name.to_owned(),
     }
 }

@@ -1,11 +1,13 @@
 //! A lowering that only changes an op's name, and so needs no callback.
 
 use super::progress::{Progress, Refusal};
-use super::{Converter, Step};
+use super::{Converter, Retyping, Step};
 use crate::builtin::TypeForm;
 use crate::edit::{Editor, Point};
 use crate::ir::OpState;
-use crate::{Attribute, Diagnostic, Identifier, NamedAttribute, Op, OpName, Region, Result, Type};
+use crate::{
+    Attribute, Diagnostic, Identifier, NamedAttribute, Op, OpName, Region, Result, Type, Value,
+};
 use smallvec::SmallVec;
 
 pub struct Rename {
@@ -19,6 +21,13 @@ pub struct Rename {
 /// Fails with the type that no conversion accepts.
 type Converted<T> = std::result::Result<T, Type>;
 
+struct Prepared {
+    /// The types for each result.
+    results: Vec<Vec<Type>>,
+    regions: Vec<Retyping>,
+    attributes: Vec<NamedAttribute>,
+}
+
 impl Rename {
     pub(super) fn apply(&self, step: Step<'_>, run_root: Op, progress: &Progress) -> bool {
         let (op, location) = (step.op, step.op.location());
@@ -27,7 +36,11 @@ impl Rename {
             _ if op == run_root => Err(Refusal::Root),
             prepared => prepared.map_err(Refusal::Unconverted),
         };
-        let (results, attributes) = match prepared {
+        let Prepared {
+            results,
+            regions,
+            attributes,
+        } = match prepared {
             Ok(prepared) => prepared,
             Err(refusal) => {
                 progress.refuse(refusal);
@@ -44,22 +57,22 @@ impl Rename {
             successors: &successors,
             ..OpState::new(self.to, location)
         };
-        let replaced = replace(editor, op, state, &results, step.converter);
+        let replaced = replace(editor, op, state, &results, regions, step.converter);
         let stop = |error: &crate::Error| {
             progress.stop_with(Diagnostic::error(location, error.to_string()));
         };
         replaced.inspect_err(stop).is_ok()
     }
 
-    /// The types for each result, and the attributes.
-    fn prepare(&self, op: Op, types: Types) -> Converted<(Vec<Vec<Type>>, Vec<NamedAttribute>)> {
-        let results = op.results().map(|result| types.of(result.ty()));
+    fn prepare(&self, op: Op, types: Types) -> Converted<Prepared> {
+        let results = op
+            .results()
+            .map(|result| types.of_value(result).ok_or(result.ty()));
         let results = results.collect::<Converted<_>>()?;
-        for block in op.regions().flat_map(Region::blocks) {
-            block
-                .arguments()
-                .try_for_each(|it| types.of(it.ty()).map(drop))?;
-        }
+        let regions = op
+            .regions()
+            .map(|it| Retyping::of(it, |it| types.of_value(it)));
+        let regions = regions.collect::<Converted<_>>()?;
         let mut attributes = self.added.clone();
         for NamedAttribute { name, value } in op.attributes() {
             let renamed = self.renamed.iter().find(|(from, _)| *from == name);
@@ -69,7 +82,11 @@ impl Rename {
                 attributes.push(NamedAttribute { name, value });
             }
         }
-        Ok((results, attributes))
+        Ok(Prepared {
+            results,
+            regions,
+            attributes,
+        })
     }
 }
 
@@ -78,6 +95,7 @@ fn replace(
     op: Op,
     state: OpState<'_>,
     results: &[Vec<Type>],
+    retypings: Vec<Retyping>,
     converter: Option<Converter>,
 ) -> Result<()> {
     let empty: Vec<_> = op.regions().map(|_| Region::create()).collect();
@@ -87,12 +105,12 @@ fn replace(
     let created = created?;
     editor.insert_op(created, Point::before(op)?)?;
 
-    for (from, to) in op.regions().zip(created.regions()) {
+    for ((from, to), retyping) in op.regions().zip(created.regions()).zip(retypings) {
         for block in from.blocks().collect::<Vec<_>>() {
             editor.move_block(block, to, None)?;
         }
         if let Some(converter) = converter {
-            editor.convert_region_types(to, converter, &mut |_| {})?;
+            editor.retype_region(&retyping.moved_to(to), converter, &mut |_| {})?;
         }
     }
     let mut values = created.results();
@@ -107,6 +125,11 @@ struct Types(Option<Converter>);
 impl Types {
     fn of(self, ty: Type) -> Converted<Vec<Type>> {
         self.0.map_or(Some(vec![ty]), |it| it.convert(ty)).ok_or(ty)
+    }
+
+    fn of_value(self, value: Value) -> Option<Vec<Type>> {
+        self.0
+            .map_or(Some(vec![value.ty()]), |it| it.convert_value(value))
     }
 
     fn of_all(self, types: Vec<Type>) -> Converted<Vec<Type>> {

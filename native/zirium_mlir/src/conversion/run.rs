@@ -1,13 +1,12 @@
 //! One conversion, from its description to its outcome.
 
 use super::fitness::Fitness;
-use super::patterns::add_pdl;
 use super::progress::{LAST_RESORT, Progress};
 use super::target::Target;
 use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
 use crate::edit::{Editor, blame, can_be_walked};
 use crate::ffi::conversion::{Driver, Event, Folding, Legality, Mode, OwnedConverter};
-use crate::rewrite::{Match, OwnedPatterns, Snapshot};
+use crate::rewrite::{Match, OwnedPatterns, Snapshot, Trial};
 use crate::watch::{self, Watcher};
 use crate::{Diagnostic, Node, Op, Result, ensure};
 use once_cell::unsync::OnceCell;
@@ -29,6 +28,8 @@ pub struct Options {
     pub timed: bool,
     /// Give every op's fate, and leave the IR as the driver left it.
     pub analysis: bool,
+    /// Keep every trial of a pattern.
+    pub trace: bool,
 }
 
 pub struct Conversion {
@@ -47,6 +48,7 @@ pub struct Outcome {
     /// Of the ops that stayed illegal; in an analysis, of all.
     pub fates: Vec<Fate>,
     pub stats: Vec<PatternStats>,
+    pub trace: Vec<Trial>,
 }
 
 struct Run {
@@ -77,16 +79,11 @@ impl Conversion {
     /// `root` must verify, and stays in place. An error means that nothing was run.
     pub fn run(self, root: Op) -> Result<Outcome> {
         let options = self.options;
-        let has_pdl = self.patterns.iter().any(|it| matches!(it, Pattern::Pdl(_)));
         let is_isolated = root.name().is_isolated_from_above();
-        ensure!(
-            is_isolated || !has_pdl,
-            "PDL patterns are applied to an op that is isolated from above, and '{}' is not",
-            root.name()
-        );
         // Nothing keeps a native pattern or a fold from erasing any other root.
-        let drives_root = is_isolated && root.result_count() == 0 && !has_pdl;
-        let (run, patterns) = self.prepare(root, has_pdl)?;
+        let is_safe = root.is_module() || self.llvm_converter().is_none();
+        let drives_root = is_isolated && root.result_count() == 0 && is_safe;
+        let (run, patterns) = self.prepare(root)?;
         let (converted, mut diagnostics) = root.context().capture(|| {
             let mut ops = if drives_root {
                 vec![root]
@@ -127,18 +124,38 @@ impl Conversion {
             diagnostics,
             fates,
             stats,
+            trace: run.progress.trace.take(),
         })
     }
 
-    fn prepare(self, root: Op, has_pdl: bool) -> Result<(Rc<Run>, OwnedPatterns)> {
+    fn llvm_converter(&self) -> Option<usize> {
+        self.patterns.iter().find_map(|pattern| match pattern {
+            Pattern::Llvm { converter, .. } => Some(*converter),
+            _ => None,
+        })
+    }
+
+    fn prepare(self, root: Op) -> Result<(Rc<Run>, OwnedPatterns)> {
         let (options, context) = (self.options, root.context());
         let progress = Rc::new(Progress::new(
             options.rollback,
             options.timed,
             options.analysis,
         ));
-        let own = |rules| OwnedConverter::new(rules, &progress);
-        let converters: Vec<_> = self.converters.into_iter().map(own).collect();
+        if options.trace {
+            progress.trace.start();
+        }
+        let llvm = self.llvm_converter();
+        if llvm.is_some() {
+            // Upstream's patterns declare such functions as `malloc` there.
+            ensure!(
+                root.outermost().is_module(),
+                "lowering to 'llvm' needs a module around the ops"
+            );
+            context.require_dialect("llvm")?;
+        }
+        let own = |(index, rules)| OwnedConverter::new(rules, root, llvm == Some(index), &progress);
+        let converters: Vec<_> = self.converters.into_iter().enumerate().map(own).collect();
         let borrowed: Vec<_> = converters.iter().map(|converter| converter.get()).collect();
 
         let (patterns, mut target) = (OwnedPatterns::new(context), Target::default());
@@ -157,7 +174,24 @@ impl Conversion {
                     }
                     body.add_to(set, (name, op, benefit), &borrowed, &progress, root)?;
                 }
-                Pattern::Pdl(module) => add_pdl(set, module, &progress)?,
+                Pattern::Declared {
+                    patterns,
+                    converter,
+                } => {
+                    let converter = converter.map(|index| borrowed[index]);
+                    for pattern in patterns {
+                        super::declared::add(pattern, set, converter, &progress, root)?;
+                    }
+                }
+                Pattern::Llvm {
+                    converter,
+                    dialects,
+                } => {
+                    let converter = borrowed[converter];
+                    super::llvm::add(&dialects, set, converter, context)?;
+                    target.last_word =
+                        Some(Box::new(move |op| super::llvm::is_legal(op, converter)));
+                }
                 Pattern::Structural { converter, family } => {
                     structural.push((family, borrowed[converter]));
                     let rules = family.add_to(set, context, borrowed[converter])?;
@@ -174,7 +208,6 @@ impl Conversion {
             watcher: watch::current(),
             fitness: Fitness {
                 folds: options.folding != Folding::Never,
-                has_pdl,
                 structural,
             },
             finish_line: Op::create_module(root.location()),
@@ -273,7 +306,6 @@ impl Driver for Run {
         if !self.fitness.admits(op, &self.progress, self.step) {
             return Legality::Legal;
         }
-        self.progress.asked_about.set(Some(op));
         let mut in_hand = self.in_hand.borrow_mut();
         in_hand.truncate(depth);
         in_hand.push((op, answer.is_some()));

@@ -4,7 +4,7 @@ use super::Converter;
 use super::target::{Action, Rule, Subject};
 use crate::builtin::TypeForm;
 use crate::rewrite::PatternSet;
-use crate::{Context, Op, Result, Value, ensure};
+use crate::{Context, Op, Result, Type, Value, ensure};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -64,8 +64,8 @@ impl Family {
             controls != 3 || carried.eq(op.results().map(Value::ty)),
             "'{name}' has results of other types than its initial values"
         );
-        for ty in op.operands().take(controls).map(Value::ty) {
-            let count = converter.convert(ty).map_or(1, |it| it.len());
+        for (control, ty) in op.operands().take(controls).map(|it| (it, it.ty())) {
+            let count = converter.convert_value(control).map_or(1, |it| it.len());
             ensure!(
                 count == 1,
                 "'{name}' is steered by one {ty}, which converts to {count} types"
@@ -81,13 +81,18 @@ fn has_legal_types(op: Op, converter: Converter) -> bool {
         return true;
     }
     let signature = op.attribute("function_type").and_then(|it| it.as_type());
-    let types = match signature.map(TypeForm::of) {
-        Some(TypeForm::Function { inputs, results }) => [inputs, results].concat(),
-        _ => op
-            .operands()
-            .chain(op.results())
-            .map(|it| it.ty())
-            .collect(),
-    };
-    types.into_iter().all(|ty| converter.is_legal(ty))
+    match signature.map(TypeForm::of) {
+        Some(TypeForm::Function { inputs, results }) => {
+            let is_kept = |ty: Type| converter.convert(ty).is_some_and(|it| it == [ty]);
+            inputs.into_iter().chain(results).all(is_kept)
+        }
+        _ => {
+            let is_kept = |value: Value| {
+                converter
+                    .convert_value(value)
+                    .is_some_and(|it| it == [value.ty()])
+            };
+            op.operands().chain(op.results()).all(is_kept)
+        }
+    }
 }

@@ -39,6 +39,8 @@ pub struct Target {
     dialects: FxHashMap<String, Standing>,
     unknown: Standing,
     recursive: FxHashMap<OpName, Vec<Judge>>,
+    /// Asked when the rules have no opinion.
+    pub last_word: Option<Box<dyn Fn(Op) -> Option<bool>>>,
     resolved: RefCell<FxHashMap<OpName, Rc<Standing>>>,
 }
 
@@ -81,7 +83,9 @@ impl Target {
         }));
         match standing.fixed {
             Some(fixed) => Ok(Some(fixed)),
-            None => first_opinion(&standing.judges, op),
+            None => {
+                Ok(first_opinion(&standing.judges, op)?.or_else(|| self.last_word.as_ref()?(op)))
+            }
         }
     }
 

@@ -37,12 +37,6 @@ impl Probe {
         self.subject.load(Relaxed) != 0
     }
 
-    /// Whether a native pattern may remove `op`: it is still there, and is not a cast.
-    pub fn may_remove(&self, rewriter: Rewriter, op: Op) -> bool {
-        self.note_candidate(op);
-        !is_cast(op) && !self.has_gone(rewriter, op)
-    }
-
     /// Notes an op that a fold or a native pattern may replace.
     pub fn note_candidate(&self, op: Op) {
         if op.region_count() > 0 {

@@ -24,12 +24,30 @@ impl Editor {
         values: &[Value],
         forget: impl FnOnce(Node),
     ) -> Result<()> {
-        self.check_replacement(op, values.len(), values)?;
-        if !self.is_converting() {
+        if !self.is_converting() && op.result_count() == values.len() {
             op.results()
                 .zip(values)
                 .try_for_each(|(from, &to)| check_same_type(from, to))?;
         }
+        self.replace_op_retyping(op, values, forget)
+    }
+
+    /// Whether `op` may go, with these existing values among its replacements.
+    pub(crate) fn check_may_give_way(&self, op: Op, values: &[Value]) -> Result<()> {
+        match values {
+            [] if self.matched == Some(op) && op.region_count() == 0 => Ok(()),
+            _ => self.check_replacement(op, op.result_count(), values),
+        }
+    }
+
+    /// For a driver that verifies the users afterwards.
+    pub(crate) fn replace_op_retyping(
+        &mut self,
+        op: Op,
+        values: &[Value],
+        forget: impl FnOnce(Node),
+    ) -> Result<()> {
+        self.check_replacement(op, values.len(), values)?;
         for (from, &to) in op.results().zip(values) {
             self.spare_wide_users(from, to);
         }

@@ -1,195 +1,104 @@
-use super::invoke::{self, Datum, Outcome};
-use super::{Signature, check_request, with_llvm};
-use crate::builtin::AttributeForm;
-use crate::ffi::jit::{Entry, Jit, load_library};
+//! A compiled module, whose code is in this process or in one of its own.
+
+use super::compiled::Compiled;
+use super::isolated::Isolated;
+use super::{Datum, Outcome, Signature};
 use crate::{Error, Op, Result, Type, ensure, refuse, suggest};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::time::Duration;
 
 pub struct EngineOptions {
     pub opt_level: u32,
     pub libraries: Vec<String>,
     /// The types that functions had before they were lowered.
     pub signatures: BTreeMap<String, Type>,
+    /// The declared functions that [`CallOut`] stands for.
+    pub imports: Vec<String>,
 }
 
-/// Machine code for a module. It keeps nothing of the module's context.
+/// For a function that cannot be called from outside, the reason.
+pub(super) type Signatures = BTreeMap<String, std::result::Result<Signature, String>>;
+
+/// Answers a call of an import with its results, or with why there are none.
+pub type CallOut<'a> = &'a dyn Fn(&str, &Signature, Vec<Datum<'static>>) -> Answer;
+pub(super) type Answer = std::result::Result<Vec<Datum<'static>>, String>;
+
+/// Says why to stop waiting for an isolated engine, once there is a reason.
+pub type Impatience<'a> = &'a dyn Fn() -> Option<String>;
+
+/// The side that calls.
+#[derive(Clone, Copy)]
+pub struct Caller<'a> {
+    pub call_out: CallOut<'a>,
+    pub impatience: Impatience<'a>,
+    pub timeout: Option<Duration>,
+}
+
 pub struct Engine {
-    _jit: Jit,
-    /// For a function that cannot be called from outside, the reason.
-    functions: BTreeMap<String, std::result::Result<(Entry, Signature), String>>,
+    signatures: Signatures,
+    code: Code,
+}
+
+enum Code {
+    Here(Compiled),
+    Apart(Isolated),
 }
 
 impl Engine {
-    /// The module must verify. Compiles all of it, and runs its global constructors.
+    /// The module must verify, and is of no use afterwards.
     pub fn new(module: Op, options: &EngineOptions) -> Result<Self> {
-        check_request(module, options.opt_level)?;
-        let symbols = Symbols::of(module)?;
-        for path in &options.libraries {
-            let mut error = Vec::new();
-            ensure!(
-                load_library(path, &mut error),
-                "cannot load {path}: {}",
-                String::from_utf8_lossy(&error)
-            );
-        }
-
-        let jit = with_llvm(module, |error| {
-            Jit::create(module, options.opt_level, &options.libraries, error)
-        })?;
-        for (name, function) in super::bfloat::ROUTINES {
-            if !symbols.own.contains(name) {
-                jit.provide(name, function);
-            }
-        }
-        let mut functions = BTreeMap::new();
-
-        let is_missing = |name: &String| !jit.defines(name);
-        let missing: Vec<_> = symbols.imported.into_iter().filter(is_missing).collect();
-        ensure!(
-            missing.is_empty(),
-            "the module uses symbols that nothing defines: {}. Name their libraries in \
-             :shared_lib_paths",
-            missing.join(", ")
-        );
-
-        for (name, function) in symbols.defined {
-            let address = |error: &mut _| jit.entry(&wrapper(&name), error);
-            let callable = if has_keyword(function, "linkage", &["internal", "private"]) {
-                Err("it is internal to the module".into())
-            } else {
-                let entry = with_llvm(module, address)?;
-                let signature = signature_of(function, options.signatures.get(&name).copied());
-                signature
-                    .map(|it| (entry, it))
-                    .map_err(|error| error.to_string())
-            };
-            functions.insert(name, callable);
-        }
-        jit.run_constructors();
+        let (code, signatures) = Compiled::new(module, options)?;
         Ok(Self {
-            functions,
-            _jit: jit,
+            signatures,
+            code: Code::Here(code),
+        })
+    }
+
+    /// The module must verify.
+    pub fn isolated(
+        module: Op,
+        options: &EngineOptions,
+        impatience: Impatience<'_>,
+    ) -> Result<Self> {
+        let (code, signatures) = Isolated::new(module, options, impatience)?;
+        Ok(Self {
+            signatures,
+            code: Code::Apart(code),
         })
     }
 
     pub fn can_call(&self, name: &str) -> bool {
-        self.functions.get(name).is_some_and(|it| it.is_ok())
+        self.signatures.get(name).is_some_and(|it| it.is_ok())
     }
 
     pub fn signature(&self, name: &str) -> Result<&Signature> {
-        self.function(name).map(|function| &function.1)
-    }
-
-    /// Runs compiled code, which is trusted as any native code is.
-    pub fn call(&self, name: &str, arguments: &[Datum<'_>]) -> Result<Outcome> {
-        let (entry, signature) = self.function(name)?;
-        invoke::call(entry, signature, arguments)
-            .map_err(|error| Error::invalid(format!("cannot call \"{name}\": {error}")))
-    }
-
-    fn function(&self, name: &str) -> Result<&(Entry, Signature)> {
-        match self.functions.get(name) {
-            Some(Ok(function)) => Ok(function),
+        match self.signatures.get(name) {
+            Some(Ok(signature)) => Ok(signature),
             Some(Err(reason)) => refuse!("cannot call \"{name}\": {reason}"),
             None => {
-                let hint = suggest::hint(name, self.functions.keys());
+                let hint = suggest::hint(name, self.signatures.keys());
                 refuse!("the module defines no function \"{name}\"{hint}")
             }
         }
     }
-}
 
-/// MLIR gives each function a twin of this name, which takes pointers to its arguments.
-fn wrapper(name: &str) -> String {
-    format!("_mlir_{name}")
-}
-
-fn signature_of(function: Op, source: Option<Type>) -> Result<Signature> {
-    ensure!(
-        function.attribute("CConv").is_none() || has_keyword(function, "CConv", &["ccc"]),
-        "it does not use the C calling convention"
-    );
-    let Some(lowered) = function
-        .attribute("function_type")
-        .and_then(|it| it.as_type())
-    else {
-        refuse!("it has no type");
-    };
-    match source {
-        Some(source) => Signature::of_source(source, lowered),
-        None => Signature::of_lowered(lowered),
-    }
-}
-
-/// Whether an attribute such as `#llvm.linkage<internal>` holds one of these keywords.
-fn has_keyword(op: Op, attribute: &str, keywords: &[&str]) -> bool {
-    let text = op
-        .attribute(attribute)
-        .map(|it| it.to_string())
-        .unwrap_or_default();
-    keywords
-        .iter()
-        .any(|keyword| text.ends_with(&format!("<{keyword}>")))
-}
-
-struct Symbols {
-    defined: BTreeMap<String, Op>,
-    /// Declared and used, but not defined.
-    imported: BTreeSet<String>,
-    /// All that the module does not leave to others.
-    own: BTreeSet<String>,
-}
-
-impl Symbols {
-    fn of(module: Op) -> Result<Self> {
-        let mut used = BTreeSet::new();
-        module.walk(|op| {
-            for attribute in ["callee", "global_name"].map(|name| op.attribute(name)) {
-                if let Some(AttributeForm::SymbolRef(mut path)) = attribute.map(AttributeForm::of) {
-                    used.extend(path.pop());
-                }
+    pub fn call(
+        &self,
+        name: &str,
+        arguments: Vec<Datum<'_>>,
+        caller: Caller<'_>,
+    ) -> Result<Outcome> {
+        let signature = self.signature(name)?;
+        let outcome = match &self.code {
+            Code::Here(code) => {
+                ensure!(
+                    caller.timeout.is_none(),
+                    "only an engine with `isolated: true` can stop a call at its :timeout"
+                );
+                code.call((name, signature), &arguments, caller.call_out)
             }
-        });
-
-        let (mut defined, mut imported, mut all) =
-            (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
-        let mut own = BTreeSet::new();
-        for op in module.children() {
-            let Some(bytes) = op.symbol_name().and_then(|it| it.as_string()) else {
-                continue;
-            };
-            let name = String::from_utf8_lossy(bytes).into_owned();
-            all.insert(name.clone());
-            let is_declaration = op.body().is_none() && op.attribute("value").is_none();
-            if !is_declaration {
-                own.insert(name.clone());
-            }
-            let is_optional =
-                name.starts_with("llvm.") || has_keyword(op, "linkage", &["extern_weak"]);
-            match op.name().text().as_ref() {
-                "llvm.func" if !is_declaration => _ = defined.insert(name, op),
-                "llvm.func" | "llvm.mlir.global"
-                    if is_declaration
-                        && !is_optional
-                        && used.contains(bytes)
-                        && has_keyword(op, "linkage", &["external"]) =>
-                {
-                    imported.insert(name);
-                }
-                _ => {}
-            }
-        }
-        if let Some(taken) = defined
-            .keys()
-            .map(|name| wrapper(name))
-            .find(|it| all.contains(it))
-        {
-            refuse!("the JIT needs the name \"{taken}\" for itself");
-        }
-        Ok(Self {
-            defined,
-            imported,
-            own,
-        })
+            Code::Apart(process) => process.call(name, arguments, caller),
+        };
+        outcome.map_err(|error| Error::invalid(format!("cannot call \"{name}\": {error}")))
     }
 }

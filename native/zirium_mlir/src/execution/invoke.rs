@@ -1,14 +1,16 @@
 //! Passes data to compiled code and back. What that code returns is trusted.
 
-use super::{MemRef, Parameter, Signature};
-use crate::ffi::jit::{Entry, Memory, free_returned, read_returned};
+use super::memref::{Descriptor, describe};
+use super::{Parameter, Signature};
+use crate::ffi::jit::{Memory, free_returned};
 use crate::{Result, ensure, refuse};
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 /// MLIR's "allocated" pointer for the memref of a global, which must not be freed.
 const NOT_ALLOCATED: usize = 0xdead_beef;
 
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Datum<'a> {
     /// Little-endian.
     Scalar(Cow<'a, [u8]>),
@@ -16,7 +18,7 @@ pub enum Datum<'a> {
 }
 
 /// Elements in row-major order, without gaps.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Buffer<'a> {
     pub shape: Vec<usize>,
     pub bytes: Cow<'a, [u8]>,
@@ -24,15 +26,17 @@ pub struct Buffer<'a> {
     pub read_back: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub results: Vec<Datum<'static>>,
     pub read_back: Vec<Vec<u8>>,
 }
 
+/// `run` gets a slot for each argument of the lowered function, and then one for its results.
 pub(super) fn call(
-    entry: &Entry,
     signature: &Signature,
     arguments: &[Datum<'_>],
+    run: impl FnOnce(&mut [Memory]) -> Result<()>,
 ) -> Result<Outcome> {
     ensure!(
         arguments.len() == signature.inputs.len(),
@@ -47,7 +51,8 @@ pub(super) fn call(
                 slots.push(Memory::holding(bytes));
             }
             (Parameter::MemRef(memref), Datum::MemRef(buffer)) => {
-                let Some(strides) = strides_if_fitting(memref, buffer) else {
+                let mut memory = Memory::holding(&buffer.bytes);
+                let Some(descriptor) = describe(memref, buffer, || memory.address()) else {
                     refuse!(
                         "argument {} is a {}, which {} bytes of shape {:?} do not make",
                         index + 1,
@@ -56,10 +61,11 @@ pub(super) fn call(
                         buffer.shape
                     );
                 };
-                let mut memory = Memory::holding(&buffer.bytes);
-                let start = [memory.address(), memory.address(), 0];
-                let descriptor = start.iter().chain(&buffer.shape).chain(&strides);
-                slots.extend(descriptor.map(|word| Memory::holding(&word.to_ne_bytes())));
+                slots.extend(
+                    descriptor
+                        .iter()
+                        .map(|word| Memory::holding(&word.to_ne_bytes())),
+                );
                 buffers.push((memory, buffer.read_back));
             }
             _ => refuse!("argument {} is of the wrong kind", index + 1),
@@ -67,8 +73,9 @@ pub(super) fn call(
     }
 
     let (offsets, size) = result_layout(&signature.results);
-    let mut returned = Memory::new(size);
-    entry.call(slots.iter_mut().chain([&mut returned]));
+    slots.push(Memory::new(size));
+    run(&mut slots)?;
+    let returned = &slots[slots.len() - 1];
 
     let mut allocations = Vec::new();
     let results = signature
@@ -104,102 +111,17 @@ pub(super) fn call(
     })
 }
 
-fn strides_if_fitting(memref: &MemRef, buffer: &Buffer<'_>) -> Option<Vec<usize>> {
-    let mut strides = vec![0; buffer.shape.len()];
-    let mut count = 1usize;
-    for (stride, &size) in strides.iter_mut().zip(&buffer.shape).rev() {
-        *stride = count;
-        count = count.checked_mul(size)?;
-    }
-    let admits = |declared: &[Option<i64>], actual: &[usize]| {
-        let mut pairs = declared.iter().zip(actual);
-        declared.len() == actual.len()
-            && pairs.all(|(declared, &actual)| {
-                i64::try_from(actual).is_ok_and(|actual| declared.is_none_or(|it| it == actual))
-            })
-    };
-    let layout_fits = memref
-        .layout
-        .as_ref()
-        .is_none_or(|(offset, declared)| admits(&[*offset], &[0]) && admits(declared, &strides));
-    let size_fits = count.checked_mul(memref.element.size) == Some(buffer.bytes.len());
-    (admits(&memref.shape, &buffer.shape) && layout_fits && size_fits).then_some(strides)
-}
-
 /// Where each result is in the struct that holds them all, and that struct's size.
-fn result_layout(results: &[Parameter]) -> (Vec<usize>, usize) {
+pub(super) fn result_layout(results: &[Parameter]) -> (Vec<usize>, usize) {
     let mut end = 0usize;
     let offsets = results.iter().map(|result| {
         let (size, alignment) = match result {
             Parameter::Scalar(it) => (it.size.next_power_of_two(), it.size.next_power_of_two()),
-            Parameter::MemRef(it) => (8 * (3 + 2 * it.shape.len()), 8),
+            Parameter::MemRef(it) => (8 * it.words(), 8),
         };
         let offset = end.next_multiple_of(alignment);
         end = offset + size;
         offset
     });
     (offsets.collect(), end)
-}
-
-struct Descriptor {
-    allocated: usize,
-    aligned: usize,
-    offset: isize,
-    sizes: Vec<isize>,
-    strides: Vec<isize>,
-}
-
-impl Descriptor {
-    fn read(bytes: &[u8], rank: usize) -> Self {
-        let words = bytes.as_chunks().0.iter().take(3 + 2 * rank);
-        let words: Vec<_> = words.map(|word| isize::from_ne_bytes(*word)).collect();
-        Self {
-            allocated: words[0].cast_unsigned(),
-            aligned: words[1].cast_unsigned(),
-            offset: words[2],
-            sizes: words[3..3 + rank].to_vec(),
-            strides: words[3 + rank..].to_vec(),
-        }
-    }
-
-    fn gather(&self, element_size: usize) -> Result<Buffer<'static>> {
-        let shape: Vec<_> = self.sizes.iter().map(|size| size.cast_unsigned()).collect();
-        let total = shape
-            .iter()
-            .try_fold(element_size, |total, &size| total.checked_mul(size));
-        let mut bytes = Vec::new();
-        let usable = |&total: &usize| {
-            (total == 0 || self.aligned != 0) && bytes.try_reserve_exact(total).is_ok()
-        };
-        let Some(total) = total.filter(usable) else {
-            refuse!(
-                "it returned a memref of shape {:?} that has no memory",
-                self.sizes
-            );
-        };
-
-        // The trailing dimensions that are contiguous are copied as one run.
-        let (mut outer, mut run) = (shape.len(), 1);
-        while total > 0 && outer > 0 && self.strides[outer - 1].cast_unsigned() == run {
-            outer -= 1;
-            run *= shape[outer];
-        }
-        let run_bytes = run * element_size;
-        for run_index in 0..total / run_bytes {
-            let (mut rest, mut element) = (run_index, self.offset);
-            for (&size, &stride) in shape[..outer].iter().zip(&self.strides).rev() {
-                element += (rest % size).cast_signed() * stride;
-                rest /= size;
-            }
-            let start = self
-                .aligned
-                .wrapping_add_signed(element * element_size.cast_signed());
-            read_returned(start, run_bytes, &mut bytes);
-        }
-        Ok(Buffer {
-            shape,
-            bytes: bytes.into(),
-            read_back: false,
-        })
-    }
 }

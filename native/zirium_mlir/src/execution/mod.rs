@@ -1,13 +1,19 @@
 //! Compiles modules of the LLVM dialect: to run them here, or to export them.
 
 mod bfloat;
+mod compiled;
 mod engine;
+mod imports;
 mod invoke;
+pub mod isolated;
+mod memref;
 mod repair;
 mod signature;
+mod wire;
 
 use crate::ffi::jit::translate;
-pub use engine::{Engine, EngineOptions};
+use engine::{Answer, Signatures};
+pub use engine::{CallOut, Caller, Engine, EngineOptions, Impatience};
 pub use invoke::{Buffer, Datum, Outcome};
 pub use signature::{MemRef, Parameter, Scalar, Signature};
 

@@ -2,8 +2,9 @@
 
 use crate::builtin::{AttributeForm, Extent, Signedness, TypeForm};
 use crate::{Result, Type, ensure, refuse};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Scalar {
     /// As MLIR writes the type.
     pub name: String,
@@ -12,7 +13,7 @@ pub struct Scalar {
     lowered: String,
 }
 
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct MemRef {
     pub name: String,
     pub element: Scalar,
@@ -21,13 +22,13 @@ pub struct MemRef {
     pub(super) layout: Option<(Extent, Vec<Extent>)>,
 }
 
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Parameter {
     Scalar(Scalar),
     MemRef(MemRef),
 }
 
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Signature {
     pub inputs: Vec<Parameter>,
     pub results: Vec<Parameter>,

@@ -104,11 +104,12 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_the_fallback() {
-        let fits = callback!(ZiriumFits, move |_op, divisor| 12 / divisor == 3);
+        let fits = callback!(ZiriumShouldDump, move |_pass, zero| 12 / u8::from(!zero)
+            == 12);
         // SAFETY: called as C++ would call it.
         let divide_by =
-            |divisor| unsafe { fits.call.unwrap()(fits.data, Fallback::ANSWER, divisor) };
-        assert_eq!((divide_by(4), take_panic()), (true, None));
+            |divisor: u8| unsafe { fits.call.unwrap()(fits.data, "".c(), divisor == 0) };
+        assert_eq!((divide_by(1), take_panic()), (true, None));
         assert!(!divide_by(0));
         assert!(take_panic().unwrap().contains("divide by zero"));
     }

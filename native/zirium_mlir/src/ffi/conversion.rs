@@ -61,8 +61,10 @@ pub struct Mode<'a> {
 }
 
 impl OwnedConverter {
-    /// `source` and `target` decline with an empty list.
+    /// `source` and `target` decline with an empty list. Given a context with the `llvm` dialect
+    /// loaded, it is LLVM's converter, which takes what they all decline.
     pub fn create<M: Fn(&Materialization<'_>) -> Vec<Value> + 'static>(
+        llvm: Option<Context>,
         convert: impl Fn(Type) -> Option<Vec<Type>> + 'static,
         source: M,
         target: M,
@@ -86,7 +88,20 @@ impl OwnedConverter {
                     }
                 )
             });
-            Self(zirium_converter_create(convert, source, target).rust())
+            Self(zirium_converter_create(llvm.c(), convert, source, target).rust())
+        }
+    }
+
+    /// `convert` is asked first, wherever MLIR has a value at hand.
+    pub fn see_values(&self, convert: impl Fn(Value) -> Option<Vec<Type>> + 'static) {
+        // SAFETY: the closure borrows nothing, and its arguments last for the call.
+        unsafe {
+            let convert = callback!(ZiriumConvertValue, move |value, converted| convert(
+                value.rust()
+            )
+            .inspect(|it| converted.append(it))
+            .is_some());
+            zirium_converter_see_values(self.0.c(), convert);
         }
     }
 
@@ -110,6 +125,20 @@ impl Converter {
         let found = unsafe { zirium_converter_convert(self.c(), ty.c(), (&mut converted).c()) };
         found.then_some(converted)
     }
+
+    pub fn convert_value(self, value: Value) -> Option<Vec<Type>> {
+        let mut converted = Vec::new();
+        // SAFETY: the converter and the value are live.
+        let found =
+            unsafe { zirium_converter_convert_value(self.c(), value.c(), (&mut converted).c()) };
+        found.then_some(converted)
+    }
+
+    /// Only for LLVM's converter.
+    pub(crate) fn llvm_legality(self, op: Op) -> Legality {
+        // SAFETY: the converter is LLVM's, and the op is live.
+        unsafe { zirium_llvm_legality(self.c(), op.c()) }
+    }
 }
 
 impl PatternSet {
@@ -128,6 +157,23 @@ impl PatternSet {
             });
             zirium_patterns_add_conversion(self.c(), converter, root, benefit, name.c(), rewrite);
         }
+    }
+
+    /// Needs LLVM's converter, and the dialect loaded. False if that has no such patterns.
+    pub(crate) fn push_llvm(self, converter: Converter, dialect: &str) -> bool {
+        // SAFETY: the set is live, the converter is LLVM's, and the dialect is loaded.
+        unsafe { zirium_patterns_add_llvm(self.c(), converter.c(), dialect.c()) }
+    }
+
+    /// This and the next need the dialects that they make loaded.
+    pub(crate) fn push_scf_to_cf(self) {
+        // SAFETY: the set is live.
+        unsafe { zirium_patterns_add_scf_to_cf(self.c()) }
+    }
+
+    pub(crate) fn push_affine_to_scf(self) {
+        // SAFETY: the set is live.
+        unsafe { zirium_patterns_add_affine_to_scf(self.c()) }
     }
 
     /// This and the next two need their dialect loaded.
@@ -188,10 +234,19 @@ impl Rewriter {
         unsafe { zirium_conversion_remap(self.c(), value.c(), current.c()) }
     }
 
-    /// Gives the block that replaces `block`, unless a type does not convert.
-    pub(crate) fn retype_block(self, converter: Converter, block: Block) -> Option<Block> {
+    /// Replaces the block. There must be a list of types for each of its arguments.
+    pub(crate) fn retype_block(self, converter: Converter, block: Block, lists: &[Vec<Type>]) {
+        let (types, counts): (_, Vec<_>) = (lists.concat(), lists.iter().map(Vec::len).collect());
         // SAFETY: the rewriter is the driver's, and the editor has checked the change.
-        unsafe { zirium_conversion_retype_block(self.c(), converter.c(), block.c()).rust() }
+        unsafe {
+            zirium_conversion_retype_block(
+                self.c(),
+                converter.c(),
+                block.c(),
+                types[..].c(),
+                counts[..].c(),
+            )
+        };
     }
 
     pub(crate) fn replace_op_with_lists(self, op: Op, lists: &[Vec<Value>]) {

@@ -5,7 +5,9 @@
 //! why in `error`, or through diagnostics.
 
 use super::*;
+use std::cell::Cell;
 use std::ffi::c_void;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 entity!(Engine = MlirExecutionEngine);
 
@@ -85,19 +87,105 @@ impl Drop for Jit {
     }
 }
 
-impl Entry {
-    /// The slots must match the function's signature.
-    pub fn call<'a>(&self, slots: impl Iterator<Item = &'a mut Memory>) {
-        let mut pointers: Vec<_> = slots.map(|slot| slot.address() as *mut c_void).collect();
-        // SAFETY: there is a slot of the right size for each argument, and one for the results.
-        unsafe { self.0(pointers.as_mut_ptr()) }
+/// What compiled code calls out through. It must stay where it is, and outlive that code.
+#[derive(Default)]
+pub struct Door {
+    missed: AtomicBool,
+}
+
+/// Whoever answers a door: gets an index and two addresses, and says whether the code may go on.
+pub type Answerer<'a> = (&'a Door, &'a dyn Fn(usize, usize, usize) -> bool);
+
+struct Running<'a> {
+    entry: &'a Entry,
+    pointers: *mut *mut c_void,
+    answerer: Answerer<'a>,
+    landing: Cell<*mut c_void>,
+}
+
+thread_local! {
+    /// The innermost [`Running`] of this thread.
+    static RUNNING: Cell<*const c_void> = const { Cell::new(std::ptr::null()) };
+}
+
+impl Door {
+    /// That of a function `(door, index, address, address)`, and the door's own.
+    pub fn addresses(&self) -> (usize, usize) {
+        (
+            (knock as *const ()).expose_provenance(),
+            std::ptr::from_ref(self).expose_provenance(),
+        )
+    }
+
+    /// Whether code has knocked from outside any call, when no one could answer.
+    pub fn take_missed(&self) -> bool {
+        self.missed.swap(false, Relaxed)
     }
 }
 
-/// The bytes must be inside a memref that compiled code returned.
-pub fn read_returned(start: usize, count: usize, bytes: &mut Vec<u8>) {
-    // SAFETY: compiled code vouches for its memref.
+extern "C" fn knock(door: &Door, index: usize, slots: usize, results: usize) {
+    // SAFETY: `Entry::call` keeps its `Running` there for as long as it lasts.
+    let running = unsafe { RUNNING.get().cast::<Running<'_>>().as_ref() };
+    let Some(running) = running.filter(|it| std::ptr::eq(it.answerer.0, door)) else {
+        return door.missed.store(true, Relaxed);
+    };
+    if !callback::contain(|| running.answerer.1(index, slots, results)) {
+        // SAFETY: the call is still running, and the frames up to it own nothing to drop.
+        unsafe { zirium_land(running.landing.get()) }
+    }
+}
+
+impl Entry {
+    /// The slots must match the function's signature. False if the answerer ended the call.
+    pub fn call(&self, slots: &mut [Memory], answerer: Answerer<'_>) -> bool {
+        unsafe extern "C" fn run(running: *mut c_void) {
+            // SAFETY: it is the `Running` below, which has a slot of the right size for each
+            // argument, and one for the results.
+            unsafe {
+                let running = &*running.cast::<Running<'_>>();
+                running.entry.0(running.pointers);
+            }
+        }
+
+        let mut pointers: Vec<_> = slots
+            .iter_mut()
+            .map(|it| it.address() as *mut c_void)
+            .collect();
+        let running = Running {
+            entry: self,
+            pointers: pointers.as_mut_ptr(),
+            answerer,
+            landing: Cell::new(std::ptr::null_mut()),
+        };
+        let address = std::ptr::from_ref(&running).cast::<c_void>();
+        let outer = RUNNING.replace(address);
+        // SAFETY: `run` is made for this data, and only reads it.
+        let returned =
+            unsafe { zirium_attempt(running.landing.as_ptr(), Some(run), address.cast_mut()) };
+        RUNNING.set(outer);
+        returned
+    }
+}
+
+/// The bytes must be inside what compiled code has pointed to.
+pub fn read_lent(start: usize, count: usize, bytes: &mut Vec<u8>) {
+    // SAFETY: compiled code vouches for them.
     unsafe { bytes.extend_from_slice(convert::slice(start as *const u8, count)) }
+}
+
+/// Compiled code must have made room for the bytes there.
+pub fn write_lent(start: usize, bytes: &[u8]) {
+    // SAFETY: there is room, which nothing else refers to.
+    unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), start as *mut u8, bytes.len()) }
+}
+
+/// The address of a copy, which compiled code may `free`.
+pub fn give_away(bytes: &[u8]) -> usize {
+    // SAFETY: it only allocates.
+    let address = unsafe { libc::malloc(bytes.len().max(1)) }.expose_provenance();
+    assert_ne!(address, 0, "out of memory");
+    write_lent(address, bytes);
+    address
 }
 
 /// Takes the "allocated" pointer of a returned memref, once.

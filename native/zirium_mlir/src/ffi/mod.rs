@@ -25,6 +25,7 @@ mod block;
 mod context;
 pub(crate) mod conversion;
 pub(crate) mod crash;
+pub(crate) mod dataflow;
 pub(crate) mod diagnostics;
 pub(crate) mod dialect;
 mod entities;
@@ -43,6 +44,7 @@ pub(crate) mod questions;
 mod rewriter;
 pub(crate) mod text;
 pub(crate) mod types;
+pub(crate) mod utilities;
 pub(crate) mod value;
 
 pub use analysis::Printer;

@@ -21,29 +21,6 @@ pub struct GreedyOptions {
     pub cse_constants: bool,
 }
 
-/// An op that a PDL pattern is about to remove, or one of whose results it is about to use.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Mention(ZiriumMention);
-
-// SAFETY: it is transparent.
-unsafe impl Twin for Mention {
-    type C = ZiriumMention;
-}
-
-list!(Mention, ZiriumMentions);
-
-impl Mention {
-    pub fn op(self) -> Option<Op> {
-        // SAFETY: the op is live while the pattern matches.
-        unsafe { self.0.op.rust() }
-    }
-
-    pub fn is_removed(self) -> bool {
-        self.0.itself
-    }
-}
-
 impl OwnedPatterns {
     pub fn new(context: Context) -> Self {
         // SAFETY: the context is live.
@@ -79,8 +56,7 @@ impl Drop for OwnedPatterns {
     }
 }
 
-/// The set must be applied on one thread. Those for PDL take the module, whose patterns must
-/// verify, and give the native constraint `name` the meaning of `permit`.
+/// The set must be applied on one thread.
 impl PatternSet {
     /// An empty root matches any op.
     pub(crate) fn push(
@@ -98,55 +74,5 @@ impl PatternSet {
             }));
             zirium_patterns_add(self.c(), root.c(), benefit, name.c(), rewrite);
         }
-    }
-
-    /// The native rewrite `name` asks `fits` whether an op may be replaced with so many values.
-    pub(crate) fn push_pdl(
-        self,
-        module: Op,
-        name: &str,
-        permit: impl Fn(Rewriter, &[Mention]) -> bool + 'static,
-        fits: impl Fn(Op, usize) -> bool + 'static,
-    ) {
-        // SAFETY: the closures borrow nothing, and their arguments last for the call.
-        unsafe {
-            let fits = callback!(ZiriumFits, move |op, values| fits(op.rust(), values));
-            zirium_patterns_add_pdl(self.c(), module.c(), name.c(), permission(permit), fits);
-        }
-    }
-
-    /// After each rewrite, `review` gets the op around it and the ops that it touched.
-    pub(crate) fn push_reviewed_pdl(
-        self,
-        module: Op,
-        name: &str,
-        permit: impl Fn(Rewriter, &[Mention]) -> bool + 'static,
-        review: impl Fn(Op, Rewriter, &[Op]) + 'static,
-    ) {
-        // SAFETY: the closures borrow nothing, and their arguments last for the call.
-        unsafe {
-            let review = callback!(ZiriumReview, move |around, rewriter, touched| review(
-                around.rust(),
-                rewriter.rust(),
-                touched.rust()
-            ));
-            zirium_patterns_add_reviewed_pdl(
-                self.c(),
-                module.c(),
-                name.c(),
-                permission(permit),
-                review,
-            );
-        }
-    }
-}
-
-fn permission(permit: impl Fn(Rewriter, &[Mention]) -> bool + 'static) -> ZiriumPermit {
-    // SAFETY: the arguments last for the call.
-    unsafe {
-        callback!(ZiriumPermit, move |rewriter, all| permit(
-            rewriter.rust(),
-            all.rust()
-        ))
     }
 }

@@ -30,7 +30,7 @@ impl Context {
     }
 
     /// Gives `source` to MLIR as it is.
-    pub(super) fn read_module(self, source: &[u8], name: &[u8]) -> Result<(Op, Vec<Diagnostic>)> {
+    pub(crate) fn read_module(self, source: &[u8], name: &[u8]) -> Result<(Op, Vec<Diagnostic>)> {
         let module = Op::create_module(Location::file(self, name, 0, 0));
         let body = module.body().expect("a new module has a body");
         let read = |alignment| self.parse_into(source, alignment, name, body);

@@ -58,9 +58,11 @@ impl Pipeline {
                 Step::Callback {
                     id,
                     name,
+                    options,
                     anchor: wanted,
                 } => {
-                    let manager = built.place(name, wanted, manager, anchor)?;
+                    let manager =
+                        built.place(&format!("{name}{options}"), wanted, manager, anchor)?;
                     manager.add_callback(name, wanted, move |op| callback(*id, op));
                     follows_callback = true;
                 }

@@ -17,6 +17,8 @@ pub enum Step {
     Callback {
         id: usize,
         name: String,
+        /// As they follow the name in text.
+        options: String,
         anchor: String,
     },
     /// The steps up to the matching `Leave` run on each directly nested op of this name.

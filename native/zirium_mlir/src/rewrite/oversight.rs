@@ -3,9 +3,10 @@
 //! MLIR's greedy driver cannot be stopped, and does not fail for a pattern. So once one has broken
 //! the run, no pattern matches any more, and whoever started the run must fail it.
 
-use super::Match;
+use super::declared::Miss;
+use super::{Ending, Match, Trace};
 use crate::edit::{Editor, Mode, blame};
-use crate::{Diagnostic, Identifier, Location, Op, Severity};
+use crate::{Diagnostic, Identifier, Op, Severity};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -23,6 +24,15 @@ struct State {
     /// `None` is the default, until a run is long enough to be worth counting its ops.
     most_rewrites: Cell<Option<u64>>,
     editor: RefCell<Option<Box<Editor>>>,
+    trace: Trace,
+}
+
+/// What a pattern says of its work.
+pub enum Reply {
+    Rewrote,
+    Declined,
+    /// `Miss::Broke` breaks the run.
+    Missed(Miss),
 }
 
 impl Oversight {
@@ -32,17 +42,21 @@ impl Oversight {
         oversight
     }
 
+    pub fn trace(&self) -> &Trace {
+        &self.0.trace
+    }
+
     pub fn is_broken(&self) -> bool {
         self.0.is_broken.get()
     }
 
-    /// Has the pattern `name` work on a match with the editor, which it gives back. Its error
-    /// breaks the run. The answer is for the driver.
+    /// Has the pattern `name` work on a match with the editor, which it gives back.
+    /// The answer is for the driver.
     pub fn attempt(
         &self,
         name: Identifier,
         &Match { op, rewriter }: &Match,
-        pattern: impl FnOnce(Box<Editor>) -> (Box<Editor>, Result<bool, String>),
+        pattern: impl FnOnce(Box<Editor>) -> (Box<Editor>, Reply),
     ) -> bool {
         if self.is_broken() {
             return false;
@@ -52,39 +66,38 @@ impl Oversight {
         let mut editor = self.0.editor.take().unwrap_or_else(make);
         editor.begin(rewriter, name, op);
         editor.begin_greedy(op.parent().unwrap_or(op));
-        let (mut editor, answer) = pattern(editor);
+        let trial = self.trace().begin(|| name.text().into_owned(), op, 0);
+        let (mut editor, reply) = pattern(editor);
 
-        let culprit = || format!("pattern \"{}\"", name.text());
-        if let Err(problem) = &answer {
-            self.fail(&culprit(), location, problem);
+        let mut problems = Vec::new();
+        if let Reply::Missed(Miss::Broke(problem)) = &reply {
+            problems.push(Diagnostic::error(location, problem));
         }
-        let rewrote = self.review(&mut editor, culprit, location, answer == Ok(true), top);
-        self.0.editor.replace(Some(editor));
-        rewrote
-    }
-
-    /// Verifies what a pattern touched, and counts its rewrite. True if it made one.
-    pub(super) fn review(
-        &self,
-        editor: &mut Editor,
-        culprit: impl Fn() -> String,
-        location: Location,
-        claims_rewrite: bool,
-        top: Op,
-    ) -> bool {
-        let problems = editor.finish_greedy().err().into_iter();
-        for problem in problems.flat_map(|it| it.into_diagnostics(location)) {
-            self.fail(&culprit(), problem.location, &problem.message);
+        if let Err(error) = editor.finish_greedy() {
+            problems.extend(error.into_diagnostics(location));
         }
         // After a failure the driver would go on with the op, which may be gone.
-        let rewrote = claims_rewrite || editor.matched().is_none();
+        let rewrote = matches!(reply, Reply::Rewrote) || editor.matched().is_none();
+        self.0.editor.replace(Some(editor));
         if rewrote && let Some(most) = self.count_rewrite(top) {
             let problem = format!(
                 "the IR had not settled after {most} rewrites: a pattern may report success \
                  without making progress, or undo another's work"
             );
-            self.fail(&culprit(), location, &problem);
+            problems.push(Diagnostic::error(location, problem));
         }
+        for problem in &problems {
+            self.0.is_broken.set(true);
+            let message = format!("pattern \"{}\" failed: {}", name.text(), problem.message);
+            problem.location.emit(Severity::Error, &message);
+        }
+        self.trace().end(trial, || match (problems.first(), reply) {
+            (Some(problem), _) => Ending::Failed(problem.message.clone()),
+            (_, Reply::Missed(Miss::Raised(text))) => Ending::Failed(text),
+            _ if rewrote => Ending::Applied,
+            (_, Reply::Missed(miss)) => Ending::NoMatch(Some(miss.to_string())),
+            _ => Ending::NoMatch(None),
+        });
         rewrote
     }
 
@@ -102,11 +115,6 @@ impl Oversight {
             most_rewrites.set(Some(most));
         }
         most_rewrites.get().filter(|&most| rewrites.get() > most)
-    }
-
-    fn fail(&self, culprit: &str, location: Location, problem: &str) {
-        self.0.is_broken.set(true);
-        location.emit(Severity::Error, &format!("{culprit} failed: {problem}"));
     }
 
     /// Names the pattern behind the first error that the verifier found in `root`.

@@ -1,17 +1,21 @@
 //! The JIT, and export to LLVM IR and object code.
 
 use super::forms::sizes;
+use crate::bridge::Callback;
 use crate::session::{Bytes, Call, FromTerm, IntoTerm, Module, exit, pool};
 use crate::terms::{Error, HandleFault, Result, anchor_of};
 use parking_lot::Mutex;
 use rustler::{Resource, ResourceArc, Term};
 use std::sync::{Arc, Once};
-use zirium_mlir::execution::{self, Buffer, Datum, Engine, EngineOptions, Format, Parameter};
-use zirium_mlir::{Diagnostic, Type};
+use std::time::Duration;
+use zirium_mlir::execution::{
+    self, Buffer, Caller, Datum, Engine, EngineOptions, Format, Parameter, Signature,
+};
+use zirium_mlir::{Context, Diagnostic, Type};
 
 natives! {
     quick: [engine_signature / 2],
-    job: [engine_create / 4, engine_call / 3, engine_destroy / 1, module_export / 3],
+    job: [engine_create / 6, engine_call / 6, engine_destroy / 1, module_export / 3],
 }
 
 rustler::atoms! { engine_kind = "Elixir.Beaver.MLIR.ExecutionEngine" }
@@ -52,17 +56,30 @@ fn engine_create(
     opt_level: u32,
     libraries: Vec<String>,
     signatures: Vec<(String, Type)>,
+    imports: Vec<String>,
+    isolated: bool,
 ) -> Result<Created> {
     let options = EngineOptions {
         opt_level,
         libraries,
         signatures: signatures.into_iter().collect(),
+        imports,
     };
-    let engine = match on_copy(call, module, |copy| Engine::new(copy, &options)) {
+    let impatience = impatience(call);
+    let compile = |copy| match isolated {
+        true => Engine::isolated(copy, &options, &impatience),
+        false => Engine::new(copy, &options),
+    };
+    let engine = match on_copy(call, module, compile) {
         Ok(engine) => Arc::new(engine),
         Err(error) => return Ok(Err(error.into_refusal()?.into_parts())),
     };
     Ok(Ok(ResourceArc::new(Slot(Mutex::new(Some(engine))))))
+}
+
+fn impatience(call: &Call) -> impl Fn() -> Option<String> + use<> {
+    let ticket = call.ticket.clone();
+    move || Some(ticket.as_ref()?.cancellation()?.to_string())
 }
 
 fn module_export(
@@ -121,13 +138,37 @@ fn engine_signature(
 
 type Outcome = (Vec<Datum<'static>>, Vec<Bytes<Vec<u8>>>);
 
+/// The bridge belongs to a context, so an engine with functions brings an empty one as its `lane`.
 fn engine_call(
-    _: &mut Call,
+    call: &mut Call,
+    _lane: Option<Context>,
+    functions: Option<Callback>,
     engine: Arc<Engine>,
     name: &str,
     arguments: Vec<Datum<'_>>,
+    timeout: Option<u64>,
 ) -> Result<Outcome> {
-    let outcome = engine.call(name, &arguments)?;
+    let timeout = timeout.map(Duration::from_millis);
+    let call_out = |name: &str, signature: &Signature, arguments| {
+        let callback = functions
+            .as_ref()
+            .ok_or("it was not given")?
+            .within(timeout);
+        let Signature { inputs, results } = signature.clone();
+        let answer = callback.call((name.to_owned(), arguments, inputs, results));
+        let answer: Vec<Owned> = answer.map_err(|failure| failure.to_string())?;
+        Ok(answer.into_iter().map(|it| it.0).collect())
+    };
+    let caller = Caller {
+        call_out: &call_out,
+        impatience: &impatience(call),
+        timeout,
+    };
+    let run = || engine.call(name, arguments, caller);
+    let outcome = match functions.is_some() {
+        true => call.with_callbacks(run)?,
+        false => run(),
+    }?;
     Ok((
         outcome.results,
         outcome.read_back.into_iter().map(Bytes).collect(),
@@ -156,6 +197,29 @@ impl<'a> FromTerm<'a> for Datum<'a> {
             shape,
             bytes,
             read_back,
+        }))
+    }
+}
+
+/// A datum that outlasts its term.
+struct Owned(Datum<'static>);
+
+impl<'a> FromTerm<'a> for Owned {
+    fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        Ok(Self(match call.decode(term)? {
+            Datum::Scalar(bytes) => Datum::Scalar(bytes.into_owned().into()),
+            Datum::MemRef(Buffer {
+                shape,
+                bytes,
+                read_back,
+            }) => {
+                let bytes = bytes.into_owned().into();
+                Datum::MemRef(Buffer {
+                    shape,
+                    bytes,
+                    read_back,
+                })
+            }
         }))
     }
 }

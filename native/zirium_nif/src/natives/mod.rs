@@ -3,11 +3,13 @@
 #[macro_use]
 mod entry;
 
+mod analysis;
 mod block;
 mod builtin;
 mod cell;
 mod context;
 mod conversion;
+mod declared;
 mod dialect;
 mod execution;
 mod forms;
@@ -27,6 +29,7 @@ mod schema_terms;
 mod schemas;
 mod start;
 mod text;
+mod utilities;
 mod value;
 
 use crate::terms::Result;

@@ -4,9 +4,9 @@ use crate::bridge::Callback;
 use crate::session::{Access, Bytes, Call, Failure, FromTerm, Grant, Plain};
 use crate::terms::{Result, tag_of};
 use rustler::{NifMap, NifUnitEnum, Term};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use zirium_mlir::passes::{Pipeline, Printing, Selection, Step};
-use zirium_mlir::rewrite::Oversight;
+use zirium_mlir::rewrite::{Oversight, Trial};
 use zirium_mlir::{Context, Diagnostic, Op, Severity, watch};
 
 natives!(job: [pipeline_text / 3, pipeline_run / 5]);
@@ -34,6 +34,7 @@ struct Flags {
 struct Settings {
     verifier: bool,
     timing: bool,
+    trace: bool,
     max_rewrites: Option<u64>,
     time_limit: Option<u64>,
 }
@@ -53,16 +54,16 @@ fn pipeline_text(
         .map_err(|error| error.to_string()))
 }
 
-/// Whether it succeeded, its diagnostics, the printed IR and timing, and whether the callbacks'
-/// process hung or died.
-type Ran = (bool, Vec<Diagnostic>, Bytes<Vec<u8>>, bool);
+/// Whether it succeeded, its diagnostics, the printed IR and timing, whether the callbacks' process
+/// hung or died, and the trials of patterns that no callback was told of.
+type Ran = (bool, Vec<Diagnostic>, Bytes<Vec<u8>>, bool, Vec<Trial>);
 
 /// `{:error, text}` is a pipeline that could not be built.
 fn pipeline_run(
     call: &mut Call,
     root: Op,
     steps: Vec<Step>,
-    callback: Option<Callback>,
+    callbacks: Vec<(usize, Callback)>,
     Plain(settings): Plain<Settings>,
     printing: Option<Printing>,
 ) -> Result<std::result::Result<Ran, String>> {
@@ -79,19 +80,29 @@ fn pipeline_run(
     }
     if let Err(error) = call.ensure_verified(root) {
         let diagnostics = error.into_refusal()?.into_diagnostics(root.location());
-        return Ok(Ok((false, diagnostics, Bytes(Vec::new()), false)));
+        return Ok(Ok((
+            false,
+            diagnostics,
+            Bytes(Vec::new()),
+            false,
+            Vec::new(),
+        )));
     }
 
-    let lost = Cell::new(false);
+    let oversight = Oversight::new(settings.max_rewrites);
+    if settings.trace {
+        oversight.trace().start();
+    }
+    // A pass that is a plan or a list of patterns hands on that run's diagnostics.
+    let (lost, handed_on) = (Cell::new(false), RefCell::new(Vec::new()));
     let run_pass = |id: usize, op: Op| {
         let mut grant = Grant {
             access: Access::Edit(op),
             loan: None,
         };
-        let callback = callback
-            .as_ref()
-            .expect("a pipeline with callbacks has a host");
-        let answer = callback.call_with::<_, ()>((id, op), &mut grant);
+        let found = callbacks.iter().find(|it| it.0 == id);
+        let (_, callback) = found.expect("each pass has its callback");
+        let answer = callback.call_with((id, op, oversight.trace().take()), &mut grant);
         answer
             .inspect_err(|failure| {
                 lost.update(|lost| {
@@ -103,14 +114,17 @@ fn pipeline_run(
                 let message = format!("pass '{}' failed: {failure}", pipeline.callback_name(id));
                 op.location().emit(Severity::Error, &message);
             })
-            .is_ok()
+            .is_ok_and(|(passed, diagnostics): (bool, Vec<Diagnostic>)| {
+                handed_on.borrow_mut().extend(diagnostics);
+                passed
+            })
     };
     let run_all = || {
-        let oversight = Oversight::new(settings.max_rewrites);
         let mut report = super::lent_patterns::under(&oversight, || pipeline.run(root, &run_pass))?;
         if !report.succeeded {
             oversight.blame(root, &mut report.diagnostics);
         }
+        report.diagnostics.splice(..0, handed_on.take());
         // MLIR's passes do not fail for a pattern, or for the steps that they skipped.
         let cancelled = watch::why_cancelled().map(|why| Diagnostic::error(root.location(), why));
         report.succeeded &= !oversight.is_broken() && cancelled.is_none();
@@ -128,7 +142,13 @@ fn pipeline_run(
         call.mark_verified(root);
     }
     let text = Bytes([report.dumps, report.timing].concat());
-    Ok(Ok((report.succeeded, report.diagnostics, text, lost.get())))
+    Ok(Ok((
+        report.succeeded,
+        report.diagnostics,
+        text,
+        lost.get(),
+        oversight.trace().take(),
+    )))
 }
 
 /// Only the handles beneath `root` go stale, so a transform script must not reach above it.
@@ -156,8 +176,13 @@ impl<'a> FromTerm<'a> for Step {
             Kind::Enter => Step::Enter(call.decode::<((), _)>(term)?.1),
             Kind::Leave => Step::Leave,
             Kind::Callback => {
-                let ((), id, name, anchor) = call.decode(term)?;
-                Step::Callback { id, name, anchor }
+                let ((), id, name, options, anchor) = call.decode(term)?;
+                Step::Callback {
+                    id,
+                    name,
+                    options,
+                    anchor,
+                }
             }
         })
     }

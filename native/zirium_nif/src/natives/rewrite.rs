@@ -1,16 +1,22 @@
 //! Rewrite patterns from Elixir, and the greedy driver.
 
+use super::declared::Source;
 use crate::bridge::Callback;
-use crate::session::{Access, Call, Failure, FromTerm, Grant, Lent, Module, Plain};
+use crate::session::{Access, Call, Failure, FromTerm, Grant, IntoTerm, Lent, Plain};
 use crate::terms::{Result, kinds};
 use rustler::{NifMap, Term};
 use zirium_mlir::edit::Editor;
-use zirium_mlir::rewrite::{GreedyOptions, Match, Oversight, OwnedPatterns, PatternSet, Snapshot};
+use zirium_mlir::rewrite::declared::Miss;
+use zirium_mlir::rewrite::{
+    Ending, GreedyOptions, Match, Oversight, OwnedPatterns, PatternSet, Reply, Snapshot, Trial,
+};
 use zirium_mlir::{Context, Diagnostic, Identifier, Op, watch};
 
 natives!(job: [rewrite_greedily / 3]);
 
-/// `{name, root, benefit, callback}`, or a module of PDL patterns.
+rustler::atoms! { applied, no_match, failed }
+
+/// `{name, root, benefit, callback}`, or what [`Source`] is read from.
 pub enum RewritePattern {
     Elixir {
         name: Identifier,
@@ -18,7 +24,7 @@ pub enum RewritePattern {
         benefit: u32,
         callback: Callback,
     },
-    Pdl(Op),
+    Declared(Source),
 }
 
 #[derive(NifMap)]
@@ -30,18 +36,14 @@ struct Config {
     enable_constant_cse: bool,
     most_rewrites: Option<u64>,
     verify: bool,
+    trace: bool,
     time_limit: Option<u64>,
 }
 
-/// Whether a pattern rewrote, or why it broke the run.
-type Verdict = std::result::Result<bool, String>;
-
 impl<'a> FromTerm<'a> for RewritePattern {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        if term.is_map() {
-            let Module(module) = call.decode(term)?;
-            call.ensure_verified(module)?;
-            return Ok(Self::Pdl(module));
+        if term.decode::<(Term, Term)>().is_ok() {
+            return call.decode(term).map(Self::Declared);
         }
         let (name, root, benefit, callback) = call.decode(term)?;
         Ok(Self::Elixir {
@@ -62,7 +64,10 @@ impl RewritePattern {
         oversight: &Oversight,
     ) -> zirium_mlir::Result<()> {
         match self {
-            Self::Pdl(module) => set.add_reviewed_pdl(module, oversight),
+            Self::Declared(source) => {
+                let mut patterns = source.read(context, |failure| miss(&failure))?.into_iter();
+                patterns.try_for_each(|pattern| set.add_declared(pattern, oversight))
+            }
             Self::Elixir {
                 name,
                 root,
@@ -79,7 +84,7 @@ impl RewritePattern {
     }
 }
 
-fn rewrite(callback: &Callback, op: Op, editor: Box<Editor>) -> (Box<Editor>, Verdict) {
+fn rewrite(callback: &Callback, op: Op, editor: Box<Editor>) -> (Box<Editor>, Reply) {
     let mut grant = Grant {
         access: Access::Rewrite(editor),
         loan: None,
@@ -88,12 +93,33 @@ fn rewrite(callback: &Callback, op: Op, editor: Box<Editor>) -> (Box<Editor>, Ve
     let Access::Rewrite(editor) = grant.access else {
         unreachable!("the bridge gives the grant back");
     };
-    let verdict = answer.or_else(|failure| match failure {
-        // The host has logged it, and it counts as no match.
-        Failure::Raised { .. } => Ok(false),
-        failure => Err(failure.to_string()),
-    });
-    (editor, verdict)
+    let reply = match answer {
+        Ok(true) => Reply::Rewrote,
+        Ok(false) => Reply::Declined,
+        Err(failure) => Reply::Missed(miss(&failure)),
+    };
+    (editor, reply)
+}
+
+/// The host has logged what a function raised, and that counts as no match.
+pub fn miss(failure: &Failure) -> Miss {
+    match failure {
+        Failure::Raised { .. } => Miss::Raised(failure.to_string()),
+        _ => Miss::Broke(failure.to_string()),
+    }
+}
+
+/// `{pattern, op, location, depth, outcome, reason}`.
+impl<'a> IntoTerm<'a> for Trial {
+    fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
+        let (outcome, reason) = match self.ending {
+            Ending::Applied => (applied(), None),
+            Ending::NoMatch(reason) => (no_match(), reason),
+            Ending::Failed(reason) => (failed(), Some(reason)),
+        };
+        let op = self.op.identifier();
+        (self.pattern, op, self.location, self.depth, outcome, reason).into_term(call)
+    }
 }
 
 /// Says whether the IR converged. If the run broke, or its result is invalid, the IR is as it was.
@@ -102,7 +128,7 @@ fn rewrite_greedily(
     root: Op,
     patterns: Vec<RewritePattern>,
     Plain(config): Plain<Config>,
-) -> Result<(bool, Vec<Diagnostic>)> {
+) -> Result<(bool, Vec<Diagnostic>, Vec<Trial>)> {
     let options = GreedyOptions {
         max_iterations: config.max_iterations,
         max_rewrites: config.max_num_rewrites,
@@ -111,9 +137,12 @@ fn rewrite_greedily(
         cse_constants: config.enable_constant_cse,
     };
     if let Err(diagnostics) = super::checked(call.ensure_verified(root), root.location())? {
-        return Ok((false, diagnostics));
+        return Ok((false, diagnostics, Vec::new()));
     }
     let oversight = Oversight::new(config.most_rewrites);
+    if config.trace {
+        oversight.trace().start();
+    }
     let (context, may_break) = (call.context(), !patterns.is_empty());
     let set = OwnedPatterns::new(context);
     for pattern in patterns {
@@ -145,5 +174,5 @@ fn rewrite_greedily(
     if succeeded && config.verify {
         call.mark_verified(root);
     }
-    Ok((succeeded, diagnostics))
+    Ok((succeeded, diagnostics, oversight.trace().take()))
 }

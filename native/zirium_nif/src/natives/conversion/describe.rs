@@ -2,6 +2,7 @@
 
 use super::hooks::Hooks;
 use crate::bridge::Callback;
+use crate::natives::declared::Source;
 use crate::natives::rewrite::RewritePattern;
 use crate::session::{Call, FromTerm, Plain};
 use crate::terms::{Error, Result, tag_of};
@@ -29,6 +30,7 @@ pub enum Standing {
 #[derive(NifUnitEnum)]
 pub enum Role {
     Conversion,
+    Value,
     Source,
     Target,
     OneToNTarget,
@@ -38,8 +40,10 @@ pub enum Role {
 enum Kind {
     Convert,
     Rewrite,
+    Declared,
     Rename,
     Structural,
+    Llvm,
 }
 
 #[derive(NifUnitEnum)]
@@ -63,10 +67,14 @@ pub enum PatternEntry {
     Convert(Head, bool, Callback),
     /// `{:rewrite, pattern}`.
     Rewrite(RewritePattern),
+    /// `{:declared, converter, source}`, for converted operands.
+    Declared(usize, Source),
     /// `{:rename, head, to, renamed, added}`.
     Rename(Head, String, Renamed, Vec<NamedAttribute>),
     /// `{:structural, converter, dialect}`.
     Structural(usize, Dialect),
+    /// `{:llvm, converter, dialects}`.
+    Llvm(usize, Vec<String>),
 }
 
 impl<'a> FromTerm<'a> for RuleEntry {
@@ -85,9 +93,17 @@ impl<'a> FromTerm<'a> for PatternEntry {
                 Self::Convert(head, one_to_n, callback)
             }
             Kind::Rewrite => Self::Rewrite(call.decode::<((), _)>(term)?.1),
+            Kind::Declared => {
+                let ((), converter, source) = call.decode(term)?;
+                Self::Declared(converter, source)
+            }
             Kind::Rename => {
                 let ((), head, to, renamed, added) = call.decode(term)?;
                 Self::Rename(head, to, renamed, added)
+            }
+            Kind::Llvm => {
+                let ((), converter, dialects) = call.decode(term)?;
+                Self::Llvm(converter, dialects)
             }
             Kind::Structural => {
                 let ((), converter, Plain(dialect)) = call.decode(term)?;
@@ -127,6 +143,9 @@ pub fn converter(entries: Vec<ConverterEntry>, hooks: &Hooks) -> ConverterRules 
     for (Plain(role), callback) in entries {
         match role {
             Role::Conversion => rules.conversions.push(hooks.conversion(callback)),
+            Role::Value => rules
+                .value_conversions
+                .push(hooks.value_conversion(callback)),
             Role::Source => rules.sources.push(hooks.materialization(callback, true)),
             Role::Target => rules.targets.push(hooks.materialization(callback, true)),
             Role::OneToNTarget => rules.targets.push(hooks.materialization(callback, false)),
@@ -162,7 +181,18 @@ impl PatternEntry {
                 benefit,
                 callback,
             }) => (name, root, benefit, Body::Rewrite(hooks.rewrite(callback))),
-            Self::Rewrite(RewritePattern::Pdl(module)) => return Ok(Pattern::Pdl(module)),
+            Self::Rewrite(RewritePattern::Declared(source)) => {
+                return hooks.declared(source, None, context);
+            }
+            Self::Declared(converter, source) => {
+                return hooks.declared(source, Some(converter), context);
+            }
+            Self::Llvm(converter, dialects) => {
+                return Ok(Pattern::Llvm {
+                    converter,
+                    dialects,
+                });
+            }
             Self::Structural(converter, dialect) => {
                 let family = match dialect {
                     Dialect::Func => Family::Func,

@@ -2,22 +2,27 @@
 
 use super::rewriter::Types;
 use crate::bridge::Callback;
+use crate::natives::declared::Source;
+use crate::natives::rewrite::miss;
 use crate::session::{Access, Call, Failure, Grant, IntoTerm, Lent};
 use crate::terms::kinds;
 use rustler::Term;
 use smallvec::SmallVec;
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use zirium_mlir::conversion::{
-    Answer, Convert, Hook, Judge, Materialization, Materialize, Step, Stop,
+    Answer, Convert, Hook, Judge, Materialization, Materialize, Pattern, Step, Stop,
 };
 use zirium_mlir::edit::{Editor, Mode};
-use zirium_mlir::{Location, Op, Severity, Type, Value};
+use zirium_mlir::{Context, Location, Op, Severity, Type, Value};
 
-/// Keeps the first failure of any callback in a run.
 #[derive(Clone, Default)]
-pub struct Hooks(Rc<RefCell<Option<Failure>>>);
+pub struct Hooks {
+    /// The first, of any callback in the run.
+    failure: Rc<RefCell<Option<Failure>>>,
+    sees_values: Rc<Cell<bool>>,
+}
 
 enum Operands {
     Each(SmallVec<[Value; 4]>),
@@ -35,13 +40,13 @@ impl<'a> IntoTerm<'a> for Operands {
 
 impl Hooks {
     pub fn take_failure(&self) -> Option<Failure> {
-        self.0.take()
+        self.failure.take()
     }
 
     fn settle<T>(&self, answer: Result<T, Failure>, what: &str, location: Location) -> Answer<T> {
         answer.map_err(|failure| {
             location.emit(Severity::Error, &format!("{what} failed: {failure}"));
-            self.0.borrow_mut().get_or_insert(failure);
+            self.failure.borrow_mut().get_or_insert(failure);
             Stop
         })
     }
@@ -51,11 +56,19 @@ impl Hooks {
         Rc::new(move |op: Op| hooks.settle(callback.call(op), "a legality callback", op.location()))
     }
 
-    pub fn conversion(&self, callback: Callback) -> Convert {
+    pub fn conversion(&self, callback: Callback) -> Convert<Type> {
         let hooks = self.clone();
         Box::new(move |ty: Type| {
             let location = Location::unknown(ty.context());
             hooks.settle(callback.call(ty), "a type conversion", location)
+        })
+    }
+
+    pub fn value_conversion(&self, callback: Callback) -> Convert<Value> {
+        self.sees_values.set(true);
+        let hooks = self.clone();
+        Box::new(move |value: Value| {
+            hooks.settle(callback.call(value), "a value conversion", value.location())
         })
     }
 
@@ -95,7 +108,9 @@ impl Hooks {
                 operands,
                 Lent(kinds::conversion_pattern_rewriter()),
             );
-            let make = || Box::new(Types::new(step.converter)) as Box<dyn Any + Send>;
+            let make = || {
+                Box::new(Types::new(step.converter, hooks.sees_values.get())) as Box<dyn Any + Send>
+            };
             let mut loan = Some(types.take().unwrap_or_else(make));
             let answer = hooks.lend(&callback, arguments, step, &mut loan);
             types.replace(loan);
@@ -108,6 +123,24 @@ impl Hooks {
         Box::new(move |step: Step<'_>| {
             let arguments = (step.op, Lent(kinds::pattern_rewriter()));
             hooks.lend(&callback, arguments, step, &mut None)
+        })
+    }
+
+    pub fn declared(
+        &self,
+        source: Source,
+        converter: Option<usize>,
+        context: Context,
+    ) -> crate::terms::Result<Pattern> {
+        let hooks = self.clone();
+        let patterns = source.read(context, move |failure| {
+            let miss = miss(&failure);
+            hooks.failure.borrow_mut().get_or_insert(failure);
+            miss
+        })?;
+        Ok(Pattern::Declared {
+            patterns,
+            converter,
         })
     }
 

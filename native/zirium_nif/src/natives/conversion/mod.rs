@@ -13,6 +13,7 @@ use rustler::{NifMap, NifUnitEnum, Term};
 use zirium_mlir::conversion::{
     Attempt, Conversion, Fate, Folding, Options, Outcome, PatternStats, Verdict,
 };
+use zirium_mlir::rewrite::Trial;
 use zirium_mlir::{Diagnostic, Node, Op};
 
 natives!(job: [conversion_run / 5]);
@@ -36,15 +37,17 @@ struct Settings {
     time_limit: Option<u64>,
     report: bool,
     analysis: bool,
+    trace: bool,
 }
 
-/// `{status, diagnostics, callback_failure, fates, stats}`, where the status is `:ok` or a reason.
+/// `{status, diagnostics, callback_failure, fates, stats, trace}`, where the status is `:ok` or a reason.
 type Report = (
     rustler::Atom,
     Vec<Diagnostic>,
     Option<Failure>,
     Vec<Fate>,
     Vec<PatternStats>,
+    Vec<Trial>,
 );
 
 fn conversion_run<'a>(
@@ -57,7 +60,14 @@ fn conversion_run<'a>(
 ) -> Result<Report> {
     let refused = |reason, error: Error| {
         let diagnostics = error.into_refusal()?.into_diagnostics(root.location());
-        Ok((reason, diagnostics, None, Vec::new(), Vec::new()))
+        Ok((
+            reason,
+            diagnostics,
+            None,
+            Vec::new(),
+            Vec::new(),
+            Vec::new(),
+        ))
     };
     if let Err(error) = call.ensure_verified(root) {
         return refused(invalid_ir(), error);
@@ -102,6 +112,7 @@ fn conversion_run<'a>(
         hooks.take_failure(),
         outcome.fates,
         outcome.stats,
+        outcome.trace,
     ))
 }
 
@@ -118,6 +129,7 @@ fn options(settings: &Settings) -> Options {
         verify: settings.verify,
         timed: settings.report,
         analysis: settings.analysis,
+        trace: settings.trace,
     }
 }
 
