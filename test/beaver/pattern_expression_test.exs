@@ -57,7 +57,11 @@ defmodule Beaver.PatternExpressionTest do
             ["max(n, k)", "Integer.mod(n, 4)", "Integer.floor_div(n, 4)", "n ** 3", "band(n, 6)"] ++
             ["Bitwise.bor(n, 9)", "Bitwise.bxor(n, k)", "Bitwise.bnot(n)", "Bitwise.bsl(n, 3)"] ++
             ["Bitwise.bsr(n, 1)", "div(n * 2 ** 70, 2 ** 69)", "round(n / 4)"] ++
-            ["if(n in [7, 8] or not (n > -8), do: 1, else: k + 0)"]
+            [
+              "if(n in [7, 8] or not (n > -8), do: 1, else: k + 0)",
+              "(n > 0 && n * 2) || k",
+              "Enum.at([], abs(n)) || k"
+            ]
         ) do
     name = :"computing_#{index}"
     code = Code.string_to_quoted!(expression)

@@ -24,7 +24,7 @@ defmodule Beaver.Pattern.Calculation do
       native?(expression, ctx) ->
         native(expression, ctx)
 
-      expression.operator in @logic ->
+      expression.operator in @logic and use == :truth ->
         {expression.operator, Enum.map(expression.parts, &tree(&1, :truth, ctx))}
 
       matched(expression.variables) == [] ->

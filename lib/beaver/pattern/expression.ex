@@ -91,6 +91,9 @@ defmodule Beaver.Pattern.Expression do
     |> Enum.reduce(&quote(do: unquote(&2) or unquote(&1)))
   end
 
+  defp spell_out({:&&, meta, sides}), do: {:and, meta, sides}
+  defp spell_out({:||, meta, sides}), do: {:or, meta, sides}
+  defp spell_out({:!, meta, operand}), do: {:not, meta, operand}
   defp spell_out(expression), do: expression
 
   defp operator({{:., _, [module, name]}, _, parts}, caller) do

@@ -41,6 +41,29 @@ defmodule Mix.Tasks.Zirium.Gen.DialectTest do
     assert report =~ ~r/\b\d\d tests, 0 failures/
   end
 
+  test "the task then needs no flag for the dialect or its lowering", %{tmp_dir: dir} do
+    for name <- ~w(first tally), do: assert({0, _, ""} = generate(dir, [name]))
+
+    script = """
+    Code.compile_string(Enum.map_join(Path.wildcard("lib/**/*.ex"), &File.read!/1))
+    Application.put_all_env(Config.Reader.read!("config/config.exs"))
+    Mix.start()
+    Mix.Tasks.Zirium.Opt.run(~w(--lower-first --lower-tally --run f 21))
+    """
+
+    source = """
+    func.func @f(%a: i64) -> i64 {
+      %n = tally.wrap %a : i64 -> !tally.number
+      %sum = tally.add %n, %n : !tally.number
+      %b = tally.unwrap %sum : !tally.number -> i64
+      return %b : i64
+    }
+    """
+
+    elixir = ["elixir", "-pa", Application.app_dir(:zirium, "ebin"), "-e", script]
+    assert command(dir, elixir, source, cd: dir) == {0, "42\n", ""}
+  end
+
   for name <- ~w(gauge parcel) do
     test "#{name} in Slang judges payloads as its IRDL does", %{tmp_dir: dir} do
       {stem, module} =

@@ -92,7 +92,10 @@ impl Conversions {
     }
 
     fn of_value(&self, value: Value) -> Option<Vec<Type>> {
-        let types = match value.defining_op().filter(|&it| self.stands_in(it)) {
+        let types = match value
+            .defining_op()
+            .filter(|&it| self.stands_in(it, value.ty()))
+        {
             Some(cast) => cast.operands().map(Value::ty).collect(),
             None => self.ask(&self.of_values, value)?,
         };
@@ -100,11 +103,16 @@ impl Conversions {
     }
 
     /// Without rollback a replaced value has gone, and a cast of its replacements is in its place.
-    fn stands_in(&self, op: Op) -> bool {
+    /// The driver's other casts go the opposite way, to a type that their input converts to.
+    fn stands_in(&self, op: Op, ty: Type) -> bool {
+        let converts_to_it = |input: Value| {
+            let converted = self.of_value(input).or_else(|| self.of_type(input.ty()));
+            converted.is_some_and(|it| it.contains(&ty))
+        };
         !self.progress.rollback
             && is_cast(op)
-            && op.attribute("__pure_type_conversion__").is_none()
             && !self.first_casts.contains(&op)
+            && !op.operands().any(converts_to_it)
     }
 
     fn ask<T: Copy>(&self, conversions: &[Convert<T>], subject: T) -> Option<Vec<Type>> {

@@ -36,6 +36,8 @@ pub struct Conversion {
     pub options: Options,
     /// Told before each step of the driver whether it may be long, unlike a look at one op.
     pub step: fn(may_be_long: bool),
+    /// Whether the result may be verified on MLIR's threads, which cannot call back.
+    pub may_use_threads: fn() -> bool,
     pub rules: Vec<Rule>,
     pub converters: Vec<ConverterRules>,
     pub patterns: Vec<Pattern>,
@@ -78,7 +80,7 @@ struct Run {
 impl Conversion {
     /// `root` must verify, and stays in place. An error means that nothing was run.
     pub fn run(self, root: Op) -> Result<Outcome> {
-        let options = self.options;
+        let (options, may_use_threads) = (self.options, self.may_use_threads);
         let is_isolated = root.name().is_isolated_from_above();
         // Nothing keeps a native pattern or a fold from erasing any other root.
         let is_safe = root.is_module() || self.llvm_converter().is_none();
@@ -100,7 +102,10 @@ impl Conversion {
         }
         let mut succeeded = converted && !run.progress.is_doomed();
         if succeeded && options.verify {
-            diagnostics.extend(root.verify().unwrap_or_else(|error| {
+            root.context().enable_threading(may_use_threads());
+            let verified = root.verify();
+            root.context().enable_threading(false);
+            diagnostics.extend(verified.unwrap_or_else(|error| {
                 succeeded = false;
                 let mut found = error.into_diagnostics(root.location());
                 blame(root, &mut found, |ops| run.progress.author_of(ops));

@@ -5,7 +5,7 @@ mod hooks;
 mod rewriter;
 
 use crate::bridge::relay::{self, relayed};
-use crate::session::{Call, Failure, IntoTerm, Plain};
+use crate::session::{Call, Failure, IntoTerm, Plain, Turn};
 use crate::terms::{Error, Result};
 use describe::{ConverterEntry, PatternEntry, RuleEntry};
 use hooks::Hooks;
@@ -81,6 +81,9 @@ fn conversion_run<'a>(
             .map(|it| describe::converter(it, &hooks));
         Ok(Conversion {
             options: options(&settings),
+            may_use_threads: || {
+                Turn::current().is_some_and(|it| it.shared.lock().may_use_threads())
+            },
             step: relay::step,
             rules: rules.collect::<Result<_>>()?,
             converters: converters.collect(),
