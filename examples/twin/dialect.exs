@@ -154,6 +154,7 @@ defmodule Twin do
     name: "tensor.insert",
     results: [result: into],
     traits: [:pure],
+    fold: &fold_insert/2,
     interfaces: [destination_style: [inits: :into], bufferizable: &store_in_place/3]
 
   defop extract(from = any(), indices = ^indices),
@@ -162,6 +163,14 @@ defmodule Twin do
     traits: [:pure],
     fold: &fold_extract/2,
     interfaces: [result_types: [infer: [element_of: :from]], bufferizable: &load_instead/3]
+
+  defp fold_insert(_op, [value, tensor | _indices]) do
+    splat = value && tensor && Attribute.dense_elements?(tensor) && Attribute.splat_value(tensor)
+
+    if splat && not poison?(value) && splat === Attribute.value(value),
+      do: tensor,
+      else: :no_match
+  end
 
   defp fold_extract(op, [tensor | indices]) do
     with false <- nil in indices,
@@ -231,9 +240,12 @@ defmodule Twin do
         Attribute.integer(type, rem(left, right))
 
       _ ->
-        :no_match
+        Enum.find(constants, :no_match, &poison?/1)
     end
   end
+
+  defp poison?(constant),
+    do: constant != nil and MLIR.equal?(constant, Attribute.get("#ub.poison"))
 
   defp unsigned(constant, type) do
     if constant && Attribute.integer?(constant) do
@@ -242,11 +254,8 @@ defmodule Twin do
     end
   end
 
-  defp materialize(value, type, location),
-    do: %Beaver.Changeset{
-      name: "arith.constant",
-      location: location,
-      attributes: [value: value],
-      results: [type]
-    }
+  defp materialize(value, type, location) do
+    name = if poison?(value), do: "ub.poison", else: "arith.constant"
+    %Beaver.Changeset{name: name, location: location, attributes: [value: value], results: [type]}
+  end
 end
