@@ -130,7 +130,7 @@ fn watch_backlog() {
 
 fn work() {
     loop {
-        // Being awake for a caller's next job takes a call of compiled code from 55 µs to 7.
+        // Being awake for a caller's next job takes a call of compiled code from 55 µs to 11.
         poll(Instant::now(), || !QUEUE.1.is_empty());
         let Ok(task) = QUEUE.1.recv() else { return };
         let number = {

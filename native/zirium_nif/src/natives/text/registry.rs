@@ -1,9 +1,10 @@
 //! A registry is a snapshot in Elixir, and is compiled here when it is used.
 
 use crate::session::{Bytes, Call, FromTerm, IntoTerm, Plain};
-use crate::terms::{Error, Result};
+use crate::terms::{Error, OwnedTerm, Result};
 use parking_lot::Mutex;
-use rustler::{NifException, NifMap, NifTaggedEnum, NifUnitEnum, Term};
+use rustler::{Binary, NifException, NifMap, NifTaggedEnum, NifUnitEnum, Term};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use zirium_mlir::text::Upstream;
@@ -45,21 +46,45 @@ fn recall(snapshot: &[u8]) -> Option<Arc<Registry>> {
     cache.last().map(|(_, registry)| Arc::clone(registry))
 }
 
+/// The last snapshot that was read, kept so that no other can come to have its address. Comparing
+/// its bytes took 50 µs for each question to a registry of 20,000 ops.
+static LAST: Mutex<Option<Kept>> = Mutex::new(None);
+
+type Kept = (Range<usize>, OwnedTerm, Arc<Registry>);
+
+fn place_of(bytes: &[u8]) -> Range<usize> {
+    bytes.as_ptr().addr()..bytes.as_ptr().addr() + bytes.len()
+}
+
 /// Read from a snapshot.
 pub struct Compiled(pub Arc<Registry>);
 
 impl<'a> FromTerm<'a> for Compiled {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let snapshot: &[u8] = call.decode(term)?;
-        if let Some(registry) = recall(snapshot) {
-            return Ok(Self(registry));
+        if let Some((place, _, registry)) = &*LAST.lock()
+            && *place == place_of(snapshot)
+        {
+            return Ok(Self(Arc::clone(registry)));
         }
-        let registry =
-            Registry::from_snapshot(snapshot).map_err(|_| Error::expected("a registry"))?;
-        let registry = Arc::new(registry);
-        remember(snapshot.to_vec(), Arc::clone(&registry));
+        let registry = recall(snapshot).map_or_else(|| restore(snapshot), Ok)?;
+        // A small binary is copied, so the address must be that of the one which is kept.
+        let kept = OwnedTerm::new(term);
+        let place = (kept.env).run(|env| {
+            Some(place_of(
+                Binary::from_term(kept.saved.load(env)).ok()?.as_slice(),
+            ))
+        });
+        *LAST.lock() = place.map(|place| (place, kept, Arc::clone(&registry)));
         Ok(Self(registry))
     }
+}
+
+fn restore(snapshot: &[u8]) -> Result<Arc<Registry>> {
+    let registry = Registry::from_snapshot(snapshot).map_err(|_| Error::expected("a registry"))?;
+    let registry = Arc::new(registry);
+    remember(snapshot.to_vec(), Arc::clone(&registry));
+    Ok(registry)
 }
 
 #[derive(NifUnitEnum)]
