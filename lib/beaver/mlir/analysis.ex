@@ -92,7 +92,7 @@ defmodule Beaver.MLIR.Analysis do
     <<low::little-signed-size(bits), high::little-signed-size(bits), least::little-size(bits),
       most::little-size(bits)>> = bounds
 
-    %IntRange{signed: low..high//1, unsigned: least..most//1}
+    IntRange.decode({{low, high}, {least, most}})
   end
 
   defp slice(start, opts) do

@@ -6,6 +6,7 @@ defmodule Beaver.MLIR.CallGraph do
   """
 
   alias Beaver.MLIR
+  alias Beaver.MLIR.Analysis.Facts
   alias Beaver.MLIR.Operation
   alias Zirium.Runtime.Native
 
@@ -66,5 +67,5 @@ defmodule Beaver.MLIR.CallGraph do
   defp ends(calls, side), do: Enum.uniq_by(for(%{^side => %{} = op} <- calls, do: op), & &1.id)
 
   defp key(nil), do: nil
-  defp key(function), do: {MLIR.key(function), function.id}
+  defp key(function), do: Facts.key(function)
 end

@@ -61,15 +61,8 @@ defmodule Zirium.Pipeline.Steps do
     end
   end
 
-  defp steps(steps, known) when is_list(steps) do
-    for [first | _] = run <- Enum.chunk_by(steps, &PassManager.Steps.pattern?/1),
-        step <-
-          if(PassManager.Steps.pattern?(first),
-            do: [step!(run, known)],
-            else: Enum.flat_map(run, &steps(&1, known))
-          ),
-        do: step
-  end
+  defp steps(steps, known) when is_list(steps),
+    do: PassManager.Steps.flat_map(steps, &[step!(&1, known)], &steps(&1, known))
 
   defp steps(nil, _known), do: []
   defp steps(step, known), do: [step!(step, known)]

@@ -26,8 +26,10 @@ defmodule Beaver.MLIR.Analysis.Facts do
   @spec fetch(t(fact), MLIR.handle()) :: {:ok, fact} | :error when fact: var
   def fetch(%__MODULE__{index: index}, subject), do: Map.fetch(index, key(subject))
 
+  @doc false
   # An address tells contexts apart, and an id tells an entity from a later one at its address.
-  defp key(subject), do: {MLIR.key(subject), subject.id}
+  @spec key(MLIR.handle()) :: term()
+  def key(subject), do: {MLIR.key(subject), subject.id}
 
   defimpl Enumerable do
     def count(facts), do: {:ok, map_size(facts.index)}

@@ -85,16 +85,11 @@ defmodule Beaver.MLIR.Conversion.Callbacks do
   defp outcome(_kind, :declined, _), do: nil
   defp outcome(kind, {:ok, inner}, arguments), do: outcome(kind, inner, arguments)
 
-  defp outcome(:conversion, type, original), do: [type!(:conversion, type, original)]
+  defp outcome(kind, types, original) when kind in [:one_to_n, :value] and is_list(types),
+    do: Enum.map(types, &type!(kind, &1, original))
 
-  defp outcome(:value, types, value) when is_list(types),
-    do: Enum.map(types, &type!(:value, &1, value))
-
-  defp outcome(:value, type, value), do: [type!(:value, type, value)]
-
-  defp outcome(:one_to_n, types, original) when is_list(types) do
-    Enum.map(types, &type!(:one_to_n, &1, original))
-  end
+  defp outcome(kind, type, original) when kind in [:conversion, :value],
+    do: [type!(kind, type, original)]
 
   defp outcome(kind, nil, _) when kind in [:source, :target, :one_to_n_target], do: nil
   defp outcome(kind, %Value{} = value, _) when kind in [:source, :target], do: [value]

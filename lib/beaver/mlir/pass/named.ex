@@ -59,7 +59,7 @@ defmodule Beaver.MLIR.Pass.Named do
           raise ArgumentError,
                 "#{inspect(module)} must use Beaver.MLIR.Pass or Beaver.MLIR.PassPipeline, with a :name"
 
-      owner = Map.get(known, name, if(Native.pass_is_registered(name), do: :mlir, else: module))
+      owner = known[name] || if(Native.pass_is_registered(name), do: :mlir, else: module)
 
       if owner != module do
         owner = if owner == :mlir, do: "one of MLIR's passes", else: inspect(owner)
@@ -104,8 +104,8 @@ defmodule Beaver.MLIR.Pass.Named do
     end
   end
 
-  defp resolve({module, %{} = _state} = resolved, _known, _inside)
-       when not is_struct(elem(resolved, 1)) and is_atom(module),
+  defp resolve({module, %{} = state} = resolved, _known, _inside)
+       when is_atom(module) and not is_struct(state),
        do: resolved
 
   defp resolve({first, second}, known, inside) do

@@ -88,11 +88,10 @@ defmodule Beaver.MLIR.Pass.Options do
   end
 
   defp find!(options, spelt, owner) do
-    known = Enum.map_join(options, ", ", &flag(elem(&1, 0)))
-
-    Enum.find(options, &(flag(elem(&1, 0)) == flag(spelt))) ||
-      raise ArgumentError,
-            "'#{owner}' has no option '#{spelt}'; it has #{if known == "", do: "none", else: known}"
+    with nil <- Enum.find(options, &(flag(elem(&1, 0)) == flag(spelt))) do
+      known = if options == [], do: "none", else: Enum.map_join(options, ", ", &flag(elem(&1, 0)))
+      raise ArgumentError, "'#{owner}' has no option '#{spelt}'; it has #{known}"
+    end
   end
 
   defp check(:integer, value) when is_integer(value), do: {:ok, value}
@@ -106,20 +105,11 @@ defmodule Beaver.MLIR.Pass.Options do
   defp read({:list, type}, text), do: all(Text.items(text), &read(type, &1))
   defp read(type, text), do: parse(type, Text.unwrap(text))
 
-  defp parse(:integer, text), do: whole(Integer.parse(text))
+  defp parse(:integer, text), do: Text.integer(text) || :error
+  defp parse(:float, text), do: Text.float(text) || :error
   defp parse(:boolean, text), do: Map.fetch(@truths, String.downcase(text))
   defp parse(:string, text), do: {:ok, text}
   defp parse({:enum, cases}, text), do: Map.fetch(Map.new(cases, &{flag(&1), &1}), flag(text))
-
-  defp parse(:float, text) do
-    whole(Float.parse(text))
-  rescue
-    # Elixir 1.14 raises on a number that is too large.
-    ArgumentError -> :error
-  end
-
-  defp whole({number, ""}), do: {:ok, number}
-  defp whole(_partial), do: :error
 
   defp all(items, cast) do
     results = Enum.map(items, cast)

@@ -34,7 +34,17 @@ defmodule Beaver.MLIR.PassManager.Steps do
   @spec flags() :: [String.t()]
   def flags, do: @flags
 
-  @doc "Whether this is a rewrite pattern. Those that are neighbours in a list make one pass."
+  @doc "Maps each run of neighbouring patterns, which make one pass, and each other item."
+  @spec flat_map(list(), (list() -> [step]), (term() -> [step])) :: [step] when step: var
+  def flat_map(items, of_patterns, of_other) do
+    items
+    |> Enum.chunk_by(&pattern?/1)
+    |> Enum.flat_map(fn [first | _] = run ->
+      if pattern?(first), do: of_patterns.(run), else: Enum.flat_map(run, of_other)
+    end)
+  end
+
+  @doc "Whether this is a rewrite pattern."
   @spec pattern?(term()) :: boolean()
   def pattern?(%kind{}), do: kind in [MLIR.RewritePattern, Beaver.Pattern.Native.Descriptor]
 
@@ -64,15 +74,8 @@ defmodule Beaver.MLIR.PassManager.Steps do
     steps
   end
 
-  defp flatten(passes) when is_list(passes) do
-    for [first | _] = run <- Enum.chunk_by(passes, &pattern?/1),
-        step <-
-          if(pattern?(first),
-            do: driver("apply-patterns", run),
-            else: Enum.flat_map(run, &flatten/1)
-          ),
-        do: step
-  end
+  defp flatten(passes) when is_list(passes),
+    do: flat_map(passes, &driver("apply-patterns", &1), &flatten/1)
 
   defp flatten(%Pass{flag: flag} = pass) when flag in @for_functions,
     do: [{:function_pass, flag <> pass.options}]

@@ -43,6 +43,22 @@ defmodule Beaver.MLIR.PassManager.Text do
     end
   end
 
+  @doc "`nil` unless all of the text is an integer."
+  @spec integer(String.t(), 2..36) :: {:ok, integer()} | nil
+  def integer(text, base \\ 10), do: whole(Integer.parse(text, base))
+
+  @doc "`nil` unless all of the text is a number."
+  @spec float(String.t()) :: {:ok, float()} | nil
+  def float(text) do
+    whole(Float.parse(text))
+  rescue
+    # Elixir 1.14 raises on a number that is too large.
+    ArgumentError -> nil
+  end
+
+  defp whole({number, ""}), do: {:ok, number}
+  defp whole(_partial), do: nil
+
   # Splits outside brackets and quotes.
   defp split(text, separators) do
     {parts, last, _open} =

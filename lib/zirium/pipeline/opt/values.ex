@@ -3,6 +3,7 @@ defmodule Zirium.Pipeline.Opt.Values do
   # `--run`: words of the command line become a function's arguments, and its results become text.
 
   alias Beaver.MLIR.Buffer
+  alias Beaver.MLIR.PassManager.Text
 
   @words %{
     "true" => true,
@@ -51,18 +52,8 @@ defmodule Zirium.Pipeline.Opt.Values do
   end
 
   defp scalar(word) when is_map_key(@words, word), do: {:ok, @words[word]}
-  defp scalar("0x" <> digits), do: whole(Integer.parse(digits, 16))
-  defp scalar(word), do: whole(Integer.parse(word)) || float(word)
-
-  defp float(word) do
-    whole(Float.parse(word))
-  rescue
-    # Elixir 1.14 raises on a number that is too large.
-    ArgumentError -> nil
-  end
-
-  defp whole({number, ""}), do: {:ok, number}
-  defp whole(_partial), do: nil
+  defp scalar("0x" <> digits), do: Text.integer(digits, 16)
+  defp scalar(word), do: Text.integer(word) || Text.float(word)
 
   defp show(%Buffer{} = buffer), do: show(Buffer.to_list(buffer))
   defp show(list) when is_list(list), do: "[#{Enum.map_join(list, ", ", &show/1)}]"
