@@ -5,7 +5,7 @@ defmodule Mix.Zirium.OutDir.Fingerprint do
 
   alias Beaver.MLIR.Conversion.Plan
   alias Beaver.MLIR.Pass.Named
-  alias Beaver.Slang.Schema
+  alias Beaver.Slang.{Behaviour, Schema}
   alias Zirium.DialectRegistry
   alias Zirium.Pipeline.Opt
   alias Zirium.Runtime.Toolchain
@@ -26,7 +26,7 @@ defmodule Mix.Zirium.OutDir.Fingerprint do
 
     code =
       for schema <- schemas,
-          callbacks?(schema),
+          Behaviour.implementations(schema) != [],
           do: {schema.module, code(schema.module, schema.file, scripts)}
 
     passes =
@@ -75,11 +75,6 @@ defmodule Mix.Zirium.OutDir.Fingerprint do
     formats = for op <- Schema.fetch!(module).definitions, do: op.formats
     {irdl, formats}
   end
-
-  defp callbacks?(schema),
-    do:
-      schema.callbacks != [] or
-        Enum.any?(schema.definitions, &(&1.callbacks != [] or &1.interfaces != []))
 
   # The callbacks of a dialect or a pass take no version, so all the code around them stands for one.
   defp code(module, file, scripts) do
