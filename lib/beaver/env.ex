@@ -20,6 +20,15 @@ defmodule Beaver.Env do
     end
   end
 
+  @doc """
+  Calls `fun`, and lends it the context, the insertion point and the `:loc` of this place.
+
+  Until it returns, a `mlir do` in this process that has neither `:ctx` nor `:ip`, and is in no other,
+  builds here. So helpers need not pass the insertion point along.
+  """
+  defmacro lend(fun),
+    do: quote(do: Scope.with_ambient(unquote(Expansion.scope(__CALLER__)), unquote(fun)))
+
   @doc "The region of the innermost `region do`."
   defmacro region, do: quote(do: Scope.region!(unquote(Expansion.scope(__CALLER__))))
 

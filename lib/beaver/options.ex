@@ -71,4 +71,12 @@ defmodule Beaver.Options do
   def name!(%{__struct__: Beaver.MLIR.StringRef, data: name}), do: name
   def name!(%{__struct__: Beaver.MLIR.Identifier, name: name}), do: name
   def name!(other), do: raise(ArgumentError, "expected a name, got: #{inspect(other)}")
+
+  @doc "The name as an atom if there is one. Names from IRDL are input, which makes no atoms."
+  @spec existing_atom(String.t()) :: atom() | String.t()
+  def existing_atom(name) do
+    String.to_existing_atom(name)
+  rescue
+    ArgumentError -> name
+  end
 end

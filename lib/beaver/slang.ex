@@ -11,7 +11,7 @@ defmodule Beaver.Slang do
       end
 
   The macros produce plain data. `load/2` checks it and registers the dialect in one context.
-  `Beaver.Slang.Constraint` and `Beaver.Slang.Plain` list the constraints; `docs/slang.md` is the manual.
+  `Beaver.Slang.Constraint`, `Plain` and `Composite` list the constraints; `docs/slang.md` is the manual.
 
   | Option of `use Beaver.Slang` | Value |
   |---|---|
@@ -167,6 +167,18 @@ defmodule Beaver.Slang do
   """
   @spec fetch!(subject(), atom() | String.t()) :: field()
   def fetch!(subject, name), do: Fields.fetch!(subject, to_string(name), nil)
+
+  @doc """
+  All the named parts of an op, a type or an attribute, as a map.
+
+  With `operands`, those stand in place of the op's own, as a conversion pattern needs:
+
+      %{left: left, right: right} = Beaver.Slang.fields(op, converted)
+
+  The keys are atoms. A name from IRDL that is not an atom yet stays a string.
+  """
+  @spec fields(subject(), list() | nil) :: %{(atom() | String.t()) => term()}
+  def fields(subject, operands \\ nil), do: Fields.all(subject, operands)
 
   @doc "Renders a dialect's reference page, with the text of its `@moduledoc` and `@doc`s."
   @spec to_markdown(module()) :: String.t()

@@ -77,6 +77,22 @@ defmodule Beaver.SSA do
           "#{name} is built with `>>>` and its result types, inside `mlir do`; got: #{inspect(other)}"
   end
 
+  @doc """
+  Builds the op whose name is the first argument, for when that is data.
+
+      Beaver.SSA.op("arith.addi", a, b) >>> :infer
+  """
+  @spec op(t()) :: term()
+  def op(%__MODULE__{arguments: [name | rest]} = ssa) when is_binary(name),
+    do: evaluate(%{ssa | arguments: rest}, name)
+
+  def op(other),
+    do:
+      evaluate(
+        with(%__MODULE__{arguments: given} <- other, do: given),
+        "an op whose name is given first"
+      )
+
   @doc false
   @spec result_types(t()) :: list()
   def result_types(%__MODULE__{results: [{:op, types}]}), do: List.wrap(types)

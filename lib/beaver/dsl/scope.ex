@@ -18,10 +18,25 @@ defmodule Beaver.DSL.Scope do
   def configure(scope, opts) do
     opts = Options.validate!(opts, [ctx: nil, ip: nil, loc: nil], "mlir")
     ip = with %MLIR.Module{} = module <- opts[:ip], do: MLIR.Module.body(module)
+    scope = if scope.ctx || opts[:ctx], do: scope, else: ambient(scope, ip)
     ctx = opts[:ctx] || scope.ctx || (ip && MLIR.context(ip))
     scope = %{scope | ctx: ctx, ip: ip || scope.ip}
     if opts[:loc], do: %{scope | loc: location!(opts[:loc], context!(scope))}, else: scope
   end
+
+  @spec with_ambient(t(), (() -> result)) :: result when result: var
+  def with_ambient(%__MODULE__{ctx: ctx, ip: ip, loc: loc}, fun) do
+    outer = Process.put(__MODULE__, %__MODULE__{ctx: ctx, ip: ip, loc: loc})
+
+    try do
+      fun.()
+    after
+      if outer, do: Process.put(__MODULE__, outer), else: Process.delete(__MODULE__)
+    end
+  end
+
+  defp ambient(scope, nil), do: Process.get(__MODULE__, scope)
+  defp ambient(scope, _ip), do: scope
 
   defp location!(%Location{} = location, _ctx), do: location
   defp location!(%Operation{} = op, _ctx), do: Operation.location(op)

@@ -241,8 +241,8 @@ defmodule Beaver.MLIR.Attribute do
 
   defp value({:other}, attribute) do
     case Native.attribute_cases(attribute) do
-      {true, names} -> Enum.map(names, &existing_atom/1)
-      {false, [name]} -> existing_atom(name)
+      {true, names} -> Enum.map(names, &Options.existing_atom/1)
+      {false, [name]} -> Options.existing_atom(name)
       nil -> attribute
     end
   end
@@ -256,13 +256,6 @@ defmodule Beaver.MLIR.Attribute do
   end
 
   defp value({_kind, value}, _attribute), do: value
-
-  # The cases of an enum from IRDL are input, which makes no atoms.
-  defp existing_atom(name) do
-    String.to_existing_atom(name)
-  rescue
-    ArgumentError -> name
-  end
 
   defp entry({name, value}, ctx), do: {Options.name!(name), Builtin.attribute(value, ctx)}
 

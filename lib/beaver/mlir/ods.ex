@@ -45,6 +45,14 @@ defmodule Beaver.MLIR.ODS do
         values
       end
 
+    open =
+      for {{_name, count}, group} <- Enum.zip(operands, groups),
+          count != :single,
+          do: length(group)
+
+    if signature && not segmented? && length(Enum.uniq(open)) > 1,
+      do: raise(ArgumentError, "#{op_name} needs as many operands in each of its variadic groups")
+
     {Enum.concat(groups), if(segmented?, do: Enum.map(groups, &length/1))}
   end
 

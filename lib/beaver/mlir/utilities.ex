@@ -6,7 +6,7 @@ defmodule Beaver.MLIR.Utilities do
   See [Analyses](analyses.md#utilities).
   """
 
-  alias Beaver.MLIR.{Analysis, Block, Operation}
+  alias Beaver.MLIR.{Analysis, Block, IRMapping, Operation, RewriterBase, Value}
   alias Beaver.Walker
   alias Zirium.Runtime.Native
 
@@ -32,6 +32,37 @@ defmodule Beaver.MLIR.Utilities do
   @doc "Replaces a call with a copy of its callee's body. Not for use in a pattern."
   @spec inline_call(Operation.t()) :: result()
   def inline_call(call), do: attempt(fn -> Native.call_inline(call) end)
+
+  @doc """
+  Copies the ops of `block` to an insertion point, with `arguments` in place of its own.
+
+  The terminator is left out, and the result is what it would have been given. This is how a lowering
+  applies a region, such as the body of a reduction. It works in a pattern, and in a block that is
+  still being built.
+  """
+  @spec apply_block(Block.t(), [Value.t()], Block.t() | RewriterBase.rewriter()) :: [Value.t()]
+  def apply_block(block, arguments, ip) do
+    own = Enum.to_list(Walker.arguments(block))
+    last = Block.terminator(block) || raise(ArgumentError, "the block has no terminator")
+
+    if length(own) != length(arguments),
+      do:
+        raise(
+          ArgumentError,
+          "the block takes #{length(own)} argument(s), got #{length(arguments)}"
+        )
+
+    IRMapping.with_mapping(fn mapping ->
+      Enum.zip_with(own, arguments, &IRMapping.map(mapping, &1, &2))
+
+      for op <- Enum.drop(Walker.operations(block), -1) do
+        copy = Operation.clone(op, mapping: mapping)
+        if is_struct(ip, Block), do: Block.append(ip, copy), else: RewriterBase.insert(ip, copy)
+      end
+
+      for value <- Walker.operands(last), do: IRMapping.lookup(mapping, value) || value
+    end)
+  end
 
   @doc "Reorders a block so that each op follows those that it uses. A terminator stays last."
   @spec sort_topologically(Block.t()) :: result()

@@ -7,7 +7,7 @@ defmodule Beaver.Slang.Behaviour do
   alias Beaver.MLIR.ExternalInterface.{Answer, Implementation, Method}
   alias Beaver.MLIR.Rewrite.Lent
   alias Beaver.Pattern.Native.Descriptor
-  alias Beaver.Slang.{Definition, Directives, Element, Interface, Schema}
+  alias Beaver.Slang.{Definition, Directives, Element, Fields, Interface, Schema}
   alias Zirium.Runtime.{Host, Native, Trace}
 
   @type owned :: {Implementation.owner(), Implementation.t()}
@@ -71,11 +71,27 @@ defmodule Beaver.Slang.Behaviour do
       for {:implicit_terminator, name} <- op.traits,
           do: {:implicit_terminator, Definition.op_name(name, dialect)}
 
-    behaviour({:op, "#{dialect}.#{op.name}"}, %{op | interfaces: op.interfaces ++ ending})
+    behaviour({:op, "#{dialect}.#{op.name}"}, %{
+      op
+      | interfaces: Enum.map(op.interfaces, &by_name(&1, op)) ++ ending
+    })
   end
 
   defp own(element, dialect),
     do: callbacks({element.kind, dialect, element.name}, element.callbacks)
+
+  # Only a declaration knows its parts' names, so this form is Slang's own.
+  defp by_name({:result_types, infer}, op) when is_function(infer, 1),
+    do: {:result_types, Fields.by_name(infer, op)}
+
+  defp by_name({:result_types, [{_, _} | _] = methods}, op) do
+    named = &{:infer, elem(by_name({:result_types, &1}, op), 1)}
+
+    {:result_types,
+     Enum.map(methods, &with({:infer, infer} when is_function(infer) <- &1, do: named.(infer)))}
+  end
+
+  defp by_name(other, _op), do: other
 
   defp behaviour(owner, %{callbacks: callbacks, interfaces: interfaces}) do
     callbacks(owner, callbacks) ++

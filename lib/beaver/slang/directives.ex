@@ -4,7 +4,7 @@ defmodule Beaver.Slang.Directives do
 
   alias Beaver.MLIR.{Builtin, ODS, Type}
   alias Beaver.MLIR.ExternalInterface.{Implementation, Method}
-  alias Beaver.Slang.Fields
+  alias Beaver.Slang.{Definition, Element, Fields, Notation}
   alias Zirium.Runtime.{Bridge, Failure, Trace}
 
   @spec methods() :: [Method.t()]
@@ -17,7 +17,14 @@ defmodule Beaver.Slang.Directives do
 
   @spec implementation(module()) :: Implementation.t()
   def implementation(module) do
-    call = &Trace.apply(Function.capture(module, &1, length(&2)), &2)
+    call = fn
+      :module, [] ->
+        module
+
+      function, arguments ->
+        Trace.apply(Function.capture(module, function, length(arguments)), arguments)
+    end
+
     Implementation.new!(:directives, "custom directive", methods(), parse: call, print: call)
   end
 
@@ -30,7 +37,7 @@ defmodule Beaver.Slang.Directives do
       {:ok, values, rest} = read when length(values) == length(arguments) and is_binary(rest) ->
         if not String.ends_with?(text, rest), do: Method.bad_return!(read, "the rest of its text")
 
-        {Enum.zip_with(arguments, values, &value(&1, &2, op, ctx)),
+        {Enum.zip_with(arguments, values, &value(&1, &2, owner(op, call), ctx)),
          byte_size(text) - byte_size(rest)}
 
       :error ->
@@ -45,6 +52,18 @@ defmodule Beaver.Slang.Directives do
           "{:ok, values, rest} with #{length(arguments)} value(s), or :error"
         )
     end
+  end
+
+  defp owner(<<sigil, name::binary>>, call) when sigil in ~c"!#" do
+    [dialect, name] = String.split(name, ".", parts: 2)
+    {if(sigil == ?!, do: :type, else: :attribute), dialect, name, call.(:module, [])}
+  end
+
+  defp owner(op, _call), do: op
+
+  defp value({"parameter", _count, name}, value, identity, ctx) do
+    parameter = List.keyfind(Definition.fetch!(identity).parameters, name, 0)
+    {[], [parameter |> Notation.parameter(value, identity) |> Element.resolve(ctx)]}
   end
 
   defp value({"operands", _count, _name}, names, _op, _ctx), do: {List.wrap(names), []}

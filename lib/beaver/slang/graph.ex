@@ -130,7 +130,7 @@ defmodule Beaver.Slang.Graph do
     case kind do
       :is -> exact(argument, graph)
       _ when kind in [:any, :base, :base_name] -> node(graph, binding, kind, argument, [])
-      _ when kind in [:any_of, :all_of] -> node(graph, binding, kind, nil, argument)
+      _ when kind in [:any_of, :all_of, :tensor_of] -> node(graph, binding, kind, nil, argument)
       _ -> node(graph, binding, kind, nil, [argument])
     end
   end

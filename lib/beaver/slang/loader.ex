@@ -53,12 +53,23 @@ defmodule Beaver.Slang.Loader do
         do: op_shape(definition, graph, schema),
         else: element_shape(definition, graph)
 
-    {definition.kind, definition.name, place(definition), constraints, shape}
+    symbol = symbol({definition.kind, schema.name, definition.name, schema.module})
+    {definition.kind, symbol, place(definition), constraints, shape}
   end
 
   defp constraint({:is, value, []}, ctx), do: {:is, Element.resolve(value, ctx), []}
-  defp constraint({kind, {_, dialect, name, _}, parts}, _ctx), do: {kind, {dialect, name}, parts}
+
+  defp constraint({kind, {_, dialect, _, _} = it, parts}, _ctx),
+    do: {kind, {dialect, symbol(it)}, parts}
+
   defp constraint(constraint, _ctx), do: constraint
+
+  # IRDL has one namespace. A type or an attribute keeps its sigil only where it needs it.
+  defp symbol({kind, _dialect, name, module}) do
+    rivals = for other <- [:op, :type, :attribute] -- [kind], do: Definition.function(other, name)
+    shared? = Enum.any?(rivals, &function_exported?(module, &1, 0))
+    if shared?, do: %{type: "!", attribute: "#", op: ""}[kind] <> name, else: name
+  end
 
   defp element_shape(element, graph) do
     cases =

@@ -38,6 +38,7 @@ defmodule Beaver.Slang.Notation do
       {:all_of, [%{argument: "#builtin.float"}, typed]} -> {:float, typed.argument}
       {:all_of, [%{argument: "#builtin.integer"}, typed]} -> {:integer, typed.argument}
       {:all_of, [_i1, _integer]} -> :boolean
+      {:dense_array, type} -> {:dense_array, type}
       {:base_name, _string} -> :string
     end
   end
@@ -50,10 +51,12 @@ defmodule Beaver.Slang.Notation do
 
   defp enum(_type), do: nil
 
-  defp parameter({_name, {:optional, _}}, nil, _identity), do: Attribute.unit()
-  defp parameter({_name, {:default, constraint, value}}, nil, _), do: convert(value, constraint)
+  @doc "The value of one parameter."
+  @spec parameter(Definition.slot(), term(), Definition.identity()) :: term()
+  def parameter({_name, {:optional, _}}, nil, _identity), do: Attribute.unit()
+  def parameter({_name, {:default, constraint, value}}, nil, _), do: convert(value, constraint)
 
-  defp parameter({name, constraint}, value, identity) do
+  def parameter({name, constraint}, value, identity) do
     if value == nil, do: raise(ArgumentError, "it is required")
     convert(value, constraint)
   rescue

@@ -32,6 +32,10 @@ defmodule Beaver.Slang.Plain do
   @spec list_of(Constraint.like()) :: Constraint.t()
   def list_of(item), do: plain(array_of(item))
 
+  @doc "A list of numbers or booleans of this type, packed as in `array<i64: 1, 2>`."
+  @spec dense_array(Type.like()) :: Constraint.t()
+  def dense_array(type \\ Type.i64()), do: plain(%Constraint{kind: :dense_array, argument: type})
+
   defp number(name, type), do: plain(all_of([base(name), typed(type)]))
   defp plain(constraint), do: %Constraint{kind: :plain, argument: constraint}
 end

@@ -12,6 +12,8 @@ defmodule Beaver.Slang.Syntax do
   @inference %{
     is: :exact,
     parametric: :built,
+    tensor_of: :built,
+    complex_of: :built,
     all_of: :same,
     plain: :same,
     shaped_of: :holding,
@@ -143,7 +145,8 @@ defmodule Beaver.Slang.Syntax do
       successors: Enum.map(op.successors, &successor/1),
       has_one_type: :same_operands_and_result_type in op.traits,
       is_constant: :constant_like in op.traits,
-      computes_results: Keyword.has_key?(op.interfaces, :result_types)
+      computes_results: Keyword.has_key?(op.interfaces, :result_types),
+      has_implicit_terminator: List.keymember?(op.traits, :implicit_terminator, 0)
     }
   end
 
@@ -159,7 +162,11 @@ defmodule Beaver.Slang.Syntax do
     do: {:declared, Definition.spelling(identity), keywords(Definition.fetch!(identity))}
 
   defp look({:base_name, name, _parts}), do: {:named, name}
-  defp look({:shaped_of, _, _parts}), do: {:named, "!"}
+
+  defp look({kind, _, _parts}) when kind in [:shaped_of, :tensor_of, :complex_of],
+    do: {:named, "!"}
+
+  defp look({:dense_array, _, _parts}), do: :dense_array
   defp look({:array_of, _, _parts}), do: {:named, "#builtin.array"}
   defp look({:any_of, _, parts}), do: {:either, parts}
   defp look({kind, _, parts}) when kind in [:all_of, :plain], do: {:both, parts}

@@ -139,11 +139,16 @@ defmodule Zirium.Diagram.Dialect do
 
   defp describe(_any, op, known, _scope) do
     case {list(op, "zirium.any_of"), Enum.find(@wrappers, &op[elem(&1, 0)])} do
-      {[], nil} -> {"any", []}
+      {[], nil} -> composite(list(op, "zirium.composite"), known)
       {[], {key, words}} -> join([labelled(value(op, key), known)], "#{words} ", "", "")
       {labels, _} -> join(Enum.map(labels, &labelled(&1, known)), "(", " or ", ")")
     end
   end
+
+  defp composite([], _known), do: {"any", []}
+
+  defp composite([kind | labels], known),
+    do: join(Enum.map(labels, &labelled(&1, known)), "#{kind}(", ", ", ")")
 
   defp join(parts, opening, separator, closing) do
     {texts, mentions} = Enum.unzip(parts)

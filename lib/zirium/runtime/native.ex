@@ -198,6 +198,7 @@ defmodule Zirium.Runtime.Native do
   native declared_field(operation() | type() | attribute(), String.t(), String.t() | nil) ::
            term()
 
+  native declared_fields(operation() | type() | attribute()) :: [{String.t(), term()}]
   native declared_operands(ctx(), String.t()) :: {[{String.t(), atom()}], boolean()} | nil
   native declared_attributes(ctx(), String.t()) :: [{String.t(), term()}] | nil
   native format_check(map()) :: [tuple()]

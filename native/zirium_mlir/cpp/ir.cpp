@@ -59,6 +59,8 @@ bool zirium_op_name_has(ZiriumOpName rawName, ZiriumQuality quality) {
     return name.hasTrait<OpTrait::ZeroOperands>();
   case ZiriumQualityConstantLike:
     return name.hasTrait<OpTrait::ConstantLike>();
+  case ZiriumQualityCommutative:
+    return name.hasTrait<OpTrait::IsCommutative>();
   case ZiriumQualityReturnLike:
     return name.hasTrait<OpTrait::ReturnLike>();
   case ZiriumQualityTypeInference:

@@ -255,6 +255,9 @@ void OpModel::add(ZiriumTrait trait) {
     return mark<OpTrait::IsIdempotent>();
   case ZiriumTraitSameShape:
     return mark<OpTrait::SameOperandsAndResultShape>();
+  case ZiriumTraitSameVariadicOperandSize:
+  case ZiriumTraitSameVariadicResultSize:
+    return;
   case ZiriumTraitSameElementType:
     return mark<OpTrait::SameOperandsAndResultElementType>();
   }

@@ -246,6 +246,12 @@ void zirium_printer_argument(ZiriumPrinter printer, MlirValue argument) {
   of_op(printer)->printRegionArgument(cast<BlockArgument>(unwrap(argument)));
 }
 
+void zirium_printer_share_names(ZiriumPrinter printer, MlirRegion region,
+                                MlirBlock source) {
+  of_op(printer)->shadowRegionArgs(*unwrap(region),
+                                   unwrap(source)->getArguments());
+}
+
 void zirium_printer_region(ZiriumPrinter printer, MlirRegion region,
                            bool withArguments, bool withTerminator) {
   of_op(printer)->printRegion(*unwrap(region), withArguments, withTerminator,

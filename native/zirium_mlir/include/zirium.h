@@ -82,6 +82,7 @@ typedef enum ZiriumQuality {
   ZiriumQualityConstantLike,
   ZiriumQualityTypeInference,
   ZiriumQualityReturnLike,
+  ZiriumQualityCommutative,
 } ZiriumQuality;
 
 typedef struct {
@@ -286,6 +287,8 @@ void zirium_printer_dictionary(ZiriumPrinter printer,
                                ZiriumNamedAttributes entries);
 void zirium_printer_successor(ZiriumPrinter printer, MlirBlock block);
 void zirium_printer_argument(ZiriumPrinter printer, MlirValue argument);
+void zirium_printer_share_names(ZiriumPrinter printer, MlirRegion region,
+                                MlirBlock source);
 void zirium_printer_region(ZiriumPrinter printer, MlirRegion region,
                            bool withArguments, bool withTerminator);
 
@@ -371,6 +374,8 @@ typedef enum ZiriumTrait {
   ZiriumTraitIdempotent,
   ZiriumTraitSameShape,
   ZiriumTraitSameElementType,
+  ZiriumTraitSameVariadicOperandSize,
+  ZiriumTraitSameVariadicResultSize,
 } ZiriumTrait;
 
 ZIRIUM_LIST(ZiriumTrait, ZiriumTraits);

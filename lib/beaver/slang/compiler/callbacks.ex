@@ -15,7 +15,7 @@ defmodule Beaver.Slang.Compiler.Callbacks do
       if is_list(interfaces), do: Enum.map(interfaces, &expand(&1, env)), else: interfaces
 
     for {key, given} <- Mistake.keyword!(env, interfaces, "interface") do
-      case {table[key] || own_methods!(env, key, table), given} do
+      case {with_named_parts(key, table[key]) || own_methods!(env, key, table), given} do
         {methods, {:%{}, _, pairs}} ->
           members!(env, key, pairs, methods)
 
@@ -52,6 +52,9 @@ defmodule Beaver.Slang.Compiler.Callbacks do
 
   defp expand({{:__aliases__, _, _} = key, given}, env), do: {Macro.expand(key, env), given}
   defp expand(other, _env), do: other
+
+  defp with_named_parts(:result_types, [infer | rest]), do: [%{infer | arities: [1, 2]} | rest]
+  defp with_named_parts(_interface, methods), do: methods
 
   defp own_methods!(env, key, table) do
     choices = Enum.map(table, &inspect(elem(&1, 0))) ++ ["a module from definterface"]

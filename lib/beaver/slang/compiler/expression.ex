@@ -4,7 +4,7 @@ defmodule Beaver.Slang.Compiler.Expression do
   # a statement of its own, so that a variable is in scope everywhere after the place that binds it.
 
   alias Beaver.Slang.Compiler.Mistake
-  alias Beaver.Slang.{Constraint, Plain}
+  alias Beaver.Slang.{Composite, Constraint, Plain}
 
   @enforce_keys [:env, :elements, :constraints]
   defstruct [:env, :elements, :constraints, variables: [], statements: [], expands: []]
@@ -26,7 +26,8 @@ defmodule Beaver.Slang.Compiler.Expression do
   @counts [:single, :optional, :variadic]
   @builtins [any: 0, base: 1, optional: 2, variadic: 2] ++
               for(name <- @unary ++ @combinators ++ @counts, do: {name, 1})
-  @plain [boolean: 0, float: 0, float: 1, integer: 0, integer: 1, list_of: 1, string: 0]
+  # These give way to the dialect's own names, so more can be added without breaking one.
+  @yielding for module <- [Plain, Composite], it <- module.__info__(:functions), do: {it, module}
   @implied_aliases [Type: [:Beaver, :MLIR], Attribute: [:Beaver, :MLIR], MLIR: [:Beaver]]
 
   @doc "Evaluates the expression into a fresh variable, which it returns."
@@ -127,13 +128,19 @@ defmodule Beaver.Slang.Compiler.Expression do
         {arguments, scope} = translate_all(arguments, :code, scope)
         {{name, meta, arguments}, scope}
 
-      signature in @plain ->
+      List.keymember?(@yielding, signature, 0) ->
         {arguments, scope} = translate_all(arguments, :nested, scope)
-        {remote(Plain, name, arguments), scope}
+        {remote(elem(List.keyfind(@yielding, signature, 0), 1), name, arguments), scope}
 
       true ->
         elements = for {name, arities} <- Enum.sort(scope.elements), do: {name, arities.last}
-        choices = Enum.map(Enum.sort(@builtins) ++ @plain ++ elements, &signature/1)
+
+        choices =
+          Enum.map(
+            Enum.sort(@builtins) ++ Enum.map(@yielding, &elem(&1, 0)) ++ elements,
+            &signature/1
+          )
+
         Mistake.unknown!(scope.env, "constraint", signature(signature), choices)
     end
   end

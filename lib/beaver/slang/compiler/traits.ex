@@ -9,6 +9,7 @@ defmodule Beaver.Slang.Compiler.Traits do
     same_operands_and_result_type single_block constant_like return_like symbol symbol_table
     graph_region recursive_memory_effects automatic_allocation_scope affine_scope elementwise
     involution idempotent same_operands_and_result_shape same_operands_and_result_element_type
+    same_variadic_operand_size same_variadic_result_size
   )a
 
   @comparing ~w(

@@ -231,10 +231,14 @@ defmodule Mix.Zirium.Generator.Declarations do
       ~s|all_of([base("#builtin.float"), typed(| <> rest -> plain("float", rest, "])")
       "all_of([typed(~t{i1})" <> _ -> plain("boolean", ")", "")
       ~s|base("#builtin.string")| -> plain("string", ")", "")
+      "dense_array(" <> rest -> plain("dense_array", rest, "")
       "array_of(" <> rest -> plain("list_of", rest, "")
       other -> other
     end
   end
+
+  defp constraint(kind, [], parts, _scope) when kind in ["tensor_of", "complex_of"],
+    do: "Beaver.Slang.Composite.#{kind}(#{parts})"
 
   defp constraint(kind, [], parts, _scope), do: "#{kind}(#{parts})"
 

@@ -78,6 +78,20 @@ defmodule Mix.Zirium.Generator.Samples do
       {"shaped_of", [], [part]} ->
         "tensor<2x#{inner.(part)}>"
 
+      {"tensor_of", [], [element, shape]} ->
+        sizes =
+          if match?({"attribute", _, _}, Enum.at(definition.constraints, shape)),
+            do: inner.(shape),
+            else: "2"
+
+        "tensor<#{for [size] <- Regex.scan(~r/-?\d+/, sizes), do: String.replace(size, "-1", "?") <> "x"}#{inner.(element)}>"
+
+      {"complex_of", [], [part]} ->
+        "complex<#{inner.(part)}>"
+
+      {"dense_array", [], [part]} ->
+        "array<#{inner.(part)}>"
+
       {"array_of", [], _parts} ->
         "[]"
 

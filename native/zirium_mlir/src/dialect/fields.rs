@@ -52,20 +52,12 @@ impl Fields {
 
     pub fn of_element(subject: Subject) -> Result<Self> {
         let model = ElementModel::of(subject).ok_or_else(|| not_declared(subject))?;
-        let parameters = model
-            .shape
-            .parameters
-            .iter()
-            .zip(&model.notations)
-            .zip(parameters_of(subject));
-        let entries = parameters.map(|((slot, notation), &value)| {
-            let part = match value.as_type() {
-                _ if model.element.cases.is_some() => Some(Part::Plain(subject.into_attribute())),
-                _ if slot.optional && slot.default.is_none() && value.is_unit() => None,
-                Some(ty) => Some(Part::Type(ty)),
-                None => Some(Part::attribute(value, notation)),
-            };
-            (slot.name.as_str(), Field::One(part))
+        let parameters = model.shape.parameters.iter().enumerate();
+        let entries = parameters.map(|(index, slot)| {
+            (
+                slot.name.as_str(),
+                Field::One(model.parameter(subject, index)),
+            )
         });
         Ok(Self {
             owner: model.element.to_string(),
@@ -86,6 +78,21 @@ impl Fields {
         found
             .map(|entry| entry.1.clone())
             .ok_or_else(|| Error::invalid(missing()))
+    }
+}
+
+impl ElementModel {
+    pub(super) fn parameter(&self, instance: Subject, index: usize) -> Option<Part> {
+        let (slot, value) = (
+            &self.shape.parameters[index],
+            parameters_of(instance)[index],
+        );
+        match value.as_type() {
+            _ if self.element.cases.is_some() => Some(Part::Plain(instance.into_attribute())),
+            _ if slot.optional && slot.default.is_none() && value.is_unit() => None,
+            Some(ty) => Some(Part::Type(ty)),
+            None => Some(Part::attribute(value, &self.notations[index])),
+        }
     }
 }
 

@@ -6,7 +6,9 @@
 mod builtin;
 mod cases;
 mod check;
+mod composite;
 mod constraint;
+mod directive;
 mod element;
 mod fields;
 pub mod interfaces;
@@ -18,11 +20,12 @@ pub mod schema;
 mod values;
 
 pub use constraint::{Item, Notation, Subject};
+pub use directive::Directive;
 pub use element::ElementModel;
 pub(crate) use element::parameters_of;
 pub use fields::{Field, Fields, Part};
 pub use model::{ConstantOp, DialectModel};
-pub use op::{Directive, Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, properties};
+pub use op::{Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, properties};
 pub use registration::load;
 
 use crate::{Diagnostic, Error, Location};

@@ -1,6 +1,7 @@
 //! What a dialect declares, as plain data. Equal schemas define the same dialect.
 
 pub use super::cases::Cases;
+pub use super::composite::Composite;
 pub use crate::ffi::op_model::Trait;
 
 use crate::{Attribute, Location};
@@ -72,6 +73,8 @@ pub enum Constraint {
     ShapedOf(Id),
     ArrayOf(Id),
     Typed(Id),
+    /// With a constraint for each of its parts.
+    Composite(Composite, Vec<Id>),
     /// The same as its part, but written, given and read as a bare value.
     Plain(Id),
 }
@@ -181,6 +184,8 @@ impl Named for Trait {
         (Self::Elementwise, "elementwise"),
         (Self::Involution, "involution"),
         (Self::Idempotent, "idempotent"),
+        (Self::SameVariadicOperandSize, "same_variadic_operand_size"),
+        (Self::SameVariadicResultSize, "same_variadic_result_size"),
         (Self::SameShape, "same_operands_and_result_shape"),
         (
             Self::SameElementType,
@@ -305,7 +310,10 @@ impl Constraint {
     pub fn parts(&self) -> &[Id] {
         match self {
             Self::Any | Self::Is(_) | Self::BaseName(_) | Self::Base(_) => &[],
-            Self::Parametric(_, parts) | Self::AnyOf(parts) | Self::AllOf(parts) => parts,
+            Self::Parametric(_, parts)
+            | Self::Composite(_, parts)
+            | Self::AnyOf(parts)
+            | Self::AllOf(parts) => parts,
             Self::ShapedOf(part) | Self::ArrayOf(part) | Self::Typed(part) | Self::Plain(part) => {
                 std::slice::from_ref(part)
             }

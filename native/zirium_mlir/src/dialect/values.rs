@@ -105,8 +105,16 @@ impl<'a> Input<'a> {
             (_, Kind::End) => self.fail("expected a value"),
             _ if lists > 0 => self.parser.attribute(None),
             (Item::Enum(element), Kind::Word) => self.case(element),
-            (Item::Enum(element), Kind::Punctuation(b'<')) => self.stripped(&element.to_string()),
-            (Item::Named(name), Kind::Punctuation(b'<')) => self.stripped(name),
+            (Item::Enum(element), Kind::Punctuation(b'<')) => {
+                self.apart(|it| format!("{element}{it}"))
+            }
+            (Item::Named(name), Kind::Punctuation(b'<')) => self.apart(|it| format!("{name}{it}")),
+            (Item::DenseArray(ty), Kind::Punctuation(b'[')) => {
+                self.apart(|list| match list[1..list.len() - 1].trim() {
+                    "" => format!("array<{ty}>"),
+                    items => format!("array<{ty}: {items}>"),
+                })
+            }
             (Item::Typed(ty), _) if is_bare() => self.parser.attribute(Some(*ty)),
             (Item::String, Kind::String) if is_bare() => {
                 self.parser.attribute(Some(Type::none(self.context)))
@@ -139,10 +147,11 @@ impl<'a> Input<'a> {
     }
 
     /// MLIR reads an attribute only from its name on, so this one is read apart from the text.
-    fn stripped(self, name: &str) -> Option<Attribute> {
+    fn apart(self, in_full: impl Fn(&str) -> String) -> Option<Attribute> {
         let start = self.parser.offset();
-        let end = value_end(self.text, start).or_else(|| self.fail("this `<` is not closed"))?;
-        let whole = format!("{name}{}", &self.text[start..end]);
+        let end = value_end(self.text, start)
+            .or_else(|| self.fail(&format!("this `{}` is not closed", self.peek().1)))?;
+        let whole = in_full(&self.text[start..end]);
         match self
             .context
             .capture_failure(|| self.parser.attribute_apart(&whole))
@@ -154,7 +163,7 @@ impl<'a> Input<'a> {
 }
 
 impl Notation {
-    /// The keywords, or the `<...>`, that stand for the value.
+    /// The keywords, the list or the `<...>` that stand for the value.
     pub fn short_text(&self, value: Attribute) -> Option<String> {
         self.item.short_text(value).filter(|_| self.lists == 0)
     }
@@ -171,6 +180,13 @@ impl Item {
             Item::Enum(element) if value.type_id() == element.id => {
                 let number = builtin::as_i64(*parameters_of(Subject::Attribute(value)).first()?)?;
                 element.cases.as_ref()?.spell(number)
+            }
+            Item::DenseArray(ty) => {
+                let text = value.to_string();
+                let items = text
+                    .strip_prefix(&format!("array<{ty}"))?
+                    .strip_suffix('>')?;
+                Some(format!("[{}]", items.trim_start_matches(": ")))
             }
             Item::Named(name) => {
                 let text = value.to_string().strip_prefix(name.as_str())?.to_owned();

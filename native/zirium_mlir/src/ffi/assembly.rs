@@ -253,6 +253,14 @@ impl OpPrinter {
         unsafe { zirium_printer_argument(self.c(), argument.c()) }
     }
 
+    /// Has the arguments of `region` printed under the names of those of `source`.
+    pub(crate) fn share_names(self, region: Region, source: Block) {
+        let count = region.first_block().map(Block::argument_count);
+        assert_eq!(count, Some(source.argument_count()));
+        // SAFETY: both blocks are of this op, and have as many arguments.
+        unsafe { zirium_printer_share_names(self.c(), region.c(), source.c()) }
+    }
+
     pub(crate) fn region(self, region: Region, with_arguments: bool, with_terminator: bool) {
         // SAFETY: the printer is at work on this op.
         unsafe { zirium_printer_region(self.c(), region.c(), with_arguments, with_terminator) }

@@ -156,6 +156,10 @@ impl OpName {
         self.has(ZiriumQuality::Terminator)
     }
 
+    pub(crate) fn is_commutative(self) -> bool {
+        self.has(ZiriumQuality::Commutative)
+    }
+
     pub fn is_return_like(self) -> bool {
         self.has(ZiriumQuality::ReturnLike)
     }

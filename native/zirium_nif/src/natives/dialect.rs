@@ -12,7 +12,7 @@ use zirium_mlir::dialect::{
 use zirium_mlir::{Attribute, Context, Diagnostic, Location, Op, refuse};
 
 natives! {
-    quick: [element_create / 5, declared_field / 3, declared_operands / 2, declared_attributes / 2, attribute_cases / 1],
+    quick: [element_create / 5, declared_field / 3, declared_fields / 1, declared_operands / 2, declared_attributes / 2, attribute_cases / 1],
     job: [irdl_write / 2, irdl_load / 2, irdl_to_cpp / 3],
 }
 
@@ -143,22 +143,29 @@ impl<'a> IntoTerm<'a> for Directive {
             .arguments
             .into_iter()
             .map(|it| (it.0, Choice(it.1), it.2));
-        (self.op, self.name, arguments.collect::<Vec<_>>()).into_term(call)
+        (self.owner, self.name, arguments.collect::<Vec<_>>()).into_term(call)
+    }
+}
+
+impl<'a> FromTerm<'a> for Fields {
+    fn from_term(call: &mut Call<'a>, subject: Term<'a>) -> Result<Self> {
+        let kinds = [kinds::operation(), kinds::ty(), kinds::attribute()];
+        Ok(
+            if Parts::read(subject, &kinds)?.kind == kinds::operation() {
+                Fields::of_op(call.decode(subject)?)
+            } else {
+                Fields::of_element(call.decode(subject)?)
+            }?,
+        )
     }
 }
 
 fn declared_field<'a>(
     call: &mut Call<'a>,
-    subject: Term<'a>,
+    fields: Fields,
     name: &str,
     owner: Option<&str>,
 ) -> Result<Term<'a>> {
-    let kinds = [kinds::operation(), kinds::ty(), kinds::attribute()];
-    let fields = if Parts::read(subject, &kinds)?.kind == kinds::operation() {
-        Fields::of_op(call.decode(subject)?)
-    } else {
-        Fields::of_element(call.decode(subject)?)
-    }?;
     if let Some(owner) = owner.filter(|&owner| owner != fields.owner) {
         refuse!("expected '{owner}', got '{}'", fields.owner);
     }
@@ -166,6 +173,15 @@ fn declared_field<'a>(
         Field::One(part) => part.into_term(call),
         Field::Many(parts) => call.collect(parts.into_iter())?.into_term(call),
     })
+}
+
+fn declared_fields(call: &mut Call, fields: Fields) -> Result<Vec<(&'static str, Field)>> {
+    let parts = fields.entries.iter().flat_map(|it| match &it.1 {
+        Field::One(part) => part.as_slice(),
+        Field::Many(parts) => parts,
+    });
+    call.collect(parts)?;
+    Ok(fields.entries)
 }
 
 /// The operand groups of a declared op, and whether it keeps their sizes in an attribute.
@@ -195,6 +211,7 @@ enum ValueKind {
     Any,
     Array,
     Boolean,
+    DenseArray,
     Elements,
     Enum,
     Float,
@@ -235,6 +252,7 @@ fn value_kind<'a>(call: &mut Call<'a>, item: &Item) -> Term<'a> {
             }
             _ => ValueKind::Any,
         },
+        Item::DenseArray(ty) => return (Plain(ValueKind::DenseArray), *ty).into_term(call),
         Item::Enum(element) => {
             let cases = element
                 .cases

@@ -89,7 +89,10 @@ impl<'a> FromTerm<'a> for Constraint {
             ("array_of", &[part]) => Self::ArrayOf(part),
             ("plain", &[part]) => Self::Plain(part),
             ("typed", &[part]) => Self::Typed(part),
-            _ => refuse!("{kind} is not a constraint"),
+            _ => match Named::named(&kind) {
+                Some(kind) => Self::Composite(kind, parts),
+                None => refuse!("{kind} is not a constraint"),
+            },
         })
     }
 }

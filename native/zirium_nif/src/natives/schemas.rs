@@ -146,6 +146,7 @@ fn constraint(constraint: &Constraint) -> (String, Vec<String>, Vec<Id>) {
         Constraint::ShapedOf(_) => ("shaped_of", vec![]),
         Constraint::ArrayOf(_) => ("array_of", vec![]),
         Constraint::Typed(_) => ("typed", vec![]),
+        Constraint::Composite(kind, _) => (kind.name(), vec![]),
         Constraint::Plain(_) => ("plain", vec![]),
     };
     (kind.into(), texts, constraint.parts().to_vec())

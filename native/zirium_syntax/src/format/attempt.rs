@@ -42,7 +42,19 @@ impl<'a> Attempt<'a> {
             Element::Properties => matcher.properties(),
             Element::Regions(index, Arity::Single) => matcher.region(*index),
             Element::Regions(index, _) => matcher.regions(*index),
-            Element::Clauses(clauses) => self.clauses(matcher, clauses),
+            Element::Clauses {
+                clauses,
+                has_commas,
+            } => self.clauses(matcher, clauses, *has_commas),
+            Element::Repetition(repetition) => {
+                matcher.repetition(repetition);
+                Some(())
+            }
+            Element::Applied(region, slots) => {
+                let (at, name) = matcher.take(Kind::Word, "the name of an op")?;
+                matcher.push(Role::Applied(*region, slots), at, name);
+                Some(())
+            }
             Element::Custom(index) => matcher.custom(self.format, *index),
             Element::Successors(index, arity) => {
                 matcher.names(Kind::Block, *arity, "a block", Role::Successor(*index))
@@ -93,11 +105,20 @@ impl<'a> Attempt<'a> {
         self.sequence(matcher, absent)
     }
 
-    fn clauses(&self, matcher: &mut Matcher<'a, '_>, clauses: &'a [Vec<Element>]) -> Option<()> {
+    fn clauses(
+        &self,
+        matcher: &mut Matcher<'a, '_>,
+        clauses: &'a [Vec<Element>],
+        has_commas: bool,
+    ) -> Option<()> {
         let mut unread: Vec<_> = clauses.iter().collect();
         let is_next = |clause: &[Element], cursor: &Cursor| matches!(&clause[0], Element::Literal(token) if cursor.at_token(token));
         while let Some(index) = unread.iter().position(|it| is_next(it, &matcher.cursor)) {
             self.sequence(matcher, unread.swap_remove(index))?;
+            let has_more = || unread.iter().any(|it| is_next(it, &matcher.cursor.ahead()));
+            if has_commas && !(has_more() && matcher.eat(",")) {
+                break;
+            }
         }
         Some(())
     }

@@ -147,7 +147,7 @@ fn flatten<'a>(elements: &'a [Element], in_group: bool, flat: &mut Vec<(&'a Elem
         {
             flatten(present, true, flat);
             flatten(absent, true, flat);
-        } else if let Element::Clauses(clauses) = element {
+        } else if let Element::Clauses { clauses, .. } = element {
             clauses.iter().for_each(|it| flatten(it, true, flat));
         } else {
             flat.push((element, in_group));
@@ -164,6 +164,7 @@ fn may_begin_with_colon(following: &[(&Element, bool)]) -> bool {
             | Element::Properties
             | Element::Space(_)
             | Element::Types(..)
+            | Element::Repetition(_)
             | Element::Regions(_, Arity::Variadic)
             | Element::Operands(_, Arity::Optional | Arity::Variadic)
             | Element::Successors(_, Arity::Optional | Arity::Variadic) => {}

@@ -46,6 +46,8 @@ pub(super) struct Compiler<'a> {
     pub is_strict: bool,
     /// Regions whose arguments are in the header.
     arguments: Vec<usize>,
+    /// Those among them whose arguments have the types of operands.
+    pub borrowing: Vec<usize>,
     /// The attribute captured last, if only literal tokens have followed it.
     pub latest_attribute: Option<usize>,
     /// The operand list captured last, and whether a comma has followed it.
@@ -71,6 +73,7 @@ impl Format {
             is_in_clause: false,
             is_strict: false,
             arguments: Vec::new(),
+            borrowing: Vec::new(),
             latest_attribute: None,
             latest_list: None,
         };
@@ -130,6 +133,10 @@ impl<'a> Compiler<'a> {
             "function-signature" if is_declared => self.signature(start),
             "qualified" if is_declared => self.qualified(attribute),
             "oilist" if is_declared => self.clauses(start),
+            "struct" if is_declared => self.entries(start),
+            "each" if is_declared => self.repetition(start, true),
+            "each-spaced" if is_declared => self.repetition(start, false),
+            "applied" if is_declared => self.applied(start),
             "prop-dict" if is_declared => self.properties(start),
             "visibility" if is_declared => self.visibility(start),
             "custom" if is_declared => self.custom(start),
@@ -141,7 +148,8 @@ impl<'a> Compiler<'a> {
                     .take_while(|found| !found.is_whitespace() && found != '(');
                 let known = if is_declared {
                     "attr-dict, attr-dict-with-keyword, type, types, functional-type, operands, \
-                     symbol, arguments, function-signature, qualified, oilist, prop-dict, \
+                     symbol, arguments, function-signature, qualified, oilist, struct, \
+                     each, each-spaced, applied, prop-dict, \
                      visibility and custom"
                 } else {
                     "attr-dict, type and types"
@@ -388,6 +396,9 @@ impl<'a> Compiler<'a> {
         if self.typed.iter().any(|(known, _)| known.overlaps(slot)) {
             return self.refuse(start, "this target is assigned a type twice");
         }
+        if self.borrowing.iter().any(|it| self.regions.contains(it)) {
+            return self.refuse(start, "a region that uses name(...) comes after all types");
+        }
         let is_value = slot.is_operand() || slot.is_result();
         self.require_outside_group(is_value && self.arity(slot) == Arity::Single, start)?;
         self.typed.push((slot, start));
@@ -440,7 +451,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn region_argument(&mut self) -> Result<usize> {
+    pub fn region_argument(&mut self) -> Result<usize> {
         match self.argument()? {
             (Variable::Region(index), at) => {
                 if self.regions.contains(&index) || self.arguments.contains(&index) {
@@ -554,7 +565,9 @@ impl<'a> Compiler<'a> {
                 | Element::Space(_)
                 | Element::Dictionary { .. }
                 | Element::Properties
-                | Element::Clauses(_)
+                | Element::Clauses {
+                    has_commas: false, ..
+                }
                 | Element::Optional { .. } = element
                 {
                     return self.refuse(at, "an anchor is a name or a type");

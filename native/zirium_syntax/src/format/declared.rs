@@ -1,8 +1,9 @@
 //! The directives that TableGen's formats have beyond a registry's.
 
-use super::compile::Compiler;
+use super::compile::{Compiler, Variable};
 use super::element::{Argument, Custom, Element, Style};
 use super::scanner::Result;
+use super::slot::Arity;
 use super::spelling::Spelling;
 
 const VISIBILITY: &str = "sym_visibility";
@@ -57,7 +58,10 @@ impl Compiler<'_> {
             }
         }
         (self.depth, self.is_in_clause, self.latest_attribute) = (0, false, None);
-        self.scan.expect(')').map(|()| Element::Clauses(clauses))
+        self.scan.expect(')').map(|()| Element::Clauses {
+            clauses,
+            has_commas: false,
+        })
     }
 
     fn clause(&mut self, start: usize) -> Result<Vec<Element>> {
@@ -69,6 +73,70 @@ impl Compiler<'_> {
             elements.push(self.element()?);
         }
         Ok(elements)
+    }
+
+    /// `struct($a, key = $b, other = custom<Name>($c))`.
+    pub fn entries(&mut self, start: usize) -> Result<Element> {
+        if self.is_in_clause {
+            return self.refuse(start, "a struct cannot be in an oilist");
+        }
+        self.scan.expect('(')?;
+        let (mut clauses, mut keys) = (Vec::new(), Vec::new());
+        while clauses.is_empty() || self.scan.eat(',') {
+            let (at, key) = (self.scan.skip_spaces(), self.scan.name());
+            if !key.is_empty() {
+                self.scan.expect('=')?;
+            }
+            let value = self.element()?;
+            let key = match (key, &value) {
+                ("", Element::Attribute(index)) => self.attributes[*index].name.clone(),
+                (key, Element::Attribute(_) | Element::Custom(_)) if !key.is_empty() => key.into(),
+                _ => {
+                    return self.refuse(
+                        at,
+                        "an entry is $attribute, key = $attribute or key = custom<Name>(...)",
+                    );
+                }
+            };
+            if keys.contains(&key) {
+                return self.refuse(at, format!("two entries have the key `{key}`"));
+            }
+            keys.push(key.clone());
+            clauses.push(vec![
+                Element::Literal(key),
+                Element::Literal("=".into()),
+                value,
+            ]);
+        }
+        (self.is_strict, self.latest_attribute) = (true, None);
+        self.scan.expect(')').map(|()| Element::Clauses {
+            clauses,
+            has_commas: true,
+        })
+    }
+
+    /// `applied($region, $operands, ...)`.
+    pub fn applied(&mut self, start: usize) -> Result<Element> {
+        self.scan.expect('(')?;
+        let (variable, at) = self.argument()?;
+        let Element::Regions(region, Arity::Single) = self.capture(variable, at, None)? else {
+            return self.refuse(at, "applied(...) takes one region first");
+        };
+        let mut slots = Vec::new();
+        while self.scan.eat(',') {
+            match self.argument()? {
+                (Variable::Typed(slot), _) if slot.is_operand() => slots.push(slot),
+                (_, at) => return self.refuse(at, "expected operands, for the arguments' types"),
+            }
+        }
+        if slots.is_empty() || !self.fields().is_some_and(|it| it.has_implicit_terminator) {
+            let rule = "applied(...) needs operands for its arguments' types, and the trait :implicit_terminator";
+            return self.refuse(start, rule);
+        }
+        self.is_strict = true;
+        self.scan
+            .expect(')')
+            .map(|()| Element::Applied(region, slots))
     }
 
     pub fn properties(&mut self, start: usize) -> Result<Element> {

@@ -1,6 +1,7 @@
 //! A compiled format.
 
 use super::directive::Directive;
+use super::repetition::Repetition;
 use super::slot::{Arity, Slot};
 use super::spelling::Spelling;
 
@@ -80,7 +81,13 @@ pub(crate) enum Element {
         absent: Vec<Element>,
     },
     /// Each begins with a literal, and may come once, in any order.
-    Clauses(Vec<Vec<Element>>),
+    Clauses {
+        clauses: Vec<Vec<Element>>,
+        has_commas: bool,
+    },
+    Repetition(Repetition),
+    /// The name of the one op that a region applies to arguments of these operands' types.
+    Applied(usize, Vec<Slot>),
     Custom(usize),
     Directive(&'static Directive, Vec<String>),
 }

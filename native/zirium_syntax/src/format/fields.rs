@@ -52,6 +52,7 @@ pub struct Fields {
     pub is_constant: bool,
     /// Whether the results' types follow from the operands and attributes.
     pub computes_results: bool,
+    pub has_implicit_terminator: bool,
 }
 
 impl Fields {

@@ -2,6 +2,7 @@
 
 use super::directive::Directive;
 use super::element::{Argument, Attribute, Element, Format, Style};
+use super::repetition::{Binding, Item, Repetition};
 use super::slot::{Arity, Slot};
 use std::ops::Range;
 
@@ -25,6 +26,10 @@ pub trait View {
         group..group + 1
     }
     fn has_blocks(&self, position: usize) -> bool;
+    /// The types of the arguments of a region's first block.
+    fn argument_types(&self, _position: usize) -> Option<Vec<Self::Type>> {
+        None
+    }
     /// The positions of a declared group of successors.
     fn successors(&self, group: usize) -> Range<usize>;
 }
@@ -46,6 +51,10 @@ pub enum Piece<'a, T> {
     Region(usize, usize),
     Successor(usize),
     Arguments(usize),
+    /// A region's argument by its position, with its type unless an operand gives that.
+    Binding(&'a Binding, usize),
+    /// The name of the one op in this region.
+    Applied(usize),
     Signature(&'a Attribute, usize),
     /// It brings its own leading space.
     Directive(&'static Directive, &'a [String]),
@@ -174,12 +183,26 @@ impl<'a, V: View> Layout<'a, '_, V> {
             }
             Element::Properties => self.pieces.push(Piece::Properties),
             Element::Custom(index) => self.put("", Piece::Custom(*index)),
-            Element::Clauses(clauses) => {
+            Element::Clauses {
+                clauses,
+                has_commas,
+            } => {
+                let count = self.pieces.len();
                 for clause in clauses {
                     if clause.iter().any(|it| self.is_present(it)) {
+                        if *has_commas && self.pieces.len() > count {
+                            self.token(",");
+                        }
                         self.sequence(clause)?;
                     }
                 }
+            }
+            Element::Repetition(repetition) => self.repetition(repetition)?,
+            Element::Applied(group, slots) => {
+                let region = self.view.regions(*group).start;
+                let types: Option<Vec<_>> = slots.iter().map(|&it| self.types(it)).collect();
+                (self.view.argument_types(region)? == types?.concat()).then_some(())?;
+                self.put("", Piece::Applied(region));
             }
             Element::Regions(group, _) => {
                 self.list(
@@ -218,6 +241,52 @@ impl<'a, V: View> Layout<'a, '_, V> {
             Element::Directive(directive, arguments) => {
                 self.pieces.push(Piece::Directive(directive, arguments));
                 self.spacing = Spacing::Loose;
+            }
+        }
+        Some(())
+    }
+
+    /// How often it repeats, if its lists agree on that and its arguments on their types.
+    fn rounds(&self, repetition: &Repetition) -> Option<usize> {
+        let (view, runs) = (self.view, repetition.bindings().count());
+        let first = |it: &Binding| view.argument_types(view.regions(it.regions[0]).start);
+        let rounds = match repetition.slots().next() {
+            Some(slot) => view.positions(slot)?.len(),
+            None => first(repetition.bindings().next()?)?.len() / runs,
+        };
+        for binding in repetition.bindings() {
+            let types = first(binding).filter(|it| it.len() == rounds * runs)?;
+            let own = &types[binding.run * rounds..][..rounds];
+            let is_same =
+                |&it: &usize| view.argument_types(view.regions(it).start).as_ref() == Some(&types);
+            let is_like = |slot| self.types(slot).is_some_and(|it| it == own);
+            (binding.regions.iter().all(is_same) && binding.like.is_none_or(is_like))
+                .then_some(())?;
+        }
+        let agrees = |slot| view.positions(slot).is_some_and(|it| it.len() == rounds);
+        repetition.slots().all(agrees).then_some(rounds)
+    }
+
+    fn repetition(&mut self, repetition: &'a Repetition) -> Option<()> {
+        let rounds = self.rounds(repetition)?;
+        for round in 0..rounds {
+            match repetition.has_commas {
+                _ if round == 0 => {}
+                true => self.token(","),
+                false => self.spacing = Spacing::Loose,
+            }
+            for item in &repetition.items {
+                let position = |slot| Some(self.view.positions(slot)?.start + round);
+                match *item {
+                    Item::Fixed(ref element) => self.element(element)?,
+                    Item::Operand(slot) => self.put("%", Piece::Operand(position(slot)?)),
+                    Item::Type(slot) => {
+                        self.put("", Piece::Type(self.view.operand_type(position(slot)?)))
+                    }
+                    Item::Binding(ref it) => {
+                        self.put("%", Piece::Binding(it, it.run * rounds + round))
+                    }
+                }
             }
         }
         Some(())
@@ -264,11 +333,15 @@ impl<'a, V: View> Layout<'a, '_, V> {
             Element::Optional {
                 present, absent, ..
             } => present.iter().chain(absent).any(|it| self.is_present(it)),
+            Element::Repetition(repetition) => self.rounds(repetition) != Some(0),
+            Element::Applied(group, _) => self.view.has_blocks(self.view.regions(*group).start),
+            Element::Clauses { clauses, .. } => {
+                clauses.iter().flatten().any(|it| self.is_present(it))
+            }
             Element::Literal(_)
             | Element::Space(_)
             | Element::Dictionary { .. }
-            | Element::Properties
-            | Element::Clauses(_) => false,
+            | Element::Properties => false,
         }
     }
 

@@ -1,6 +1,7 @@
 //! The steps that formats and directives read text with. They list what they find in source order.
 
 use super::element::Format;
+use super::repetition::Binding;
 use super::slot::{Arity, Slot};
 use crate::text::{Boundary, Cursor, Kind, Span, join, looks_like_region, next_token};
 use std::borrow::Cow;
@@ -40,7 +41,13 @@ pub enum Role<'a> {
     TypeList(&'a [Slot]),
     /// The next type of the list that was started last.
     ListedType,
+    /// The type of the next operand of this group.
+    NextType(&'a Slot),
     Region(usize),
+    /// The name of the op in a region, with the operands whose types its arguments have.
+    Applied(usize, &'a [Slot]),
+    /// The name of an argument in a repetition.
+    Binding(&'a Binding),
     /// A region that a directive made. In its text, `loc(?)` stands for the capture's position.
     MadeRegion,
     Successor(usize),
@@ -406,6 +413,10 @@ impl<'a, 'm> Matcher<'a, 'm> {
     pub fn argument(&mut self, region: usize) -> Option<()> {
         let (at, name) = self.take(Kind::Value, "an argument")?;
         self.push(Role::Argument(region), at, name);
+        self.argument_type()
+    }
+
+    pub(super) fn argument_type(&mut self) -> Option<()> {
         self.token(":")?;
         self.one_type(Role::ArgumentType)?;
         self.argument_location();

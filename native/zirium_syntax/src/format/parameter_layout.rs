@@ -6,6 +6,8 @@ use super::parameters::{Manner, ParameterFormat, Step};
 pub enum Chunk<'a> {
     Text(&'a str),
     Parameter(usize, Manner),
+    /// The text of the next custom directive.
+    Custom,
 }
 
 /// What the latest chunk lets follow it without a space.
@@ -42,7 +44,7 @@ impl<'a> Layout<'a, '_> {
     fn put(&mut self, chunk: Chunk<'a>) {
         let token = match chunk {
             Chunk::Text(token) => token,
-            Chunk::Parameter(..) => "value",
+            Chunk::Parameter(..) | Chunk::Custom => "value",
         };
         let is_tight = match self.gap {
             Gap::Anything => true,
@@ -76,6 +78,7 @@ impl<'a> Layout<'a, '_> {
             Step::Space(true) => self.gap = Gap::Nothing,
             Step::Space(false) => self.gap = Gap::Anything,
             Step::Parameter(index, manner) => self.put(Chunk::Parameter(*index, *manner)),
+            Step::Custom(..) => self.put(Chunk::Custom),
             Step::List(all, manner) => {
                 let count = all
                     .iter()
@@ -103,7 +106,7 @@ impl<'a> Layout<'a, '_> {
 
     fn shows(&self, step: &Step) -> bool {
         match step {
-            Step::Literal(_) | Step::Space(_) => false,
+            Step::Literal(_) | Step::Space(_) | Step::Custom(..) => false,
             Step::Parameter(index, _) => self.is_present[*index],
             Step::List(all, _) | Step::Struct(all) => all.iter().any(|&it| self.is_present[it]),
             Step::Optional { present, .. } => present.iter().any(|it| self.shows(it)),

@@ -30,6 +30,8 @@ pub enum Step {
     List(Vec<usize>, Manner),
     /// `name = value`, in any order.
     Struct(Vec<usize>),
+    /// `custom<Name>(...)`, whose text is someone else's to read and write.
+    Custom(String, Vec<usize>),
     /// `present` is printed if a parameter in it is.
     Optional {
         present: Vec<Step>,
@@ -83,6 +85,14 @@ impl ParameterFormat {
         }
     }
 
+    /// The name and the parameters of each custom directive.
+    pub fn customs(&self) -> impl Iterator<Item = (&str, &[usize])> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Custom(name, members) => Some((name.as_str(), members.as_slice())),
+            _ => None,
+        })
+    }
+
     /// Whether `text` begins as these steps do when they are not empty.
     pub fn begins(&self, steps: &[Step], text: &str) -> bool {
         let token = &text[next_token(text, 0).span.range()];
@@ -91,7 +101,7 @@ impl ParameterFormat {
             Step::Literal(literal) => {
                 literal == token || (literal == "x" && token.starts_with('x'))
             }
-            Step::Space(_) => false,
+            Step::Space(_) | Step::Custom(..) => false,
             Step::Parameter(index, _) => admits(*index),
             Step::List(all, _) => all.first().is_some_and(|&it| admits(it)),
             Step::Struct(all) => all.iter().any(|&it| self.parameters[it].name == token),
@@ -109,7 +119,7 @@ impl ParameterFormat {
 
     fn may_be_empty(&self, step: &Step) -> bool {
         match step {
-            Step::Literal(_) | Step::Parameter(..) => false,
+            Step::Literal(_) | Step::Parameter(..) | Step::Custom(..) => false,
             Step::Space(_) => true,
             Step::List(all, _) | Step::Struct(all) => {
                 all.iter().all(|&it| self.parameters[it].is_optional)
@@ -127,7 +137,7 @@ impl ParameterFormat {
         };
         let each = self.leading(steps).map(|step| match step {
             Step::Literal(literal) => vec![literal.clone()],
-            Step::Space(_) => Vec::new(),
+            Step::Space(_) | Step::Custom(..) => Vec::new(),
             Step::Parameter(index, manner) => samples(*index, *manner),
             Step::List(all, manner) => all.first().map_or(Vec::new(), |&it| samples(it, *manner)),
             Step::Struct(all) => all
@@ -170,7 +180,7 @@ impl ParameterFormat {
                 ))
             };
             match step {
-                Step::Literal(_) | Step::Space(_) => None,
+                Step::Literal(_) | Step::Space(_) | Step::Custom(..) => None,
                 Step::Parameter(parameter, _) => runs_on(parameter),
                 Step::List(all, _) | Step::Struct(all) => {
                     let varies = all.iter().any(|&it| self.parameters[it].is_optional);
@@ -250,6 +260,7 @@ impl<'a> Compiler<'a> {
         }
         match self.scan.name() {
             "params" => Ok(Step::List(self.all(start)?, Manner::Short)),
+            "custom" => self.custom(start),
             "qualified" => {
                 self.scan.expect('(')?;
                 let step = self.parameter(Manner::Qualified)?;
@@ -274,12 +285,28 @@ impl<'a> Compiler<'a> {
             }
             word => {
                 let rule = format!(
-                    "unknown directive `{word}`: the directives are params, struct and qualified, \
+                    "unknown directive `{word}`: the directives are params, struct, qualified and custom, \
                      and a token goes in backticks"
                 );
                 self.scan.refuse(start, rule)
             }
         }
+    }
+
+    fn custom(&mut self, start: usize) -> Result<Step> {
+        self.scan.expect('<')?;
+        let (name, mut members) = (self.scan.name().to_owned(), Vec::new());
+        if name.is_empty() || self.depth > 0 {
+            return self
+                .scan
+                .refuse(start, "a custom directive has a name, and is in no group");
+        }
+        self.scan.expect('>')?;
+        self.scan.expect('(')?;
+        while members.is_empty() || self.scan.eat(',') {
+            members.push(self.place()?);
+        }
+        self.scan.expect(')').map(|()| Step::Custom(name, members))
     }
 
     fn literal(&mut self, start: usize) -> Result<Step> {

@@ -8,6 +8,7 @@ use super::layout::{Piece, View};
 use super::matcher::{Capture, ReadCustom, Role};
 use super::slot::{Arity, Slot};
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// An op laid out by a format, with what stands in for the text of its parts.
 pub struct Sketch<'a, T> {
@@ -77,6 +78,9 @@ impl<'a, T: Copy> Sketch<'a, T> {
             Piece::Custom(index) => (&*self.customs[index], Some(Meaning::Custom(index))),
             Piece::Region(group, _) => ("{\n}", Some(Meaning::Region(group))),
             Piece::Successor(_) => ("^a", Some(Meaning::Successor)),
+            Piece::Binding(it, _) if it.like.is_some() => ("%a", None),
+            Piece::Binding(..) => ("%a: i1", Some(Meaning::Type)),
+            Piece::Applied(_) => ("a.b", None),
             Piece::Arguments(_) => ("()", None),
             Piece::Signature(it, _) => ("()", Some(Meaning::Attribute(&it.name))),
             Piece::Properties | Piece::Directive(..) => ("", None),
@@ -117,9 +121,11 @@ impl Grammar {
 fn meaning<'a>(format: &'a Format, capture: &Capture) -> Option<Meaning<'a>> {
     Some(match capture.role {
         Role::Operand(_) => Meaning::Operand,
-        Role::SharedType(_) | Role::ListedType | Role::ArgumentType | Role::ReturnType => {
-            Meaning::Type
-        }
+        Role::SharedType(_)
+        | Role::ListedType
+        | Role::NextType(_)
+        | Role::ArgumentType
+        | Role::ReturnType => Meaning::Type,
         Role::Attribute(index) => Meaning::Attribute(&format.attributes[index].name),
         Role::Dictionary => Meaning::Dictionary,
         Role::Properties => Meaning::Properties,
@@ -138,9 +144,15 @@ fn has_sizes_of(view: &impl View, captures: &[Capture]) -> bool {
         .map(|it| &it.role)
         .filter(|it| **it != Role::Token)
         .collect();
+    let mut operands = BTreeMap::new();
+    for item in &items {
+        if let Role::Operand(slot) = **item {
+            *operands.entry(slot).or_insert(0) += 1;
+        }
+    }
     let mut runs = items.chunk_by(|a, b| a == b || **b == Role::ListedType);
     runs.all(|run| match *run[0] {
-        Role::Operand(slot) => run.len() == size(slot),
+        Role::Operand(slot) => operands[&slot] == size(slot),
         Role::Successor(group) => run.len() == view.successors(group).len(),
         Role::TypeList(slots) => slots.iter().all(|&slot| run.len() - 1 == size(slot)),
         _ => true,

@@ -1,7 +1,7 @@
 //! The parts of an operation that a format gives types to.
 
 /// A part of an operation that has types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slot {
     Operands,
     /// One operand, or one declared group of them.

@@ -10,6 +10,8 @@ pub enum Outline {
     /// The same for a run-time dialect, whose names are sure. An enum has keywords.
     Declared(String, Vec<String>),
     Typed,
+    /// Written `array<...>`, or short as a list.
+    DenseArray,
     Either(Vec<usize>),
     Both(Vec<usize>),
 }
@@ -103,6 +105,7 @@ impl Spelling {
         let has = |part: &usize, it| earlier.get(*part).is_none_or(|part| part.has(it));
         match outline {
             Outline::Any => Self::with(|_| true),
+            Outline::DenseArray => among(&[List, Word]),
             Outline::Typed => among(&[Number, String, Boolean, Word, Dialect]),
             Outline::Named(name) | Outline::Declared(name, _) if name.starts_with('!') => {
                 among(&[Type])

@@ -104,6 +104,10 @@ impl Catalog<'_> {
             Constraint::ShapedOf(part) => Test::ShapedOf(*part),
             Constraint::ArrayOf(part) => Test::ArrayOf(*part),
             Constraint::Typed(part) => Test::Typed(*part),
+            Constraint::Composite(kind, parts) if parts.len() != kind.part_count() => {
+                return Err(format!("{} has {} part(s)", kind.name(), kind.part_count()));
+            }
+            Constraint::Composite(kind, parts) => Test::Composite(*kind, parts.as_slice().into()),
             Constraint::Plain(part) => Test::Plain(*part),
         })
     }
@@ -221,6 +225,7 @@ impl Program {
         let accepts_types = summarize(&self.tests, |test, earlier: &[bool]| match test {
             Test::Any | Test::AnyType | Test::ShapedOf(_) => true,
             Test::ArrayOf(_) | Test::Typed(_) => false,
+            Test::Composite(it, _) => it.kind() == Kind::Type,
             Test::Plain(part) => earlier[*part],
             Test::Is(value) => value.kind() == Kind::Type,
             Test::Base(kind, ..) => *kind == Kind::Type,
@@ -296,7 +301,9 @@ impl Program {
                     Test::AnyOf(parts) => parts.iter().any(|&part| accepted[part]),
                     Test::AllOf(parts) => parts.iter().all(|&part| accepted[part]),
                     Test::Plain(part) => accepted[*part],
-                    Test::ShapedOf(_) | Test::ArrayOf(_) | Test::Typed(_) => false,
+                    Test::ShapedOf(_) | Test::ArrayOf(_) | Test::Typed(_) | Test::Composite(..) => {
+                        false
+                    }
                 };
             accepted.push(accepts);
         }

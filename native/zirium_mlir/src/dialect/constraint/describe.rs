@@ -1,7 +1,7 @@
 //! Constraints in words, for error messages.
 
 use super::{Matcher, Program, Test};
-use crate::dialect::schema::{Id, Named};
+use crate::dialect::schema::{Composite, Id, Named};
 
 /// A description beyond this many constraints would not be read.
 const BUDGET: usize = 32;
@@ -48,6 +48,19 @@ impl Matcher<'_> {
             (_, Test::AllOf(parts)) => format!("all of ({})", list(parts, quote, ", ")),
             (_, &Test::Plain(part)) => list(&[part], quote, ""),
             (_, &Test::ShapedOf(part)) => format!("a shaped type of {}", list(&[part], quote, "")),
+            (_, Test::Composite(kind, parts)) => match kind {
+                Composite::Tensor
+                    if self.bound[parts[1]].is_none()
+                        && matches!(self.program.tests[parts[1]], Test::Any) =>
+                {
+                    format!("a ranked tensor of {}", list(&parts[..1], quote, ""))
+                }
+                Composite::Tensor => {
+                    format!("a tensor of {}", list(parts, quote, " with the shape "))
+                }
+                Composite::Complex => format!("a complex number of {}", list(parts, quote, "")),
+                Composite::DenseArray => format!("a dense array of {}", list(parts, quote, "")),
+            },
             (_, &Test::ArrayOf(part)) => format!("an array of {}", list(&[part], quote, "")),
             (_, &Test::Typed(part)) => format!("an attribute typed {}", list(&[part], quote, "")),
         }

@@ -70,6 +70,12 @@ impl Matcher<'_> {
                 let mut pairs = parts.iter().zip(parameters.iter());
                 pairs.all(|(&part, &parameter)| self.accepts(part, parameter.into()))
             }
+            (Test::Composite(kind, parts), _) => kind.parts(subject).is_some_and(|found| {
+                parts
+                    .iter()
+                    .zip(found)
+                    .all(|(&part, it)| self.accepts(part, it))
+            }),
             (Test::AnyOf(parts), _) => parts.iter().any(|&part| self.attempt(part, subject)),
             (Test::AllOf(parts), _) => parts.iter().all(|&part| self.accepts(part, subject)),
             (&Test::Plain(part), _) => self.accepts(part, subject),
@@ -166,6 +172,11 @@ impl Matcher<'_> {
                 created
                     .map(|(model, parameters)| model.create(&parameters))
                     .transpose()?
+            }
+            (_, Test::Composite(kind, parts)) => {
+                let parts: Option<Vec<_>> = parts.iter().map(instantiate).collect::<Result<_>>()?;
+                kind.build(context, &parts.unwrap_or_default())?
+                    .map(Subject::Type)
             }
             (_, Test::AllOf(parts)) => parts
                 .iter()

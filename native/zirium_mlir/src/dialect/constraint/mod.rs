@@ -11,7 +11,7 @@ pub use matcher::Matcher;
 pub use notation::{Item, Notation};
 
 use super::element::Element;
-use super::schema::{Id, Kind};
+use super::schema::{Composite, Id, Kind};
 use crate::{Attribute, Type, TypeId};
 use std::fmt;
 
@@ -35,6 +35,7 @@ enum Test {
     ShapedOf(Id),
     ArrayOf(Id),
     Typed(Id),
+    Composite(Composite, Box<[Id]>),
     Plain(Id),
 }
 
@@ -42,7 +43,10 @@ impl Test {
     fn parts(&self) -> &[Id] {
         match self {
             Self::Any | Self::AnyType | Self::Is(_) | Self::Base(..) => &[],
-            Self::Parametric(_, parts) | Self::AnyOf(parts) | Self::AllOf(parts) => parts,
+            Self::Parametric(_, parts)
+            | Self::Composite(_, parts)
+            | Self::AnyOf(parts)
+            | Self::AllOf(parts) => parts,
             Self::ShapedOf(part) | Self::ArrayOf(part) | Self::Typed(part) | Self::Plain(part) => {
                 std::slice::from_ref(part)
             }

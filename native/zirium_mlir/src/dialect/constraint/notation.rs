@@ -4,7 +4,7 @@ use super::compile::summarize;
 use super::{Program, Subject, Test};
 use crate::Type;
 use crate::dialect::element::Element;
-use crate::dialect::schema::{Id, Kind};
+use crate::dialect::schema::{Composite, Id, Kind};
 use zirium_syntax::format::{Outline, Spelling};
 
 #[derive(Clone, Default)]
@@ -21,6 +21,7 @@ pub enum Item {
     #[default]
     Any,
     Typed(Type),
+    DenseArray(Type),
     String,
     Symbol,
     Unit,
@@ -71,6 +72,10 @@ impl Program {
                 Test::Is(Subject::Type(ty)) => Notation::of(Item::Typed(ty)),
                 _ => Notation::default(),
             },
+            Test::Composite(Composite::DenseArray, parts) => match self.tests[parts[0]] {
+                Test::Is(Subject::Type(ty)) => Notation::of(Item::DenseArray(ty)),
+                _ => Notation::default(),
+            },
             Test::Parametric(element, _) | Test::Base(.., Some(element)) => {
                 Notation::of_element(element)
             }
@@ -103,7 +108,8 @@ impl Program {
                 Outline::Declared(element.to_string(), keywords.map(String::from).collect())
             }
             Test::Base(_, _, name, None) => Outline::Named(name.clone()),
-            Test::AnyType | Test::ShapedOf(_) => Outline::Named("!".into()),
+            Test::Composite(Composite::DenseArray, _) => Outline::DenseArray,
+            Test::AnyType | Test::ShapedOf(_) | Test::Composite(..) => Outline::Named("!".into()),
             Test::ArrayOf(_) => Outline::Named("#builtin.array".into()),
             Test::Typed(_) => Outline::Typed,
             Test::AnyOf(parts) => Outline::Either(parts.to_vec()),

@@ -1,5 +1,6 @@
 //! The types and attributes of a run-time dialect.
 
+mod custom;
 mod syntax;
 
 pub(super) use syntax::{parse, with_type_after};
@@ -13,7 +14,7 @@ use super::{DialectModel, builtin};
 use crate::ffi::dialect::{ElementDefinition, attribute_parameters, type_parameters};
 use crate::{Attribute, Context, Error, Location, Result, Severity, TypeId};
 use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt;
 use std::sync::Arc;
 use zirium_syntax::format::ParameterFormat;
@@ -82,6 +83,7 @@ pub struct ElementModel {
     pub(super) methods: Methods,
     /// MLIR verifies a type each time it is written, and instances never change.
     verified: Mutex<FxHashSet<Subject>>,
+    texts: Mutex<FxHashMap<Subject, Vec<String>>>,
 }
 
 impl ElementModel {
@@ -109,6 +111,7 @@ impl ElementModel {
             context,
             methods: Methods::default(),
             verified: Mutex::default(),
+            texts: Mutex::default(),
         })
     }
 
@@ -167,7 +170,9 @@ impl ElementModel {
 
     /// False when [`Self::create`] may run a verifier or recurse deeply.
     pub fn is_light(&self) -> bool {
-        !self.has_verifier() && self.program.depth() <= super::model::LIGHT_DEPTH
+        !self.has_verifier()
+            && !self.has_directives()
+            && self.program.depth() <= super::model::LIGHT_DEPTH
     }
 
     /// Whether the parameters meet their constraints.
@@ -198,6 +203,9 @@ impl ElementModel {
                 )));
             }
             self.verified.lock().insert(instance);
+        }
+        if self.has_directives() {
+            self.custom_texts(instance)?;
         }
         Ok(instance)
     }

@@ -80,7 +80,7 @@ pub fn parse(
         input,
         values: vec![None; model.shape.parameters.len()],
     };
-    match &model.format {
+    match model.format() {
         Some(format) => reader.steps(format, &format.steps)?,
         None => reader.standard()?,
     }
@@ -151,6 +151,15 @@ impl Reader<'_> {
             Step::Literal(token) => input.expect(token),
             Step::Space(_) => Some(()),
             Step::Parameter(index, manner) => self.parameter(*index, *manner, may_be_typed),
+            Step::Custom(name, members) => {
+                let read = self.model.read_custom(name, members, input.rest());
+                let (values, length) = read.map_or_else(|it| input.fail(&it.to_string()), Some)?;
+                members
+                    .iter()
+                    .zip(values)
+                    .for_each(|(&index, it)| self.values[index] = Some(it));
+                input.skip_to(input.parser.offset() + input.rest().get(..length)?.trim_end().len())
+            }
             Step::Optional { present, absent } => {
                 self.steps(format, if begins(present) { present } else { absent })
             }
@@ -211,7 +220,8 @@ impl ElementModel {
         let is_present = |(index, &value)| self.implied(index).ok().flatten() != Some(value);
         let is_present: Vec<_> = values.iter().enumerate().map(is_present).collect();
         printer.text(&self.element.name);
-        let Some(format) = &self.format else {
+        let texts = self.has_directives().then(|| self.custom_texts(instance));
+        let (Some(format), Ok(texts)) = (self.format(), texts.unwrap_or(Ok(Vec::new()))) else {
             // As stock tools print it, which is without aliases.
             if let Some(last) = is_present.iter().rposition(|&it| it) {
                 let texts: Vec<_> = values[..=last].iter().map(Attribute::to_string).collect();
@@ -219,9 +229,11 @@ impl ElementModel {
             }
             return;
         };
+        let mut texts = texts.iter();
         for chunk in format.layout(&is_present) {
             match chunk {
                 Chunk::Text(text) => printer.text(text),
+                Chunk::Custom => printer.text(texts.next().map_or("", String::as_str)),
                 Chunk::Parameter(index, manner) => {
                     self.print_parameter(index, values[index], manner, printer)
                 }

@@ -27,6 +27,8 @@ mod extension {
     pub const SHAPED_OF: &str = "zirium.shaped_of";
     pub const ARRAY_OF: &str = "zirium.array_of";
     pub const TYPED: &str = "zirium.typed";
+    /// On `irdl.any`: the name of a builtin type or attribute, then the labels of its parts.
+    pub const COMPOSITE: &str = "zirium.composite";
     /// On `irdl.all_of` of one part: a unit attribute.
     pub const PLAIN: &str = "zirium.plain";
 
@@ -74,7 +76,7 @@ mod extension {
             "irdl.all_of" => &[LABEL, PLAIN],
             "irdl.operands" | "irdl.results" => &[MIXED],
             "irdl.region" => &[ARGUMENTS, VARIADIC],
-            "irdl.any" => &[LABEL, ANY_OF, SHAPED_OF, ARRAY_OF, TYPED],
+            "irdl.any" => &[LABEL, ANY_OF, SHAPED_OF, ARRAY_OF, TYPED, COMPOSITE],
             "irdl.base" => &[LABEL, USES],
             "irdl.is" | "irdl.parametric" | "irdl.any_of" => &[LABEL],
             _ => &[],

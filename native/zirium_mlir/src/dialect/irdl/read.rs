@@ -203,6 +203,13 @@ impl Reader<'_> {
                     .map(|it| self.labelled(op, it))
                     .collect::<Result<_>>()?,
             )
+        } else if has(extension::COMPOSITE) {
+            let texts = strings(op, extension::COMPOSITE)?;
+            let kind = texts.first().and_then(|it| Named::named(it));
+            let kind =
+                kind.ok_or_else(|| malformed(op, "stands for an unknown kind of composite"))?;
+            let parts = texts[1..].iter().map(|it| self.labelled(op, it));
+            Constraint::Composite(kind, parts.collect::<Result<_>>()?)
         } else if has(extension::SHAPED_OF) {
             Constraint::ShapedOf(part(extension::SHAPED_OF)?)
         } else if has(extension::ARRAY_OF) {

@@ -146,6 +146,11 @@ impl Body<'_> {
                     vec![*part],
                     vec![named(extension::PLAIN, Attribute::unit(writer.context))],
                 ),
+                Constraint::Composite(kind, parts) => {
+                    let labels = parts.iter().map(|&part| self.label(part));
+                    let texts = [writer.string(kind.name())].into_iter().chain(labels);
+                    stand_in(extension::COMPOSITE, builtin::array(writer.context, texts))
+                }
                 Constraint::ShapedOf(part) => stand_in(extension::SHAPED_OF, self.label(*part)),
                 Constraint::ArrayOf(part) => stand_in(extension::ARRAY_OF, self.label(*part)),
                 Constraint::Typed(part) => stand_in(extension::TYPED, self.label(*part)),

@@ -15,7 +15,6 @@ pub use crate::ffi::op_model::Folded;
 pub(super) use fold::is_visible;
 pub(super) use segments::Sizes;
 pub(super) use signature::{Signature, tuple};
-pub use syntax::Directive;
 
 use super::constraint::{Notation, Program};
 use super::interfaces::table::{Canonicalize, VerifyOp};

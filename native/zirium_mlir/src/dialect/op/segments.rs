@@ -18,9 +18,9 @@ pub struct Segments {
 }
 
 impl Segments {
-    pub fn new(context: Context, noun: &'static str, slots: &[Slot]) -> Self {
+    pub fn new(context: Context, noun: &'static str, slots: &[Slot], are_equal: bool) -> Self {
         let name = || builtin::identifier(context, &format!("{noun}SegmentSizes"));
-        let attribute = (check::open_count(slots) > 1).then(name);
+        let attribute = (check::open_count(slots) > 1 && !are_equal).then(name);
         Self { noun, attribute }
     }
 
@@ -86,9 +86,12 @@ impl Segments {
     }
 }
 
-/// For lists in which at most one group varies.
+/// For lists in which the groups that vary are of one size.
 #[inline]
 pub fn by_count(noun: &str, slots: &[Slot], total: usize) -> Result<Sizes, String> {
+    if check::open_count(slots) > 1 {
+        return evenly(noun, slots, total);
+    }
     let open = slots
         .iter()
         .map(|it| it.count)
@@ -119,6 +122,21 @@ pub fn by_count(noun: &str, slots: &[Slot], total: usize) -> Result<Sizes, Strin
     Err(format!(
         "expects {bound} {expected} {noun}s{groups}, but got {total}"
     ))
+}
+
+#[cold]
+fn evenly(noun: &str, slots: &[Slot], total: usize) -> Result<Sizes, String> {
+    let open = check::open_count(slots);
+    let each = total.saturating_sub(slots.len() - open) / open;
+    let size = |slot: &Slot| if slot.count == Count::Single { 1 } else { each };
+    let sizes: Sizes = slots.iter().map(size).collect();
+    match sizes.iter().sum::<usize>() == total && slots.iter().all(|it| it.count.allows(size(it))) {
+        true => Ok(sizes),
+        false => Err(format!(
+            "cannot divide {total} {noun}s evenly among {}",
+            names(slots)
+        )),
+    }
 }
 
 /// Every way to divide the list, unless there are too many.

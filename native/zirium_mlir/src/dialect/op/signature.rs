@@ -3,7 +3,7 @@
 use super::Verdict;
 use super::segments::{self, Segments, Sizes};
 use crate::dialect::constraint::{Matcher, Program, Subject};
-use crate::dialect::schema::{Count, Id, OpShape, RegionSlot, Slot, SuccessorSlot};
+use crate::dialect::schema::{Count, Id, OpShape, RegionSlot, Slot, SuccessorSlot, Trait};
 use crate::dialect::{builtin, listing};
 use crate::{Attribute, Block, Context, Identifier, Op, Region, Type, Value};
 use smallvec::SmallVec;
@@ -25,8 +25,18 @@ impl Signature {
             attribute_names: names
                 .map(|it| builtin::identifier(context, &it.name))
                 .collect(),
-            operands: Segments::new(context, "operand", &shape.operands),
-            results: Segments::new(context, "result", &shape.results),
+            operands: Segments::new(
+                context,
+                "operand",
+                &shape.operands,
+                shape.has(Trait::SameVariadicOperandSize),
+            ),
+            results: Segments::new(
+                context,
+                "result",
+                &shape.results,
+                shape.has(Trait::SameVariadicResultSize),
+            ),
             shape: shape.clone(),
             program,
         }

@@ -94,6 +94,8 @@ fn check_trait(model: &OpModel, wanted: Trait, op: Op) -> Verdict {
         | Trait::Elementwise
         | Trait::SameShape
         | Trait::SameElementType
+        | Trait::SameVariadicOperandSize
+        | Trait::SameVariadicResultSize
         | Trait::GraphRegion => Ok(()),
     }
 }

@@ -36,6 +36,7 @@ enum Look {
     Named(String),
     Declared(String, Vec<String>),
     Typed,
+    DenseArray,
     Either(Vec<usize>),
     Both(Vec<usize>),
 }
@@ -45,6 +46,7 @@ fn spellings(looks: &[Look]) -> Vec<Spelling> {
         Look::Any => Outline::Any,
         Look::Named(name) => Outline::Named(name),
         Look::Declared(name, keywords) => Outline::Declared(name, keywords),
+        Look::DenseArray => Outline::DenseArray,
         Look::Typed => Outline::Typed,
         Look::Either(parts) => Outline::Either(parts),
         Look::Both(parts) => Outline::Both(parts),
@@ -67,6 +69,7 @@ struct Syntax {
     has_one_type: bool,
     is_constant: bool,
     computes_results: bool,
+    has_implicit_terminator: bool,
 }
 
 impl From<Count> for Arity {
@@ -120,6 +123,7 @@ impl Syntax {
             has_one_type: self.has_one_type,
             is_constant: self.is_constant,
             computes_results: self.computes_results,
+            has_implicit_terminator: self.has_implicit_terminator,
         }
     }
 
@@ -184,11 +188,14 @@ fn format_check_element(
         is_optional,
         spelling: spellings[id].clone(),
     };
-    let error =
-        ParameterFormat::compile(format, parameters.into_iter().map(parameter).collect()).err();
-    Ok(Plain(Vec::from_iter(
-        error.map(|it| Finding::Mistake(0, it.column, it.rule)),
-    )))
+    let directive =
+        |(name, members): (&str, &[usize])| Finding::Directive(name.into(), members.len());
+    Ok(Plain(
+        match ParameterFormat::compile(format, parameters.into_iter().map(parameter).collect()) {
+            Ok(format) => format.customs().map(directive).collect(),
+            Err(error) => vec![Finding::Mistake(0, error.column, error.rule)],
+        },
+    ))
 }
 
 fn format_attach(_: &mut Call, context: Context, Plain(syntax): Plain<Syntax>) -> Result<()> {

@@ -1,12 +1,10 @@
 //! An op's syntax, given by formats. The grammar engine decides what the text is, and MLIR's own
 //! parser and printer then handle each operand, type, attribute and region.
 
-mod custom;
 mod infer;
 mod parse;
 mod print;
-
-pub use custom::Directive;
+mod regions;
 
 use super::{OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp};
 

@@ -2,20 +2,21 @@
 
 use super::super::segments::by_count;
 use super::super::signature::Types;
-use super::custom::{Directive, Values};
 use super::infer::{Group, Groups, all_types, covered, infer, slots};
+use super::regions::Regions;
 use super::{OpModel, OpParser, ParsedOp};
 use crate::builtin::TypeForm;
+use crate::dialect::directive::{Directive, Values};
 use crate::dialect::element::with_type_after;
 use crate::dialect::schema::{Count, Trait};
 use crate::dialect::values::{Input, as_text};
 use crate::dialect::{Item, Subject, builtin, listing};
-use crate::ffi::assembly::{Argument, Operand};
-use crate::{Attribute, Block, NamedAttribute, Region, Type};
+use crate::ffi::assembly::Operand;
+use crate::{Attribute, Block, NamedAttribute, Type};
 use smallvec::{SmallVec, smallvec};
 use std::cell::{Cell, RefCell};
 use zirium_syntax::format::{
-    Arity, Capture, CustomArgument, Format, Grammar, Lookahead, Role, Slot, Style,
+    Arity, Binding, Capture, CustomArgument, Format, Grammar, Lookahead, Role, Slot, Style,
 };
 use zirium_syntax::text::{Kind, needs_type, next_token, split_typed};
 
@@ -46,7 +47,8 @@ fn parse_window(
     // The latest reading of each directive, which is that of the format that matched.
     let (readings, failure) = (RefCell::new(Vec::new()), Cell::new(None));
     let read_custom = |format: &Format, index: usize, at: usize, offered: &str| {
-        let read = Directive::new(model, format, &format.customs()[index]).parse(model, offered);
+        let read = Directive::of_op(&model.name, format, &format.customs()[index])
+            .parse(model.context, offered);
         let (values, length) = read
             .inspect_err(|it| failure.set(Some((at, it.to_string()))))
             .ok()??;
@@ -82,9 +84,6 @@ fn parse_window(
     }
 }
 
-/// The regions that are still to be read, last first, and the arguments of the first.
-type RegionGroup = (SmallVec<[Region; 1]>, Vec<Argument>);
-
 struct Reader<'a> {
     model: &'a OpModel,
     parser: OpParser,
@@ -100,9 +99,7 @@ struct Reader<'a> {
     listed_types: SmallVec<[(&'a [Slot], Types); 2]>,
     attributes: Vec<NamedAttribute>,
     successors: Vec<(usize, Block)>,
-    regions: SmallVec<[RegionGroup; 2]>,
-    /// The argument whose type is still to come, and the region of the latest.
-    argument: (Vec<Operand>, usize),
+    regions: Regions<'a>,
     /// The attribute, inputs and results of a function signature.
     signature: Option<(&'a str, Vec<Type>, Vec<Type>)>,
     /// How far the parser ran on after an attribute, and the type that it gave it.
@@ -117,23 +114,6 @@ impl<'a> Reader<'a> {
         format: &'a Format,
         captures: &[Capture],
     ) -> Self {
-        let regions = model
-            .shape()
-            .regions
-            .iter()
-            .enumerate()
-            .map(|(group, slot)| {
-                let written = || {
-                    captures
-                        .iter()
-                        .filter(|it| it.role == Role::Region(group))
-                        .count()
-                };
-                let count = if slot.variadic { written() } else { 1 };
-                let mut all: SmallVec<_> = (0..count).map(|_| op.add_region()).collect();
-                all.reverse();
-                (all, Vec::new())
-            });
         Self {
             model,
             parser,
@@ -147,8 +127,7 @@ impl<'a> Reader<'a> {
             listed_types: SmallVec::new(),
             attributes: Vec::new(),
             successors: Vec::new(),
-            regions: regions.collect(),
-            argument: (Vec::new(), 0),
+            regions: Regions::new(model, op, captures),
             signature: None,
             overrun: (0, None),
         }
@@ -159,10 +138,15 @@ impl<'a> Reader<'a> {
             self.capture(capture, &captures[index + 1..])?;
         }
         self.end_signature()?;
-        let groups = self
-            .groups()
-            .inspect_err(|it| self.parser.refuse_op(it))
-            .ok()?;
+        let groups = self.groups()?;
+        for capture in captures {
+            if let Role::Applied(group, slots) = capture.role {
+                let applied = self.regions.apply(group, &capture.text, slots, &groups);
+                applied
+                    .inspect_err(|it| self.parser.refuse_op(&it.to_string()))
+                    .ok()?;
+            }
+        }
         let (operands, results) = groups.split_at(self.model.shape().operands.len());
         let signature = &self.model.signature;
         for (segments, groups) in [
@@ -213,30 +197,37 @@ impl<'a> Reader<'a> {
                 let ty = self.ty(capture)?;
                 self.listed_types.last_mut()?.1.push(ty);
             }
-            Role::Region(index) => {
-                let (region, arguments) = (self.regions[index].0.pop()?, &self.regions[index].1);
-                let is_isolated = self.model.shape().has(Trait::IsolatedFromAbove);
-                parser
-                    .region(region, arguments, is_isolated)
-                    .then_some(())?;
-                self.end_region(region);
+            Role::NextType(slot) => {
+                let (slots, ty) = (std::slice::from_ref(slot), self.ty(capture)?);
+                match self.listed_types.iter_mut().find(|it| it.0 == slots) {
+                    Some(list) => list.1.push(ty),
+                    None => self.listed_types.push((slots, smallvec![ty])),
+                }
             }
+            Role::Region(group) => {
+                if self.regions.borrows_types() {
+                    self.regions.lend_types(&self.groups()?);
+                }
+                self.regions.read(parser, group)?;
+            }
+            Role::Applied(..) => self.input.skip()?,
             Role::Successor(group) => self.successors.push((group, parser.successor()?)),
             Role::Argument(region) => {
-                self.argument.0.push(parser.operand(false)?);
-                self.argument.1 = region;
+                let binding = Binding {
+                    regions: vec![region],
+                    run: 0,
+                    like: None,
+                };
+                self.regions.bind(binding, parser.operand(false)?);
             }
+            Role::Binding(binding) => self.regions.bind(binding.clone(), parser.operand(false)?),
             Role::ArgumentType => {
-                let (ty, location) = (parser.ty()?, None);
-                if let Some(name) = self.argument.0.pop() {
-                    self.regions[self.argument.1]
-                        .1
-                        .push(Argument { name, ty, location });
-                }
+                let ty = parser.ty()?;
+                self.regions.latest_name().map(|it| it.ty.get_or_insert(ty));
                 self.signature.iter_mut().for_each(|it| it.1.push(ty));
             }
             Role::ArgumentLocation => {
-                self.regions[self.argument.1].1.last_mut()?.location = Some(parser.location()?);
+                self.regions.latest_name()?.location = Some(parser.location()?)
             }
             Role::ReturnType => self.signature.as_mut()?.2.push(parser.ty()?),
             // Only the directives of shapes and presets make these.
@@ -248,15 +239,6 @@ impl<'a> Reader<'a> {
             Role::Region(_) => self.end_signature(),
             _ => Some(()),
         }
-    }
-
-    /// An op with an implicit terminator has it even in `{}`.
-    fn end_region(&self, region: Region) {
-        let name = self.op.name();
-        if name.implicit_terminator().is_some() && region.first_block().is_none() {
-            region.push(Block::create(&[]));
-        }
-        name.end_region(region, self.op.location());
     }
 
     fn end_signature(&mut self) -> Option<()> {
@@ -441,7 +423,13 @@ impl<'a> Reader<'a> {
     }
 
     /// The size and the types of each group of operands and results.
-    fn groups(&self) -> Result<Groups, String> {
+    fn groups(&self) -> Option<Groups> {
+        self.divide()
+            .inspect_err(|it| self.parser.refuse_op(it))
+            .ok()
+    }
+
+    fn divide(&self) -> Result<Groups, String> {
         let (model, shape) = (self.model, self.model.shape());
         let mut groups: Groups = smallvec![Group::default(); slots(model).count()];
         if self.places.first() == Some(&Slot::Operands) {
@@ -456,6 +444,16 @@ impl<'a> Reader<'a> {
                 .for_each(|&slot| groups[covered(model, slot).start].size += 1);
         }
         self.count_results(&mut groups[shape.operands.len()..])?;
+        if shape.has(Trait::SameVariadicOperandSize) {
+            let sizes = by_count("operand", &shape.operands, self.places.len())?;
+            if groups
+                .iter()
+                .zip(sizes)
+                .any(|(group, size)| group.size != size)
+            {
+                return Err("needs as many operands in each of its variadic groups".into());
+            }
+        }
 
         for (slots, ty) in &self.shared_types {
             for index in slots.iter().flat_map(|&slot| covered(model, slot)) {
@@ -502,8 +500,10 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let fixed = slots.iter().filter(|it| it.count == Count::Single).count();
+        let open = slots.len() - fixed;
         let varying = slots.iter().position(|it| it.count != Count::Single);
-        let total = listed(Slot::Results).or_else(|| Some(fixed + listed(Slot::Result(varying?))?));
+        let total =
+            listed(Slot::Results).or_else(|| Some(fixed + open * listed(Slot::Result(varying?))?));
         let named = self.parser.named_results();
         if total.is_none() && named > MAX_UNLISTED_RESULTS {
             return Err(format!(

@@ -2,9 +2,10 @@
 
 use super::super::segments::Sizes;
 use super::super::signature::{Types, types_of};
-use super::custom::Directive;
 use super::infer::{Group, Groups, covered, infer};
+use super::regions::applied;
 use super::{OpModel, OpPrinter};
+use crate::dialect::Directive;
 use crate::dialect::fields::field;
 use crate::dialect::schema::Trait;
 use crate::dialect::{Field, Item, Notation, Part, builtin};
@@ -12,7 +13,7 @@ use crate::{Attribute, NamedAttribute, Op, Region, Severity, Type};
 use std::borrow::Cow;
 use std::ops::Range;
 use zirium_syntax::format::{
-    self, Arity, CustomArgument, Format, Grammar, Piece, Sketch, Slot, Style, View,
+    self, Arity, Binding, CustomArgument, Format, Grammar, Piece, Sketch, Slot, Style, View,
 };
 use zirium_syntax::text::{Kind, begins_operation, tokens};
 
@@ -167,7 +168,7 @@ impl Subject<'_> {
     }
 
     fn custom_text(&self, format: &Format, index: usize) -> Option<String> {
-        let directive = Directive::new(self.model, format, &format.customs()[index]);
+        let directive = Directive::of_op(&self.model.name, format, &format.customs()[index]);
         let report = |cause: &crate::Error| {
             let message = format!(
                 "'{}' op is printed in the generic form: {cause}",
@@ -176,7 +177,7 @@ impl Subject<'_> {
             self.op.location().emit(Severity::Error, &message);
         };
         let text = directive
-            .print(self.model, self.custom_values(format, index))
+            .print(self.model.context, self.custom_values(format, index))
             .inspect_err(report)
             .ok()?;
         let text = text.trim().to_owned();
@@ -188,8 +189,8 @@ impl Subject<'_> {
 
     /// How much of `text` the directive reads, if that gives the values that the op has.
     fn read_again(&self, format: &Format, index: usize, text: &str) -> Option<usize> {
-        let directive = Directive::new(self.model, format, &format.customs()[index]);
-        let (read, length) = directive.parse(self.model, text).ok()??;
+        let directive = Directive::of_op(&self.model.name, format, &format.customs()[index]);
+        let (read, length) = directive.parse(self.model.context, text).ok()??;
         let is_same =
             |(ours, (names, subjects)): (Field, (Vec<String>, Vec<crate::dialect::Subject>))| {
                 let operands = names.iter().map(|it| operand_at(it).map(Part::Operand));
@@ -234,6 +235,11 @@ impl Subject<'_> {
             && groups.iter().enumerate().all(is_right)
     }
 
+    fn bound_regions(&self, binding: &Binding) -> impl Iterator<Item = Region> {
+        let region = |&group: &usize| self.op.region(self.regions(group).start);
+        binding.regions.iter().filter_map(region)
+    }
+
     fn can_print(&self, piece: &Piece<Type>) -> Option<()> {
         let fits = match *piece {
             Piece::Attribute(attribute) => {
@@ -248,6 +254,8 @@ impl Subject<'_> {
                     Style::Literal | Style::Signature => true,
                 }
             }
+            Piece::Applied(region) => applied(self.op.region(region)?).is_some(),
+            Piece::Binding(binding, _) => self.bound_regions(binding).all(can_hide_label),
             Piece::Arguments(region) => can_hide_label(self.op.region(region)?),
             Piece::Signature(attribute, region) => {
                 let (inputs, _) = self.value(&attribute.name)?.as_type()?.as_function()?;
@@ -299,8 +307,24 @@ impl Subject<'_> {
                 }
                 printer.text(&text[done..]);
             }
-            Piece::Region(_, index) => {
-                let names_arguments = |piece: &Piece<Type>| matches!(*piece, Piece::Arguments(it) | Piece::Signature(_, it) if it == index);
+            Piece::Applied(region) => printer.text(&applied(op.region(region)?)?.name().text()),
+            Piece::Binding(binding, position) => {
+                let mut regions = self.bound_regions(binding);
+                let entry = regions.next()?.first_block()?;
+                if position == 0 {
+                    regions.for_each(|it| printer.share_names(it, entry));
+                }
+                match binding.like {
+                    Some(_) => printer.operand(entry.argument(position)?),
+                    None => printer.argument(entry.argument(position)?),
+                }
+            }
+            Piece::Region(group, index) => {
+                let names_arguments = |piece: &Piece<Type>| match *piece {
+                    Piece::Arguments(it) | Piece::Signature(_, it) => it == index,
+                    Piece::Binding(binding, _) => binding.regions.contains(&group),
+                    _ => false,
+                };
                 let region = op.region(index)?;
                 let has_arguments = region
                     .first_block()
@@ -466,6 +490,10 @@ impl View for Subject<'_> {
             .region(region)
             .and_then(Region::first_block)
             .is_some()
+    }
+
+    fn argument_types(&self, region: usize) -> Option<Vec<Type>> {
+        Some(types_of(self.op.region(region)?.first_block()?.arguments()).to_vec())
     }
 
     fn successors(&self, group: usize) -> Range<usize> {

@@ -1,18 +1,18 @@
 //! `custom<Name>(...)`, whose text the dialect's callbacks read and write.
 
-use super::OpModel;
 use crate::dialect::interfaces::Methods;
 use crate::dialect::interfaces::table::{ParseDirective, PrintDirective};
 use crate::dialect::schema::Count;
 use crate::dialect::{Field, Subject};
-use crate::{Error, Result, ensure};
+use crate::{Context, Error, Result, ensure};
 use zirium_syntax::format::{Arity, Custom, CustomArgument, Format};
 
 /// What a callback is told of the directive that it serves.
 pub struct Directive {
-    pub op: String,
+    /// The op, or the type or attribute with its sigil.
+    pub owner: String,
     pub name: String,
-    /// `operands`, `types` or `attribute`; how many; and an attribute's name.
+    /// `operands`, `types`, `attribute` or `parameter`; how many; and the name of those two.
     pub arguments: Vec<(&'static str, Count, Option<String>)>,
 }
 
@@ -20,7 +20,7 @@ pub struct Directive {
 pub type Values = Vec<(Vec<String>, Vec<Subject>)>;
 
 impl Directive {
-    pub(super) fn new(model: &OpModel, format: &Format, custom: &Custom) -> Self {
+    pub(super) fn of_op(op: &str, format: &Format, custom: &Custom) -> Self {
         let count = |arity| match arity {
             Arity::Single => Count::Single,
             Arity::Optional => Count::Optional,
@@ -36,17 +36,20 @@ impl Directive {
             ),
         });
         Self {
-            op: model.name.clone(),
+            owner: op.into(),
             name: custom.name.clone(),
             arguments: arguments.collect(),
         }
     }
 
     /// The values at the start of `text`, and how many bytes they take. `None` if it declines.
-    pub(super) fn parse(self, model: &OpModel, text: &str) -> Result<Option<(Values, usize)>> {
+    pub(super) fn parse(self, context: Context, text: &str) -> Result<Option<(Values, usize)>> {
         let (name, arguments) = (self.name.clone(), self.arguments.clone());
-        let ask = || methods(model).consult::<ParseDirective>((model.context, self, text.into()));
-        let Some((values, length)) = super::super::properties::suspended(ask)?.flatten() else {
+        let ask = || {
+            self.methods(context)
+                .consult::<ParseDirective>((context, self, text.into()))
+        };
+        let Some((values, length)) = super::properties::suspended(ask)?.flatten() else {
             return Ok(None);
         };
         let fits = |((kind, count, _), (names, subjects)): (
@@ -63,17 +66,17 @@ impl Directive {
         Ok(Some((values, length)))
     }
 
-    pub(super) fn print(self, model: &OpModel, values: Vec<Field>) -> Result<String> {
-        let text = methods(model).consult::<PrintDirective>((model.context, self, values))?;
+    pub(super) fn print(self, context: Context, values: Vec<Field>) -> Result<String> {
+        let text = super::properties::suspended(|| {
+            self.methods(context)
+                .consult::<PrintDirective>((context, self, values))
+        })?;
         text.ok_or_else(|| Error::invalid("its dialect has no custom directives"))
     }
-}
 
-fn methods(model: &OpModel) -> &'static Methods {
-    let dialect = model.name.split('.').next().unwrap_or_default();
-    &model
-        .context
-        .dialect_model(dialect)
-        .expect("the op is registered")
-        .methods
+    fn methods(&self, context: Context) -> &'static Methods {
+        let name = self.owner.trim_start_matches(['!', '#']);
+        let dialect = context.dialect_model(name.split('.').next().unwrap_or_default());
+        &dialect.expect("its owner is registered").methods
+    }
 }
