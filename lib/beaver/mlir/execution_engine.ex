@@ -78,7 +78,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
              isolated?
            ) do
         {:ok, ref} -> {:ok, %__MODULE__{ref: ref, functions: functions}}
-        {:error, {summary, diagnostics}} -> {:error, summary, diagnostics}
+        {:error, {summary, diagnostics}} -> {:error, summary, Enum.map(diagnostics, &advise/1)}
       end
     end)
   end
@@ -189,6 +189,16 @@ defmodule Beaver.MLIR.ExecutionEngine do
 
   defp unwrap!({:error, summary, diagnostics}),
     do: raise(ArgumentError, MLIR.Diagnostic.format(diagnostics, summary))
+
+  # MLIR blames a missing C++ interface, which nobody who forgot to lower an op needs.
+  defp advise({severity, location, message, notes} = diagnostic) do
+    if message =~ "LLVMTranslationDialectInterface" do
+      advice = "lower this op first: with a plan, or with `lower: true` if it is one of MLIR's"
+      {severity, location, message, notes ++ [{:note, location, advice, []}]}
+    else
+      diagnostic
+    end
+  end
 
   defp with_lowered(module, opts, fun) do
     if Options.boolean!(opts, :lower) do

@@ -23,8 +23,17 @@ defmodule Beaver.MLIR.RewriterBase do
   @typedoc "An op, whose results are meant; one value; or several."
   @type replacement :: Operation.t() | Value.t() | Enumerable.t()
 
-  @doc "A rewriter with no insertion point, for use outside patterns, as in a pass."
-  @spec create(Context.t()) :: t()
+  @doc """
+  A rewriter for use outside patterns, as in a pass. That of an op inserts just before the op, and
+  that of a context has no insertion point.
+  """
+  @spec create(Context.t() | Operation.t()) :: t()
+  def create(%{__struct__: Operation} = op) do
+    rewriter = create(MLIR.context(op))
+    set_insertion_point_before(rewriter, op)
+    rewriter
+  end
+
   def create(ctx), do: Native.rewriter_create(ctx)
 
   @doc "The rewriter's context."

@@ -10,7 +10,8 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
 
   In the application `:my`, the first of these writes `My.Tally` to `lib/my/tally.ex`,
   `My.Tally.Lowering` to `lib/my/tally/lowering.ex`, and `test/my/tally_test.exs`. It names both
-  modules in `config/config.exs`, so `mix zirium.opt FILE --lower-tally` needs no other flag.
+  modules in `config/config.exs`, so `mix zirium.opt FILE --lower-tally` needs no other flag. It
+  also adds Zirium to the `:import_deps` of `.formatter.exs`.
 
   From a name, the dialect has a type and three ops to start from, and the plan lowers them to
   `arith`. From an IRDL file, each of its dialects is written in Slang, and the plan lowers each op
@@ -30,6 +31,7 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
   alias Zirium.Runtime.Native
 
   @task "zirium.gen.dialect"
+  @formatter ".formatter.exs"
 
   @impl Mix.Task
   @spec run([String.t()]) :: :ok
@@ -56,6 +58,7 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
     end
 
     Enum.each(generated, &configure/1)
+    if File.exists?(@formatter) and :zirium in Mix.Project.deps_apps(), do: import_formatting()
     Enum.each(generated, &advise/1)
   end
 
@@ -154,6 +157,22 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
         :error ->
           Mix.shell().error("Add #{named} to `config :zirium, #{key}:` in #{path} yourself")
       end
+    end
+  end
+
+  defp import_formatting do
+    before = File.read!(@formatter)
+
+    case Configuration.import_formatting(before) do
+      {:ok, ^before} ->
+        :ok
+
+      {:ok, text} ->
+        CLI.unwrap(CLI.write(@formatter, text))
+        Mix.shell().info([:green, "* configuring ", :reset, @formatter])
+
+      :error ->
+        Mix.shell().error("Add `import_deps: [:zirium]` to #{@formatter} yourself")
     end
   end
 

@@ -95,6 +95,7 @@ defmodule Beaver.MLIR.NamedPassTest do
           {"--test-note=sizes=1,x", "option 'sizes'"},
           {"--test-both", "'test-both' needs the option 'count'"},
           {"--test-noet", "Did you mean --test-note?"},
+          {"--test-loop", "needs --pass Module"},
           {"-p=builtin.module(test-note{count=1)", "cannot read"}
         ] do
       assert {1, "", errors} = opt([flag])
@@ -103,6 +104,21 @@ defmodule Beaver.MLIR.NamedPassTest do
 
     assert_raise ArgumentError, ~r/option 'loud'/, fn ->
       Composer.run(Composer.append(parse(ctx, @source), {Note, loud: 1}))
+    end
+  end
+
+  test "options in a map are checked and completed, as those in a list are", %{ctx: ctx} do
+    run = &Composer.run!(Composer.append(parse(ctx, @source), &1))
+    assert noted(run.({Note, %{count: 3, scale: nil}})) == %{@defaults | count: 3}
+
+    for {pass, message} <- [
+          {{Note, %{cuont: nil}}, ~r/has no option 'cuont'/},
+          {{Note, %{count: "3"}}, ~r/option 'count' of 'test-note' must be <integer>/},
+          {{Note, %{count: nil}}, ~r/option 'count' of 'test-note' must be <integer>/},
+          {{Both, %{}}, ~r/needs the option 'count'/},
+          {{Note, 1..2}, ~r/must be a keyword list or a map/}
+        ] do
+      assert_raise ArgumentError, message, fn -> run.(pass) end
     end
   end
 

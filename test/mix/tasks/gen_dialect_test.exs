@@ -64,6 +64,23 @@ defmodule Mix.Tasks.Zirium.Gen.DialectTest do
     assert command(dir, elixir, source, cd: dir) == {0, "42\n", ""}
   end
 
+  test "a formatter's file gets Zirium's macros, once, and keeps what it has" do
+    add = &Mix.Zirium.Generator.Configuration.import_formatting/1
+
+    for {before, expected} <- [
+          {"# Mine\n[\n  inputs: [\"*.ex\"]\n]\n",
+           "# Mine\n[\n  import_deps: [:zirium],\n  inputs: [\"*.ex\"]\n]\n"},
+          {"[]\n", "[\n  import_deps: [:zirium]\n]\n"},
+          {"[import_deps: [:ecto]]\n", "[import_deps: [:zirium, :ecto]]\n"}
+        ] do
+      assert add.(before) == {:ok, expected}
+      assert add.(expected) == {:ok, expected}
+    end
+
+    for text <- ["[import_deps: deps()]", "deps = []\n[import_deps: deps]", "[", ""],
+        do: assert(add.(text) == :error)
+  end
+
   for name <- ~w(gauge parcel) do
     test "#{name} in Slang judges payloads as its IRDL does", %{tmp_dir: dir} do
       {stem, module} =

@@ -175,6 +175,17 @@ defmodule Mix.Tasks.Zirium.OptTest do
       assert lowered_first =~ "arith.addi %arg0, %arg1"
     end
 
+    test "--trace-patterns tells of each trial on standard error, also in a run that fails" do
+      assert {0, output, trace} = opt(@twin ++ ["--trace-patterns" | plan(:plan)], @sum)
+      assert {0, ^output, ""} = opt(@twin ++ plan(:plan), @sum)
+      assert [first, second] = String.split(trace, "\n", trim: true)
+      assert first =~ ~r/^twin.add at <stdin>:2:13: .*: applied$/
+      assert second =~ ~r/^twin.add at <stdin>:3:8: .*: applied$/
+
+      assert {1, "", errors} = opt(@twin ++ ["--trace-patterns" | plan(:raising)], @sum)
+      assert errors =~ ~r/^twin.add at <stdin>:2:13: twin.add: failed/m
+    end
+
     test "a plan's failure points at the op, and at the callback" do
       assert {1, "", errors} = opt(@twin ++ plan(:target), @sum)
 
@@ -237,6 +248,11 @@ defmodule Mix.Tasks.Zirium.OptTest do
       source = "func.func @f() { cf.br ^again\n ^again: cf.br ^again }"
       assert {1, "", errors} = opt(~w(--time-limit 200 --run f), source)
       assert errors =~ "within 200 ms"
+    end
+
+    test "tells to lower an op that is left" do
+      assert {1, "", errors} = opt(@twin ++ ~w(--run sum 1 2), @sum)
+      assert errors =~ ~r/^<stdin>:2:13: note: lower this op first/m
     end
 
     test "calls the lowered function" do

@@ -104,10 +104,6 @@ defmodule Beaver.MLIR.Pass.Named do
     end
   end
 
-  defp resolve({module, %{} = state} = resolved, _known, _inside)
-       when is_atom(module) and not is_struct(state),
-       do: resolved
-
   defp resolve({first, second}, known, inside) do
     case declaration(first) do
       nil -> {first, resolve(second, known, inside)}
@@ -127,13 +123,13 @@ defmodule Beaver.MLIR.Pass.Named do
   defp element({:pass, name, ""}, _known, _inside), do: name
   defp element({:pass, name, options}, _known, _inside), do: "#{name}{#{options}}"
 
-  defp instance(module, %{options: nil}, given, _known, _inside) when given in [[], nil],
+  defp instance(module, %{options: nil}, given, _known, _inside) when given in [[], %{}, nil],
     do: {module, nil}
 
   defp instance(module, declared, given, known, inside) do
-    is_binary(given) or Keyword.keyword?(given) ||
+    is_binary(given) or Keyword.keyword?(given) or (is_map(given) and not is_struct(given)) ||
       raise ArgumentError,
-            "the options of '#{name(module)}' must be a keyword list, got: #{inspect(given)}"
+            "the options of '#{name(module)}' must be a keyword list or a map, got: #{inspect(given)}"
 
     values = Pass.Options.values!(declared.options || [], given, name(module))
 

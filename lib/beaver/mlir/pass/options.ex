@@ -30,8 +30,8 @@ defmodule Beaver.MLIR.Pass.Options do
     end
   end
 
-  @doc "A value for each option, from a keyword list or from the text between a pass's braces."
-  @spec values!(t(), keyword() | String.t(), owner :: String.t()) :: map()
+  @doc "A value for each option, from a keyword list, a map, or the text between a pass's braces."
+  @spec values!(t(), keyword() | map() | String.t(), owner :: String.t()) :: map()
   def values!(options, given, owner) do
     {pairs, cast} =
       if is_binary(given), do: {Text.options(given), &read/2}, else: {given, &check/2}
@@ -41,8 +41,14 @@ defmodule Beaver.MLIR.Pass.Options do
         {name, option} = find!(options, spelt, owner)
 
         case cast.(option.type, value) do
-          {:ok, value} -> {name, value}
-          :error -> refuse("option '#{spelt}' of '#{owner}'", option.type, value)
+          {:ok, value} ->
+            {name, value}
+
+          :error when value == nil and option.default == nil and not option.required ->
+            {name, nil}
+
+          :error ->
+            refuse("option '#{spelt}' of '#{owner}'", option.type, value)
         end
       end)
 

@@ -21,6 +21,27 @@ defmodule Mix.Zirium.Generator.Configuration do
     end
   end
 
+  @doc "The text of `.formatter.exs` with Zirium in `:import_deps`, or `:error` as for `add/3`."
+  @spec import_formatting(String.t()) :: {:ok, String.t()} | :error
+  def import_formatting(text) do
+    with {:ok, {:__block__, at, [options]}} when is_list(options) <-
+           Code.string_to_quoted(text, columns: true, literal_encoder: &located/2) do
+      case for({{:__block__, _, [:import_deps]}, value} <- options, do: value) do
+        [] ->
+          added = insert(text, at, options, "\nimport_deps: [:zirium]")
+          {:ok, IO.iodata_to_binary([Code.format_string!(added), "\n"])}
+
+        [{:__block__, at, [items]}] when is_list(items) ->
+          {:ok, insert(text, at, items, ":zirium")}
+
+        _computed ->
+          :error
+      end
+    else
+      _not_a_list -> :error
+    end
+  end
+
   defp located(literal, meta), do: {:ok, {:__block__, meta, [literal]}}
 
   defp settings(code, key) do

@@ -97,7 +97,10 @@ defmodule Zirium.Pipeline.Opt.Resolve do
         Enum.map(Arguments.flags() ++ Map.keys(known) ++ PassManager.Steps.flags(), &"--#{&1}")
 
       hint = Names.hint("--#{flag}", choices)
-      raise ArgumentError, "--#{flag} is neither an option nor a pass#{hint}"
+
+      raise ArgumentError,
+            "--#{flag} is neither an option nor a pass#{hint}\n" <>
+              "A pass of your own needs --pass Module, or a place in `config :zirium, passes: [...]`"
     end
 
     passes!(%Pass{flag: flag, options: if(options, do: "{#{options}}", else: "")}, ctx, known)
