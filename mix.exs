@@ -15,12 +15,21 @@ defmodule Zirium.MixProject do
       elixirc_paths: elixirc_paths(Mix.env()),
       test_ignore_filters: [&String.starts_with?(&1, ["test/support/", "test/fixtures/"])],
       deps: [],
+      name: "Zirium",
+      docs: &docs/0,
+      # An ExDoc that the system installed would be pruned, as it is no dependency.
+      aliases: [docs: ["compile --no-prune-code-paths", "docs"]],
       package: package()
     ]
   end
 
   def application do
     [extra_applications: [:logger]]
+  end
+
+  defp docs do
+    Code.require_file("mix/manual.exs", __DIR__)
+    apply(Zirium.Manual, :config, [])
   end
 
   defp elixirc_paths(:test), do: ["lib", "test/support"]

@@ -17,7 +17,7 @@ defmodule Beaver.Pattern do
 
   `>>>` matches an op, or creates one inside `rewrite/2`. A concrete type or attribute stands for
   itself. The body runs once, to write the pattern: its variables stand for what will be matched,
-  and only guards and `from:` can look at that. See [Declarative patterns](patterns.md).
+  and only guards and `from:` can look at that. See [Patterns](patterns.md).
   """
 
   alias Beaver.DSL.Expansion
