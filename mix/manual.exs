@@ -36,7 +36,9 @@ defmodule Zirium.Manual do
         ),
       groups_for_extras: for({group, pages} <- groups(), do: {group, Enum.map(pages, & &1.path)}),
       groups_for_modules: for({group, members} <- @modules, do: {group, modules(members)}),
-      nest_modules_by_prefix: [Beaver.MLIR.Dialect],
+      nest_modules_by_prefix: [Beaver.MLIR, Beaver.MLIR.Dialect],
+      # A notebook installs the checkout that it is in, so it cannot run from the site.
+      before_closing_head_tag: %{html: "<style>.livebook-badge-container {display: none}</style>"},
       assets: %{"examples" => "examples"},
       markdown_processor: __MODULE__
     ]

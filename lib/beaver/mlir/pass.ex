@@ -54,6 +54,7 @@ defmodule Beaver.MLIR.Pass do
 
     quote do
       @behaviour Beaver.MLIR.Pass
+      @before_compile Beaver.MLIR.Pass
       @zirium_pass Beaver.MLIR.Pass.Named.declare!(:pass, unquote(opts))
 
       @doc false
@@ -76,6 +77,18 @@ defmodule Beaver.MLIR.Pass do
 
       defoverridable Beaver.MLIR.Pass
     end
+  end
+
+  # The default `run/2` would stand in for a mistaken `run/1`, and the pass would do nothing.
+  @doc false
+  defmacro __before_compile__(env) do
+    with {:v1, :def, at, _clauses} <- Module.get_definition(env.module, {:run, 1}),
+         {:v1, :def, meta, _clauses} <- Module.get_definition(env.module, {:run, 2}),
+         __MODULE__ <- meta[:context] do
+      IO.warn("run/1 is never called: a pass defines run(op, state)", %{env | line: at[:line]})
+    end
+
+    nil
   end
 
   @doc """

@@ -1,6 +1,8 @@
 defmodule Beaver.MLIR.RewritePatternSet do
   @moduledoc """
-  Patterns that are being collected. Applying the set consumes it; `freeze/1` makes one that lasts.
+  Patterns that are being collected.
+
+  Applying the set consumes it; `freeze/1` makes one that lasts.
   """
 
   alias Beaver.MLIR

@@ -1,6 +1,8 @@
 defmodule Beaver.Pattern.Native do
   @moduledoc """
-  Rewrite patterns whose bodies are ordinary Elixir. `use` or `import` it for `defrewrite/3`.
+  Rewrite patterns whose bodies are ordinary Elixir.
+
+  `use` or `import` it for `defrewrite/3`. See [Patterns](patterns.md).
   """
 
   alias Beaver.{MLIR, Options, Walker}

@@ -133,6 +133,22 @@ defmodule Beaver.MLIR.NamedPassTest do
     end
   end
 
+  test "a run/1 in place of run/2 gets a warning" do
+    warnings = fn name, body ->
+      source = "defmodule #{name} do use Beaver.MLIR.Pass\n#{body} end"
+      ExUnit.CaptureIO.capture_io(:stderr, fn -> Code.compile_string(source) end)
+    end
+
+    assert warnings.("OnlyOne", "def run(op), do: op") =~ ~r/run\/1 is never called.*nofile:2/s
+    assert warnings.("OneAndTwo", "def run(op), do: op\ndef run(op, _), do: run(op)") == ""
+  end
+
+  test "a plan and its IR in the wrong order are refused", %{ctx: ctx} do
+    assert_raise ArgumentError, ~r/expected a plan, and then the IR/, fn ->
+      Plan.run(parse(ctx, @source), Plan.new())
+    end
+  end
+
   test "a pipeline gives its passes", %{ctx: ctx} do
     assert {0, output, ""} = opt(["--pass-pipeline=builtin.module(test-both{count=4},cse)"])
     assert {noted(output).count, output =~ "maxsi"} == {4, false}

@@ -362,6 +362,9 @@ defmodule Beaver.MLIR.Conversion.Plan do
     Runner.run(PlanEntries.describe(plan.entries, settings), ir, [host: :process] ++ opts)
   end
 
+  defp execute(other, _ir, _opts),
+    do: raise(ArgumentError, "expected a plan, and then the IR; got: #{inspect(other)}")
+
   defp add_callback(plan, entry, role, callback, opts) do
     version = Options.validate!(opts, [version: :unversioned], to_string(entry.kind))[:version]
     add(plan, Map.merge(entry, %{version: version, callback: Callbacks.new(role, callback)}))
