@@ -29,6 +29,9 @@ defmodule Beaver do
     * `:ip` - where ops go: the end of a block, or the insertion point of a rewriter.
     * `:loc` - the location of what is built, in place of its line of Elixir. An op stands for its
       location.
+    * `:blk` - an older name for `:ip`.
+
+  Code after the body that is in no other `mlir` keeps the context.
   """
   defmacro mlir(options \\ [], block) do
     {body, options} = Expansion.split_body!(options, block, "mlir")
@@ -38,11 +41,14 @@ defmodule Beaver do
       require Beaver.Env
       require Beaver.MLIR.Dialect.Func
 
+      inner = Scope.configure(unquote(Expansion.scope(__CALLER__)), unquote(options))
+
       unquote(
         Expansion.within(
-          quote(do: Scope.configure(unquote(Expansion.scope(__CALLER__)), unquote(options))),
+          quote(do: inner),
           Expansion.enable_operator(body),
-          __CALLER__
+          __CALLER__,
+          &quote(do: Scope.after_mlir(unquote(&1), inner))
         )
       )
     end
@@ -50,6 +56,8 @@ defmodule Beaver do
 
   @doc """
   Gives a new `Beaver.MLIR.Module` with these attributes, whose body is the insertion point.
+
+  `loc:` is its location. Ops that follow it where there is no insertion point are detached.
   """
   defmacro module(attributes \\ [], block) do
     {body, attributes} = Expansion.split_body!(attributes, block, "module")
@@ -64,7 +72,8 @@ defmodule Beaver do
           Expansion.within(
             quote(do: Scope.enter_module(unquote(scope), module)),
             body,
-            __CALLER__
+            __CALLER__,
+            &quote(do: Scope.after_module(unquote(&1)))
           )
         )
 
@@ -75,7 +84,8 @@ defmodule Beaver do
   @doc """
   Adds a region to the op whose `do` block it is in, and gives the region.
 
-  Raises `ArgumentError` if a block that was named with `Beaver.Env.block/1` is never defined.
+  Raises `ArgumentError` if a block that was named with `Beaver.Env.block/1` is never defined,
+  unless its name starts with `_`: that is left for the verifier to find.
   """
   defmacro region(do: body) do
     quote do
@@ -88,7 +98,7 @@ defmodule Beaver do
 
   In `block name(a >>> type) do`, `a` is bound to the block's argument and `name` is what
   `Beaver.Env.block/1` takes. A list of types binds a list of arguments. Variables of the body
-  remain visible after it.
+  remain visible after it, and so does `name`, as the block, unless it is a variable already.
   """
   defmacro block(head \\ nil, block) do
     {body, []} = Expansion.split_body!([], block, "block")
@@ -97,13 +107,16 @@ defmodule Beaver do
     scope = Expansion.scope(__CALLER__)
 
     quote do
-      {block, unquote(patterns)} =
+      {block, arguments} =
         Scope.new_block(
           unquote(scope),
           unquote(name),
           unquote(types),
           unquote(Expansion.site(__CALLER__))
         )
+
+      unquote(Expansion.bind_block(name, quote(do: block), __CALLER__))
+      unquote(patterns) = arguments
 
       _ =
         unquote(

@@ -6,21 +6,23 @@ defmodule Zirium.Manual do
     "Defining dialects": ~r/^Beaver\.(Slang|MLIR\.IRDL)\b/,
     IR: ~w(MLIR MLIR.Context MLIR.Module MLIR.Operation MLIR.Region MLIR.Block MLIR.Value
            MLIR.OpOperand MLIR.Type MLIR.Attribute MLIR.Location MLIR.SymbolTable MLIR.IRMapping
-           MLIR.Bytecode MLIR.Diagnostic MLIR.HandleError Walker),
+           MLIR.Bytecode MLIR.Diagnostic MLIR.HandleError MLIR.NamedAttribute Walker),
     "Building IR": ~r/^Beaver(\.(Changeset|Deferred|Env|Sigils|SSA|MLIR\.ODS))?$/,
     Patterns:
       ~r/^Beaver\.(Pattern|MLIR\.(\w*Rewrite\w*(?<!ConversionPatternRewriter)|PatternTrace))\b/,
-    Passes: ~w(Composer MLIR.Pass MLIR.PassManager MLIR.PassPipeline MLIR.Transform),
-    Analyses: ~r/^Beaver\.MLIR\.(Analysis|CallGraph|DataFlow|IntRange|Utilities)\b/,
+    Passes: ~w(Composer MLIR.Pass MLIR.PassManager MLIR.PassPipeline MLIR.Transform
+               MLIR.Transform.Result MLIR.Transform.Error),
+    Analyses:
+      ~r/^Beaver\.MLIR\.(Analysis|CallGraph|DataFlow|\w*DominanceInfo|IntRange|Utilities)\b/,
     Lowering: ~r/^Beaver\.MLIR\.(Conversion|TypeConverter)/,
-    Execution: ~w(MLIR.ExecutionEngine MLIR.Buffer),
+    Execution: ~w(MLIR.ExecutionEngine MLIR.Buffer ENIF ENIF.Type ENIF.UseENIFAlloc),
     Interfaces: ~r/^Beaver\.MLIR\.(\w+Interface|MemoryEffects|ConditionallySpeculatable)\b/,
     "Testing and tools": ~r/^(Zirium\.(Assertions|Batch|Case|Diagram)|Beaver\.MLIR\.Plugin)\b/,
     "Text of any dialect": ~r/^Zirium\b/,
     "Upstream's dialects": ~r/^Beaver\.MLIR\.Dialect\b/,
     # Programs written for Beaver call these, and new ones have no need to.
     "Beaver compatibility":
-      ~r/^(Kinda|Beaver\.(Native|MLIR\.(CAPI|Identifier|LogicalResult|StringRef)))\b/
+      ~r/^(Kinda|Beaver\.(Native|MLIR\.(AffineMap|CAPI|(Function|Shaped)Type|Identifier|LogicalResult|StringRef)))\b/
   ]
 
   @doc "The options of ExDoc."

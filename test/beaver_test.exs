@@ -243,6 +243,8 @@ defmodule BeaverTest do
   end
 
   test "mistakes at run time are named, and leave nothing behind", %{ctx: ctx} do
+    assert_raise ArgumentError, ~r/no context/, fn -> module(do: :ok) end
+
     mlir ctx: ctx do
       for {build, message} <- [
             {fn -> region(do: block(do: CF.br(Env.block(nowhere)) >>> [])) end,
@@ -258,7 +260,6 @@ defmodule BeaverTest do
       end
     end
 
-    assert_raise ArgumentError, ~r/no context/, fn -> module(do: :ok) end
     refute Enum.any?(Process.get_keys(), &match?({Beaver.DSL.Scope, _}, &1))
   end
 

@@ -156,6 +156,9 @@ defmodule Beaver.Changeset do
   defp append([], items), do: items
   defp append(list, items), do: list ++ items
 
+  defp add_named(changeset, :operandSegmentSizes, :infer),
+    do: add_named(changeset, :operand_segment_sizes, :infer)
+
   defp add_named(changeset, name, attribute)
        when is_handle(attribute, Attribute) or is_handle(attribute, Type) or is_binary(attribute) or
               (name == :operand_segment_sizes and attribute == :infer) or is_deferred(attribute) do

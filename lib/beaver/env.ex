@@ -35,9 +35,26 @@ defmodule Beaver.Env do
   @doc "The block that ops are going into."
   defmacro block, do: quote(do: Scope.block!(unquote(Expansion.scope(__CALLER__))))
 
-  @doc "The block called `name` in the current region, which may be defined further on."
-  defmacro block(name) do
-    {name, []} = if is_atom(name), do: {name, []}, else: Expansion.block_head!(name)
-    quote do: Scope.named_block(unquote(Expansion.scope(__CALLER__)), unquote(name))
+  @doc """
+  The block called `name` in the current region, which may be defined further on.
+
+  A variable of that name is bound to it. If there is one already, and it holds a block that is
+  not another region's, that block is meant.
+  """
+  defmacro block(name) when is_atom(name),
+    do: quote(do: Scope.named_block(unquote(Expansion.scope(__CALLER__)), unquote(name), nil))
+
+  defmacro block({_name, meta, context} = head) do
+    {name, []} = Expansion.block_head!(head)
+
+    bound? =
+      is_atom(context) and Macro.Env.has_var?(__CALLER__, {name, meta[:counter] || context})
+
+    held = if bound?, do: {name, [generated: true] ++ meta, context}
+    scope = Expansion.scope(__CALLER__)
+    block = quote(do: Scope.named_block(unquote(scope), unquote(name), unquote(held)))
+    Expansion.bind_block(name, block, __CALLER__)
   end
+
+  defmacro block(other), do: Expansion.block_head!(other)
 end

@@ -7,7 +7,7 @@ defmodule Beaver.MLIR do
 
   alias __MODULE__.{Attribute, Block, Bytecode, Context, Diagnostic, HandleError, Identifier}
   alias __MODULE__.{Location, LogicalResult, Module, Operation, Region, Rewrite, StringRef, Type}
-  alias __MODULE__.Value
+  alias __MODULE__.{AffineMap, NamedAttribute, PassManager, Value}
   alias Beaver.{Deferred, Options}
   alias Zirium.Runtime.Native
 
@@ -22,7 +22,14 @@ defmodule Beaver.MLIR do
   @spec context(handle()) :: Context.t()
   # A handle that a callback borrows is anchored in the context itself.
   def context(%{id: id, ref: ref}) when id in @borrowed_ids, do: %Context{ref: ref, id: 0}
+  def context(%kind{attribute: it}) when kind in [AffineMap, NamedAttribute], do: context(it)
+  def context(%Identifier{ctx: ctx}) when ctx != nil, do: ctx
   def context(handle), do: Native.context_of(handle)
+
+  @doc "The location of an op or a value."
+  @spec location(ir() | Value.t()) :: Location.t()
+  def location(%Value{} = value), do: Value.location(value)
+  def location(op), do: Operation.location(op)
 
   @doc "Whether a look-up found nothing. Handles are never null, so this is true of `nil` alone."
   @spec null?(term()) :: boolean()
@@ -44,6 +51,10 @@ defmodule Beaver.MLIR do
   Prefer this to `==`, which may tell apart two handles of one op.
   """
   @spec equal?(Deferred.t(handle()) | tuple(), Deferred.t(handle()) | tuple()) :: boolean()
+  def equal?(%Identifier{} = left, right) when is_function(right, 1),
+    do: equal?(left, Deferred.create(right, left.ctx))
+
+  def equal?(%Identifier{name: left}, %Identifier{name: right}), do: left == right
   def equal?(%kind{} = left, right) when kind in [Identifier, StringRef], do: left == right
   def equal?(%_{} = left, %_{} = right), do: key(left) == key(right)
   def equal?(left, right) when is_nil(left) or is_nil(right), do: left == right
@@ -68,6 +79,9 @@ defmodule Beaver.MLIR do
   Once the entity is erased, another may get the same key.
   """
   @spec key(handle()) :: term()
+  def key(%AffineMap{attribute: attribute}), do: {AffineMap, key(attribute)}
+  def key(%NamedAttribute{} = entry), do: {entry.name.name, key(entry.attribute)}
+
   def key(handle) do
     identity = Native.handle_identity(handle)
     kind = if is_struct(handle, Module), do: Operation, else: handle.__struct__
@@ -83,12 +97,21 @@ defmodule Beaver.MLIR do
     * `:debug_info` - print locations
     * `:skip_regions` - leave out what is inside ops
     * `:bytecode` - give an op's bytecode instead
+    * `:bytecode_version` - the version of that (the newest)
     * `:ctx` - the context for a deferred entity
   """
   @spec to_string(Deferred.t(handle()) | tuple(), keyword()) :: binary()
   def to_string(entity, opts \\ []) do
     defaults = [generic: false, debug_info: false, skip_regions: false, bytecode: false, ctx: nil]
-    print(entity, Options.validate!(opts, defaults, "to_string"))
+    print(entity, Options.validate!(opts, defaults ++ [bytecode_version: nil], "to_string"))
+  end
+
+  @doc "Prints the entity on standard error, and gives it. Takes the options of `to_string/2`."
+  @spec dump!(entity, keyword()) :: entity when entity: handle()
+  def dump!(entity, opts \\ []) do
+    if null?(entity), do: raise("cannot dump nil: the Attribute is null, or nothing was found")
+    IO.puts(:stderr, entity |> to_string(opts) |> String.trim_trailing())
+    entity
   end
 
   defp print(%Type{} = type, _opts), do: Native.type_print(type)
@@ -97,9 +120,15 @@ defmodule Beaver.MLIR do
   defp print(%Identifier{name: name}, _opts), do: name
   defp print(%StringRef{data: data}, _opts), do: data
 
+  defp print(%kind{} = it, _opts) when kind in [AffineMap, NamedAttribute],
+    do: Kernel.to_string(it)
+
+  defp print(%kind{} = manager, _opts) when kind == PassManager,
+    do: PassManager.to_pipeline(manager)
+
   defp print(%kind{} = node, opts) when kind in [Module, Operation, Value, Block, Region] do
     if Options.boolean!(opts, :bytecode) do
-      Bytecode.write!(node)
+      Bytecode.write!(node, desired_emit_version: opts[:bytecode_version])
     else
       flags = Map.new([:generic, :debug_info, :skip_regions], &{&1, Options.boolean!(opts, &1)})
       Native.node_print(node, flags)
@@ -143,6 +172,7 @@ defmodule Beaver.MLIR do
   @spec apply_(ir, Rewrite.patterns(), Rewrite.config()) :: {:ok, ir} | {:error, String.t()}
         when ir: ir()
   def apply_(ir, patterns, config \\ nil) do
+    config = if is_list(config), do: Options.drop_flags!(config, [:debug]), else: config
     {result, diagnostics} = Rewrite.apply_patterns(ir, patterns, config)
 
     if LogicalResult.success?(result) do

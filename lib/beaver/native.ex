@@ -1,6 +1,6 @@
 defmodule Beaver.Native do
   @moduledoc """
-  Boxed scalars for `Beaver.MLIR.ExecutionEngine.invoke!/4`.
+  Boxed scalars for `Beaver.MLIR.ExecutionEngine.invoke!/5`.
 
   A box is made by its type's module, such as `Beaver.Native.I32.make/1`. It is mutable: a call
   stores its result in the box that it was given. The modules also name element types, as in
@@ -17,6 +17,18 @@ defmodule Beaver.Native do
     do: box |> bytes() |> Scalar.decode(type_name(module)) |> hd()
 
   def to_term(value) when is_number(value) or is_atom(value), do: value
+
+  @doc "A C array for `Beaver.MLIR.CAPI`: the list itself, once its items prove to be `kind`s."
+  @spec array([item], module(), keyword()) :: [item] when item: var
+  def array(items, kind, opts \\ []) do
+    Beaver.Options.validate!(opts, [mut: false], "array")
+
+    Beaver.MLIR.Builtin.map!(items, fn
+      item when is_struct(item, kind) -> item
+      number when is_number(number) or is_boolean(number) -> kind |> new(number) |> to_term()
+      other -> raise ArgumentError, "expected a #{inspect(kind)}, got: #{inspect(other)}"
+    end)
+  end
 
   @doc false
   @spec new(module(), Scalar.real()) :: box()

@@ -46,6 +46,18 @@ defmodule Beaver.Options do
     raise ArgumentError, ":time_limit must be milliseconds or :infinity, got: #{inspect(other)}"
   end
 
+  @doc "Checks options that may hold only `:dirty`, and gives that."
+  @spec dirty!(term()) :: :cpu_bound | :io_bound | nil
+  def dirty!(opts) do
+    case validate!(opts, [dirty: nil], "invoke")[:dirty] do
+      kind when kind in [nil, :cpu_bound, :io_bound] ->
+        kind
+
+      other ->
+        raise ArgumentError, ":dirty must be nil, :cpu_bound or :io_bound, got: #{inspect(other)}"
+    end
+  end
+
   @doc "Checks a pattern's `:benefit`."
   @spec benefit!(term()) :: non_neg_integer()
   def benefit!(benefit) when benefit in 0..65_534, do: benefit
@@ -64,6 +76,18 @@ defmodule Beaver.Options do
     end
   end
 
+  @doc "Takes out boolean options that Beaver has, and that have no effect here."
+  @spec drop_flags!(term(), [atom()]) :: term()
+  def drop_flags!(opts, flags) do
+    if Keyword.keyword?(opts) do
+      {given, rest} = Keyword.split(opts, flags)
+      for {key, value} <- given, value != nil, do: boolean!(given, key)
+      rest
+    else
+      opts
+    end
+  end
+
   @doc "A name that may be given as an atom or a string."
   @spec name!(term()) :: String.t()
   def name!(name) when is_binary(name), do: name
@@ -71,6 +95,14 @@ defmodule Beaver.Options do
   def name!(%{__struct__: Beaver.MLIR.StringRef, data: name}), do: name
   def name!(%{__struct__: Beaver.MLIR.Identifier, name: name}), do: name
   def name!(other), do: raise(ArgumentError, "expected a name, got: #{inspect(other)}")
+
+  @doc "Anything that has a text, such as a name or a number."
+  @spec text!(term()) :: binary()
+  def text!(text) do
+    if text != nil and String.Chars.impl_for(text),
+      do: to_string(text),
+      else: raise(ArgumentError, "expected a string, got: #{inspect(text)}")
+  end
 
   @doc "The name as an atom if there is one. Names from IRDL are input, which makes no atoms."
   @spec existing_atom(String.t()) :: atom() | String.t()

@@ -33,10 +33,16 @@ defmodule Beaver.Pattern do
   Defines a function that gives a `t:t/0`.
 
   It takes the parameters in the head, and then options: `:benefit` (1), by which patterns for the
-  same op are ordered.
+  same op are ordered. A head that is only options with literal values, as in Beaver's
+  `defpat name(benefit: 3)`, need not be passed, and has no effect.
   """
   defmacro defpat(head, do: body) do
     {name, parameters} = head!(head)
+
+    {short_form, options} =
+      if literal_options?(parameters),
+        do: {optional_head(name, hd(parameters)), quote(do: opts)},
+        else: {nil, quote(do: opts \\ [])}
 
     pattern =
       quote do
@@ -47,7 +53,9 @@ defmodule Beaver.Pattern do
       end
 
     quote do
-      def unquote(name)(unquote_splicing(parameters), opts \\ []) do
+      unquote(short_form)
+
+      def unquote(name)(unquote_splicing(parameters), unquote(options)) do
         PDL.pattern(
           unquote(Atom.to_string(name)),
           opts,
@@ -126,6 +134,18 @@ defmodule Beaver.Pattern do
   # Apart, a trace can say which of them failed.
   defp conditions({:and, _, sides}), do: Enum.flat_map(sides, &conditions/1)
   defp conditions(guard), do: [guard]
+
+  defp literal_options?([[_ | _] = head]),
+    do: Keyword.keyword?(head) and Macro.quoted_literal?(head)
+
+  defp literal_options?(_parameters), do: false
+
+  defp optional_head(name, head) do
+    quote do
+      def unquote(name)(opts \\ []),
+        do: unquote(name)(unquote(head), opts -- unquote(Keyword.delete(head, :benefit)))
+    end
+  end
 
   defp head!({name, _meta, parameters}) when is_atom(name) and name != :when do
     {name, if(is_list(parameters), do: parameters, else: [])}

@@ -63,7 +63,9 @@ defmodule Beaver.ComposerTest do
 
   test "every generated function names a registered pass", %{ctx: ctx} do
     passes =
-      for module <- [Transform, MLIR.Conversion], {name, 0} <- module.__info__(:functions) do
+      for module <- [Transform, MLIR.Conversion],
+          {name, 0} <- module.__info__(:functions),
+          not String.match?("#{name}", ~r/^any_.*_type$/) do
         apply(module, name, [])
       end
 
@@ -84,7 +86,7 @@ defmodule Beaver.ComposerTest do
   test "the root and its symbols survive a run, and other handles go stale", %{module: module} do
     function = MLIR.SymbolTable.lookup(module, "first")
     [add, _] = Operation.descendants(module, "arith.addi")
-    module |> Transform.cse() |> Composer.run!()
+    module |> Transform.canonicalize() |> Composer.run!()
     assert Operation.name(function) == "func.func"
     assert_raise HandleError, fn -> Operation.name(add) end
   end

@@ -16,8 +16,8 @@ defmodule Beaver.DSL.Expansion do
   end
 
   @doc "Evaluates `body` in another scope. Its variables outlive it, but the scope does not."
-  @spec within(Macro.t(), Macro.t(), Macro.Env.t()) :: Macro.t()
-  def within(inner, body, caller) do
+  @spec within(Macro.t(), Macro.t(), Macro.Env.t(), (Macro.t() -> Macro.t())) :: Macro.t()
+  def within(inner, body, caller, afterwards \\ & &1) do
     outer = Macro.unique_var(:outer, __MODULE__)
     result = Macro.unique_var(:result, __MODULE__)
 
@@ -25,7 +25,7 @@ defmodule Beaver.DSL.Expansion do
       unquote(outer) = unquote(scope(caller))
       unquote(@variable) = unquote(inner)
       unquote(result) = unquote(body)
-      unquote(@variable) = unquote(outer)
+      unquote(@variable) = unquote(afterwards.(outer))
       unquote(result)
     end
   end
@@ -62,6 +62,15 @@ defmodule Beaver.DSL.Expansion do
   end
 
   def block_head!(other), do: refuse("a block is written `block name(a >>> type) do`", other)
+
+  @doc "Gives `block`, and binds it to the variable of its name if there is none yet."
+  @spec bind_block(atom(), Macro.t(), Macro.Env.t()) :: Macro.t()
+  def bind_block(name, block, caller) do
+    if name == nil or String.starts_with?("#{name}", "_") or
+         Macro.Env.has_var?(caller, {name, nil}),
+       do: quote(do: _ = unquote(block)),
+       else: quote(do: unquote({name, [generated: true], nil}) = unquote(block))
+  end
 
   @doc "Turns each `>>>` in `body` into a call of `build/2`."
   @spec enable_operator(Macro.t()) :: Macro.t()

@@ -9,20 +9,36 @@ defmodule Beaver.DSL.Scope do
   alias Beaver.{Deferred, MLIR, Options, SSA}
   alias Beaver.MLIR.{Block, Builtin, Location, Operation, Region, RewriterBase}
 
-  defstruct [:ctx, :ip, :loc, :region, :blocks_key, :regions_key, :evaluator]
+  defstruct [
+    :ctx,
+    :ip,
+    :loc,
+    :region,
+    :blocks_key,
+    :regions_key,
+    :evaluator,
+    :last_ctx,
+    :detached?
+  ]
 
   @type t :: %__MODULE__{}
   @type site :: {Path.t(), non_neg_integer()}
 
   @spec configure(t(), keyword()) :: t()
   def configure(scope, opts) do
-    opts = Options.validate!(opts, [ctx: nil, ip: nil, loc: nil], "mlir")
-    ip = with %MLIR.Module{} = module <- opts[:ip], do: MLIR.Module.body(module)
+    opts = Options.validate!(opts, [ctx: nil, ip: nil, loc: nil, blk: nil], "mlir")
+    ip = with %MLIR.Module{} = module <- opts[:ip] || opts[:blk], do: MLIR.Module.body(module)
     scope = if scope.ctx || opts[:ctx], do: scope, else: ambient(scope, ip)
-    ctx = opts[:ctx] || scope.ctx || (ip && MLIR.context(ip))
+    ctx = opts[:ctx] || scope.ctx || (ip && MLIR.context(ip)) || scope.last_ctx
     scope = %{scope | ctx: ctx, ip: ip || scope.ip}
     if opts[:loc], do: %{scope | loc: location!(opts[:loc], context!(scope))}, else: scope
   end
+
+  @spec after_mlir(t(), t()) :: t()
+  def after_mlir(outer, inner), do: %{outer | last_ctx: inner.ctx}
+
+  @spec after_module(t()) :: t()
+  def after_module(outer), do: %{outer | detached?: true}
 
   @spec with_ambient(t(), (() -> result)) :: result when result: var
   def with_ambient(%__MODULE__{ctx: ctx, ip: ip, loc: loc}, fun) do
@@ -48,7 +64,8 @@ defmodule Beaver.DSL.Scope do
     do: raise(ArgumentError, ":loc must be a location or an op, got: #{inspect(other)}")
 
   @spec context!(t()) :: MLIR.Context.t()
-  def context!(scope), do: scope.ctx || missing("context: put this inside `mlir ctx: ctx do`")
+  def context!(scope),
+    do: scope.ctx || scope.last_ctx || missing("context: put this inside `mlir ctx: ctx do`")
 
   @spec ip!(t()) :: struct()
   def ip!(scope) do
@@ -78,7 +95,7 @@ defmodule Beaver.DSL.Scope do
       filler: body && fn -> collect_regions(scope, body) end,
       loc: location(scope, site),
       ctx: scope.ctx,
-      ip: ip!(scope),
+      ip: scope.ip || if(!scope.detached?, do: ip!(scope)),
       evaluator: scope.evaluator
     }
     |> SSA.put_results(results)
@@ -86,14 +103,16 @@ defmodule Beaver.DSL.Scope do
 
   @spec new_module(t(), Enumerable.t(), site()) :: MLIR.Module.t()
   def new_module(scope, attributes, site) do
-    module = MLIR.Module.empty(location(scope, site))
+    resolved = for {name, it} <- attributes, do: {name, Deferred.create(it, context!(scope))}
+    {places, attributes} = Enum.split_with(resolved, &match?({:loc, %Location{}}, &1))
+    module = MLIR.Module.empty(places[:loc] || location(scope, site))
     for {name, value} <- attributes, do: Operation.set_attribute(module, name, value)
     module
   end
 
   @spec enter_module(t(), MLIR.Module.t()) :: t()
   def enter_module(scope, module),
-    do: %__MODULE__{ctx: scope.ctx, loc: scope.loc, ip: MLIR.Module.body(module)}
+    do: %__MODULE__{ctx: context!(scope), loc: scope.loc, ip: MLIR.Module.body(module)}
 
   @spec region(t(), (t() -> term())) :: Region.t()
   def region(scope, body) do
@@ -102,10 +121,17 @@ defmodule Beaver.DSL.Scope do
     {_result, blocks} =
       with_entry(
         %{},
-        &body.(%{scope | ip: nil, region: region, blocks_key: &1, regions_key: nil})
+        &body.(%{
+          scope
+          | ip: nil,
+            detached?: false,
+            region: region,
+            blocks_key: &1,
+            regions_key: nil
+        })
       )
 
-    for {name, {:expected, _block}} <- blocks do
+    for {name, {:expected, _block}} <- blocks, not String.starts_with?("#{name}", "_") do
       raise ArgumentError, "block #{name} is referred to, but its region never defines it"
     end
 
@@ -131,26 +157,48 @@ defmodule Beaver.DSL.Scope do
   @spec enter_block(t(), Block.t()) :: t()
   def enter_block(scope, block), do: %{scope | ip: block}
 
-  @spec named_block(t(), atom()) :: Block.t()
-  def named_block(scope, name) do
+  @doc "`held` is what a variable of that name holds."
+  @spec named_block(t(), atom(), term()) :: Block.t()
+  def named_block(%__MODULE__{region: nil}, _name, %Block{} = held), do: held
+
+  def named_block(scope, name, held) do
     region!(scope)
     blocks = entry!(scope.blocks_key)
-    {_state, block} = entry = blocks[name] || {:expected, Block.create([], ctx: scope.ctx)}
+
+    {_state, block} =
+      entry =
+      blocks[name] || given(scope, name, held) ||
+        {:expected, Block.create([], ctx: context!(scope))}
+
     Process.put(scope.blocks_key, Map.put(blocks, name, entry))
     block
   end
 
+  # A region around this one may have a block of the same name, which it has yet to define.
+  defp given(scope, name, %Block{} = held) do
+    awaited? = fn ->
+      Enum.any?(Process.get(), &match?({{__MODULE__, _}, %{^name => {_, ^held}}}, &1))
+    end
+
+    case not MLIR.stale?(held) and Block.region(held) do
+      nil -> if not awaited?.(), do: {:given, held}
+      region -> if region && MLIR.equal?(region, scope.region), do: {:defined, held}
+    end
+  end
+
+  defp given(_scope, _name, _other), do: nil
+
   # A name that is defined again, as in a loop, stands for the newest block from then on.
   defp claim(scope, name) when is_nil(name) or is_nil(scope.region),
-    do: Block.create([], ctx: scope.ctx)
+    do: Block.create([], ctx: context!(scope))
 
   defp claim(scope, name) do
     blocks = entry!(scope.blocks_key)
 
     block =
       case blocks[name] do
-        {:expected, block} -> block
-        _defined_or_absent -> Block.create([], ctx: scope.ctx)
+        {state, block} when state in [:expected, :given] -> block
+        _defined_or_absent -> Block.create([], ctx: context!(scope))
       end
 
     Process.put(scope.blocks_key, Map.put(blocks, name, {:defined, block}))

@@ -7,13 +7,18 @@ defmodule Beaver.MLIR.Attribute do
   does an accessor given an attribute of another kind.
 
   The floats that Elixir lacks are `:nan`, `:infinity` and `:neg_infinity`.
+
+  Arrays, dense arrays, dense elements, dictionaries and strided layouts are collections: they are
+  enumerable and collectable, and take `[key]`. See [Types](types.md#attributes-as-collections).
   """
 
   use Zirium.Runtime.Handle
 
-  alias __MODULE__.{Affine, Dense}
+  @behaviour Access
+
+  alias __MODULE__.{Affine, Container, Dense}
   alias Beaver.{Deferred, MLIR, Options}
-  alias Beaver.MLIR.{Buffer, Builtin, Scalar, Type}
+  alias Beaver.MLIR.{AffineMap, Buffer, Builtin, NamedAttribute, Scalar, Type}
   alias Zirium.Runtime.Native
 
   @typedoc "An attribute, a type, a deferred one of either, or text to parse."
@@ -24,6 +29,9 @@ defmodule Beaver.MLIR.Attribute do
           {:dim | :symbol, non_neg_integer()}
           | integer()
           | {:add | :mul | :mod | :floor_div | :ceil_div, affine_expr(), affine_expr()}
+
+  @typedoc "A name, or a flat reference to a symbol."
+  @type symbol :: String.t() | atom() | Deferred.t(t())
 
   @type kind ::
           :unit
@@ -55,6 +63,10 @@ defmodule Beaver.MLIR.Attribute do
     end)
   end
 
+  @doc "`nil`, which stands wherever Beaver has a null handle."
+  @spec null() :: nil
+  def null, do: nil
+
   @doc "The attribute whose presence is all that it says."
   @spec unit(Deferred.opts()) :: Deferred.t(t())
   def unit(opts \\ []), do: simple({:unit}, opts)
@@ -63,9 +75,9 @@ defmodule Beaver.MLIR.Attribute do
   @spec bool(boolean(), Deferred.opts()) :: Deferred.t(t())
   def bool(value, opts \\ []), do: simple({:bool, value}, opts)
 
-  @doc "A string of any bytes, or an atom's name."
-  @spec string(binary() | atom(), Deferred.opts()) :: Deferred.t(t())
-  def string(text, opts \\ []), do: simple({:string, Options.name!(text)}, opts)
+  @doc "A string of any bytes, or the text of anything that has one."
+  @spec string(String.Chars.t(), Deferred.opts()) :: Deferred.t(t())
+  def string(text, opts \\ []), do: simple({:string, Options.text!(text)}, opts)
 
   @doc "An integer of any width. A signless type takes both signed and unsigned values."
   @spec integer(Type.like(), integer(), Deferred.opts()) :: Deferred.t(t())
@@ -99,9 +111,10 @@ defmodule Beaver.MLIR.Attribute do
     end)
   end
 
-  @doc "Attributes by name, from a map or a keyword list."
+  @doc "Attributes by name, from a map, a keyword list or `Beaver.MLIR.NamedAttribute`s."
   @spec dictionary(
-          %{(atom() | String.t()) => like()} | [{atom() | String.t(), like()}],
+          %{(atom() | String.t()) => like()}
+          | [{atom() | String.t(), like()} | Deferred.t(NamedAttribute.t())],
           Deferred.opts()
         ) ::
           Deferred.t(t())
@@ -110,15 +123,29 @@ defmodule Beaver.MLIR.Attribute do
       if is_map(entries) and not is_struct(entries), do: Map.to_list(entries), else: entries
 
     Builtin.deferrable(opts, fn ctx ->
-      build(ctx, {:dictionary, Builtin.map!(entries, &entry(&1, ctx))})
+      build(ctx, {:dictionary, Builtin.map!(entries, &entry(Deferred.create(&1, ctx), ctx))})
     end)
   end
 
   @doc "A reference to a symbol: a name, or a path of names through nested symbol tables."
-  @spec symbol_ref(String.t() | atom() | [String.t() | atom()], Deferred.opts()) ::
+  @spec symbol_ref(String.t() | atom() | [String.t() | atom()], Deferred.opts() | [symbol()]) ::
           Deferred.t(t())
-  def symbol_ref(path, opts \\ []) do
+  def symbol_ref(path, opts \\ [])
+
+  def symbol_ref(root, [first | _] = nested) when not is_tuple(first),
+    do: symbol_ref(root, nested, [])
+
+  def symbol_ref(path, opts) do
     simple({:symbol_ref, Enum.map(List.wrap(path), &Options.name!/1)}, opts)
+  end
+
+  @doc "`symbol_ref/2` as Beaver has it: the first name, and then the others."
+  @spec symbol_ref(symbol(), [symbol()], Deferred.opts()) :: Deferred.t(t())
+  def symbol_ref(root, nested, opts) do
+    Builtin.deferrable(opts, fn ctx ->
+      name = &symbol_name(Deferred.create(&1, ctx))
+      symbol_ref([name.(root) | Builtin.map!(nested, name)], ctx: ctx)
+    end)
   end
 
   @doc "A reference to a symbol in the nearest symbol table, such as a `callee`."
@@ -134,12 +161,29 @@ defmodule Beaver.MLIR.Attribute do
   @doc """
   The contents of a tensor or a vector of static shape, `dense<[1, 2]> : tensor<2xi32>`.
 
-  `values` is nested lists of the type's shape, a flat list, one value for every element, a
-  `Beaver.MLIR.Buffer`, or a binary laid out as a buffer's. A value is a number, a boolean, a pair
-  for a complex number, or an attribute.
+  `values` is nested lists of the type's shape, a flat list, one value for every element (alone or
+  in a list), a `Beaver.MLIR.Buffer`, or a binary laid out as a buffer's. A value is a number, a
+  boolean, a pair for a complex number, or an attribute.
+
+  For a binary, the type `{:i, bits}` or `{:f, bits}` is a tensor of one dimension.
   """
-  @spec dense_elements(term(), Type.like(), Deferred.opts()) :: Deferred.t(t())
-  def dense_elements(values, type, opts \\ []) do
+  @spec dense_elements(term(), Type.like() | Deferred.opts(), Deferred.opts()) :: Deferred.t(t())
+  def dense_elements(values, type \\ {:i, 8}, opts \\ [])
+  def dense_elements(bytes, opts, []) when is_list(opts), do: dense_elements(bytes, {:i, 8}, opts)
+
+  def dense_elements(bytes, {kind, bits}, opts) when kind in [:i, :f] do
+    if not (is_binary(bytes) and bits in [8, 16, 32, 64] and rem(bit_size(bytes), bits) == 0),
+      do:
+        raise(
+          ArgumentError,
+          "expected a binary of #{kind}#{inspect(bits)}s, got: #{inspect(bytes)}"
+        )
+
+    element = if kind == :i, do: Type.i(bits), else: Type.f(bits)
+    dense_elements(bytes, Type.ranked_tensor!([div(bit_size(bytes), bits)], element), opts)
+  end
+
+  def dense_elements(values, type, opts) do
     Builtin.with_type(type, opts, &Dense.elements(values, &1))
   end
 
@@ -152,6 +196,14 @@ defmodule Beaver.MLIR.Attribute do
           Deferred.t(t())
   def affine_map(dims, symbols, results, opts \\ []),
     do: get(Affine.text(dims, symbols, results), opts)
+
+  @doc "The attribute of a `Beaver.MLIR.AffineMap`. It is deferred if that is."
+  @spec affine_map(Deferred.t(AffineMap.t())) :: Deferred.t(t())
+  def affine_map(%{__struct__: AffineMap, attribute: attribute}), do: attribute
+  def affine_map(map) when is_function(map, 1), do: &affine_map(Deferred.create(map, &1))
+
+  def affine_map(other),
+    do: raise(MLIR.HandleError, reason: :wrong_kind, expected: AffineMap, handle: other)
 
   @doc "The affine map that gives its `rank` dimensions as they are."
   @spec identity_map(non_neg_integer(), Deferred.opts()) :: Deferred.t(t())
@@ -169,10 +221,15 @@ defmodule Beaver.MLIR.Attribute do
     affine_map(length(results), 0, results, opts)
   end
 
-  @doc "A memref's layout. Each stride, and the offset, is an integer or `:dynamic`."
-  @spec strided_layout([integer() | :dynamic], integer() | :dynamic, Deferred.opts()) ::
-          Deferred.t(t())
-  def strided_layout(strides, offset, opts \\ []), do: simple({:strided, strides, offset}, opts)
+  @doc "A memref's layout. Each stride, and the offset, is an integer or `:dynamic`. Either may come first."
+  @spec strided_layout([extent] | extent, extent | [extent], Deferred.opts()) :: Deferred.t(t())
+        when extent: integer() | :dynamic
+  def strided_layout(strides, offset, opts \\ [])
+
+  def strided_layout(offset, strides, opts) when is_list(strides),
+    do: simple({:strided, strides, offset}, opts)
+
+  def strided_layout(strides, offset, opts), do: simple({:strided, strides, offset}, opts)
 
   @doc "Which builtin attribute this is, or `:other`."
   @spec kind(t()) :: kind()
@@ -216,6 +273,25 @@ defmodule Beaver.MLIR.Attribute do
     end
   end
 
+  @doc "The type in a type attribute, or a string attribute as a `Beaver.MLIR.StringRef`."
+  @spec unwrap(t()) :: Type.t() | MLIR.StringRef.t()
+  def unwrap(attribute) do
+    case Builtin.expect!(form(attribute), [:type, :string], "an attribute", attribute) do
+      {:type, type} -> type
+      {:string, text} -> MLIR.StringRef.create(text)
+    end
+  end
+
+  @doc "An element by index, negative from the end, or a dictionary's attribute by name."
+  @impl Access
+  defdelegate fetch(attribute, key), to: Container
+
+  @impl Access
+  defdelegate get_and_update(attribute, key, update), to: Container
+
+  @impl Access
+  defdelegate pop(attribute, key), to: Container
+
   @doc "The attributes in an array."
   @spec items(t()) :: [t()]
   def items(attribute), do: elem(form(attribute, :array), 1)
@@ -257,11 +333,21 @@ defmodule Beaver.MLIR.Attribute do
 
   defp value({_kind, value}, _attribute), do: value
 
+  defp entry(%{__struct__: NamedAttribute} = it, ctx), do: entry({it.name, it.attribute}, ctx)
   defp entry({name, value}, ctx), do: {Options.name!(name), Builtin.attribute(value, ctx)}
 
   defp entry(other, _ctx) do
     raise ArgumentError, "expected a name and an attribute, got: #{inspect(other)}"
   end
+
+  defp symbol_name(%__MODULE__{} = reference) do
+    case form(reference, :symbol_ref) do
+      {:symbol_ref, [name]} -> name
+      _nested -> raise ArgumentError, "expected a flat reference to a symbol, got: #{reference}"
+    end
+  end
+
+  defp symbol_name(name), do: name
 
   defp simple(form, opts), do: Builtin.deferrable(opts, &build(&1, form))
   defp build(ctx, form), do: Native.attribute_build(ctx, form)

@@ -10,15 +10,29 @@ defmodule Beaver.MLIR.Block do
   alias Zirium.Runtime.Native
 
   @typedoc "An argument's type, with or without its location."
-  @type argument :: Deferred.t(Type.t()) | tuple()
+  @type argument :: Deferred.t(Type.t()) | String.t() | tuple()
 
   @doc "An empty, detached block. It joins the context that it is first used in."
   @spec create() :: t()
   def create, do: Native.block_create_late()
 
-  @doc "A detached block with arguments. `ctx:` is needed when all their types are deferred."
-  @spec create([argument()], keyword()) :: t()
-  def create(arguments, opts \\ []) do
+  @doc """
+  A detached block with arguments. `ctx:` is needed when all their types are deferred.
+
+  In place of options it takes a location for each type.
+  """
+  @spec create([argument()], keyword() | [Deferred.t(Location.t())]) :: t()
+  def create(arguments, opts \\ [])
+  def create([], []), do: create()
+
+  def create(types, [first | _] = locations) when not is_tuple(first) do
+    if not is_list(types) or length(types) != length(locations),
+      do: raise(ArgumentError, "a block needs one location for each type, got: #{inspect(types)}")
+
+    create(Enum.zip(types, locations))
+  end
+
+  def create(arguments, opts) do
     ctx = context!(nil, arguments, opts)
     Native.block_create(ctx, resolve(arguments, ctx))
   end
@@ -84,7 +98,7 @@ defmodule Beaver.MLIR.Block do
 
   defp context!(block, arguments, opts) do
     ctx = Options.validate!(opts, [ctx: nil], "Block")[:ctx]
-    typed = arguments |> Enum.map(&elem(split(&1), 0)) |> Enum.find(&is_struct/1)
+    typed = arguments |> Enum.flat_map(&Tuple.to_list(split(&1))) |> Enum.find(&is_struct/1)
 
     cond do
       ctx -> ctx
@@ -97,6 +111,7 @@ defmodule Beaver.MLIR.Block do
   defp resolve(arguments, ctx) do
     for argument <- arguments do
       {type, location} = split(argument)
+      type = if is_binary(type), do: Type.get(type), else: type
       {Deferred.create(type, ctx), Deferred.create(location, ctx)}
     end
   end

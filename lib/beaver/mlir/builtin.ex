@@ -44,6 +44,18 @@ defmodule Beaver.MLIR.Builtin do
       else: raise(ArgumentError, "expected a list, got: #{inspect(items)}")
   end
 
+  @doc "The item at `index` among the `noun`s of `entity`."
+  @spec at!([item], term(), String.t(), struct()) :: item when item: var
+  def at!(items, index, noun, entity) do
+    if is_integer(index) and index in 0..(length(items) - 1)//1,
+      do: Enum.at(items, index),
+      else:
+        raise(
+          ArgumentError,
+          "#{entity} has no #{noun} #{inspect(index)}: it has #{length(items)}"
+        )
+  end
+
   @doc "Gives `form` if it is of one of these kinds."
   @spec expect!(tuple(), [atom()], String.t(), struct()) :: tuple()
   def expect!(form, kinds, noun, entity) do

@@ -26,7 +26,14 @@ defmodule Beaver.MLIR.Context do
   @spec create(keyword()) :: t()
   def create(opts \\ []) do
     defaults = [all_dialects: true, allow_unregistered: false, threading: true]
-    opts = Options.validate!(opts, defaults ++ [plugins: true], "Context")
+    opts = Options.drop_flags!(opts, [:async])
+    opts = Options.validate!(opts, defaults ++ [plugins: true, thread_pool: nil], "Context")
+
+    if opts[:thread_pool] not in [nil, :application] do
+      raise ArgumentError,
+            ":thread_pool must be nil or :application, got: #{inspect(opts[:thread_pool])}"
+    end
+
     [all?, unregistered?, threads?] = for {key, _} <- defaults, do: Options.boolean!(opts, key)
     ctx = Native.context_create(all?, unregistered?, threads?)
     if Options.boolean!(opts, :plugins), do: Beaver.MLIR.Plugin.load_configured!(ctx)
@@ -86,5 +93,21 @@ defmodule Beaver.MLIR.Context do
     Native.interface_implemented(ctx, Options.name!(op_name), interface)
   end
 
+  @doc "Whether the op can work out its result types: it has `InferTypeOpInterface`."
+  @spec infer_type?(t(), String.t()) :: boolean()
+  def infer_type?(ctx, op_name), do: ctx |> inference(op_name) |> elem(0)
+
+  @doc "Whether the op has `InferShapedTypeOpInterface`."
+  @spec infer_shaped?(t(), String.t()) :: boolean()
+  def infer_shaped?(ctx, op_name), do: ctx |> inference(op_name) |> elem(1)
+
+  @doc "Gives `ctx`. Whatever translates to LLVM IR readies the context itself."
+  @spec register_translations(t()) :: t()
+  def register_translations(ctx) do
+    dialects(ctx)
+    ctx
+  end
+
+  defp inference(ctx, op_name), do: Native.context_op_inference(ctx, Options.name!(op_name))
   defp traits(ctx, op_name), do: Native.context_op_traits(ctx, Options.name!(op_name))
 end

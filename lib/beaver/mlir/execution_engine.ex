@@ -30,6 +30,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
 
   @doc """
   Compiles a module of the `llvm` dialect, which stays as it is. Failure raises `ArgumentError`.
+  A `Beaver.Composer` is run first.
 
   ## Options
 
@@ -45,8 +46,26 @@ defmodule Beaver.MLIR.ExecutionEngine do
     * `:isolated` - compile and run the code in a process of the operating system, so that a fault
       costs only its call (`false`)
   """
-  @spec create!(MLIR.Module.t(), keyword()) :: t()
-  def create!(module, opts \\ []), do: module |> compile(opts) |> unwrap!()
+  @spec create!(MLIR.Module.t() | Composer.t(), keyword()) :: t()
+  def create!(module, opts \\ [])
+  def create!(%Composer{} = composer, opts), do: composer |> Composer.run!() |> create!(opts)
+  def create!(module, opts), do: module |> compile(opts) |> unwrap!()
+
+  @doc "Gives the engine. Its global constructors have run, once, in `create!/2`."
+  @spec init(t()) :: t()
+  def init(engine) do
+    Native.engine_is_isolated(engine)
+    engine
+  end
+
+  @doc "The paths of MLIR's runtime libraries that are installed, for `:shared_lib_paths`."
+  @spec runtime_libs() :: [Path.t()]
+  def runtime_libs do
+    for name <- ~w(c_runner_utils runner_utils async_runtime),
+        pattern = Path.join(Zirium.Runtime.Toolchain.lib_dir(), "libmlir_#{name}.so*"),
+        path <- Enum.take(Path.wildcard(pattern), 1),
+        do: path
+  end
 
   @doc false
   @spec compile(MLIR.Module.t(), keyword()) ::
@@ -54,6 +73,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
   def compile(module, opts) do
     defaults = [opt_level: 2, shared_lib_paths: [], lower: false, signatures: %{}]
     defaults = defaults ++ [functions: %{}, timeout: nil, isolated: false]
+    opts = Options.drop_flags!(opts, [:object_dump, :enable_pic])
     opts = Options.validate!(opts, defaults, "ExecutionEngine")
     libraries = Builtin.map!(opts[:shared_lib_paths], &Path.expand/1)
     functions = Functions.new(opts[:functions], Options.timeout!(opts[:timeout]))
@@ -136,10 +156,16 @@ defmodule Beaver.MLIR.ExecutionEngine do
   Calls a function with the boxes of `Beaver.Native`, and stores its result in the box `return`.
 
   Gives `return`, or `:ok` without one. Raises `RuntimeError` unless the boxes fit the signature.
+  It takes `:dirty`, which has no effect: the code never runs on a scheduler.
   """
-  @spec invoke!(t(), String.t(), [Beaver.Native.box()], Beaver.Native.box() | nil) ::
+  @spec invoke!(t(), String.t(), [Beaver.Native.box()], Beaver.Native.box() | nil, keyword()) ::
           Beaver.Native.box() | :ok
-  def invoke!(engine, name, arguments \\ [], return \\ nil) do
+  def invoke!(engine, name, arguments \\ [], return \\ nil, opts \\ []) do
+    Options.dirty!(opts)
+    invoke_boxed!(engine, name, arguments, return)
+  end
+
+  defp invoke_boxed!(engine, name, arguments, return) do
     name = Options.name!(name)
     {inputs, outputs} = Native.engine_signature(engine, name)
     Arguments.check_boxes!(arguments, inputs, "the arguments of \"#{name}\"")

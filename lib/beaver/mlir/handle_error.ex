@@ -4,7 +4,7 @@ defmodule Beaver.MLIR.HandleError do
 
   | `reason` | The handle |
   |---|---|
-  | `:stale` | refers to IR that was erased, or that a pass or driver may have erased |
+  | `:stale` | refers to IR that was erased, or that one of MLIR's passes may have erased. `cause` is set in the second case |
   | `:destroyed` | belongs to a context that was destroyed |
   | `:crashed` | belongs to a context in which MLIR crashed, or could not be stopped at a time limit, in this call or an earlier one. `cause` says which |
   | `:revoked` | was lent to a callback, and is used after it or by another process |
@@ -33,11 +33,16 @@ defmodule Beaver.MLIR.HandleError do
     "MLIR #{fate}, and the context is lost with all that was in it: #{cause}"
   end
 
+  def message(%__MODULE__{reason: :stale, expected: kind, cause: cause}) when cause != nil do
+    "this #{inspect(kind)} handle is stale: it may have been erased, since #{cause}. " <>
+      "Look it up again"
+  end
+
   def message(%__MODULE__{reason: reason, expected: kind}) do
     "this #{inspect(kind)} handle #{explain(reason)}"
   end
 
-  defp explain(:stale), do: "is stale: it was erased, or a pass or driver has run over it"
+  defp explain(:stale), do: "is stale: it was erased or destroyed"
   defp explain(:destroyed), do: "is stale: its context was destroyed"
   defp explain(:spent), do: "is stale: it was destroyed or consumed"
   defp explain(:foreign), do: "belongs to another context than the other arguments"

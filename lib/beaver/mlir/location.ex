@@ -42,9 +42,17 @@ defmodule Beaver.MLIR.Location do
     Deferred.from_opts(opts, &build(&1, {:file, opts[:name], start, stop}))
   end
 
-  @doc "The file and line of `__ENV__` or `__CALLER__`."
-  @spec from_env(Macro.Env.t(), Deferred.opts()) :: Deferred.t(t())
-  def from_env(%Macro.Env{} = env, opts \\ []), do: file([name: env.file, line: env.line] ++ opts)
+  @doc "The file and line of `__ENV__` or `__CALLER__`, or of any map that has them."
+  @spec from_env(Macro.Env.t() | map(), Deferred.opts()) :: Deferred.t(t())
+  def from_env(env, opts \\ [])
+
+  def from_env(%{} = env, opts) do
+    name = Options.text!(Map.get(env, :file) || "nofile")
+    file([name: name, line: Map.get(env, :line) || 0] ++ opts)
+  end
+
+  def from_env(other, _opts),
+    do: raise(ArgumentError, "expected a map with :file and :line, got: #{inspect(other)}")
 
   @doc "A name for a place, such as that of a variable."
   @spec named(String.t(), Deferred.t(t()), Deferred.opts()) :: Deferred.t(t())

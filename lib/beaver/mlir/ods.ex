@@ -16,16 +16,16 @@ defmodule Beaver.MLIR.ODS do
          }
 
   @doc "The value for `operandSegmentSizes` or `resultSegmentSizes`."
-  @spec segment_sizes([non_neg_integer()]) :: Deferred.t(Attribute.t())
-  def segment_sizes(sizes), do: Attribute.dense_array(sizes, Beaver.Native.I32)
+  @spec segment_sizes([non_neg_integer()], Deferred.opts()) :: Deferred.t(Attribute.t())
+  def segment_sizes(sizes, opts \\ []), do: Attribute.dense_array(sizes, Beaver.Native.I32, opts)
 
-  @doc "The same as `segment_sizes/1`."
-  @spec operand_segment_sizes([non_neg_integer()]) :: Deferred.t(Attribute.t())
-  def operand_segment_sizes(sizes), do: segment_sizes(sizes)
+  @doc "The same as `segment_sizes/2`."
+  @spec operand_segment_sizes([non_neg_integer()], Deferred.opts()) :: Deferred.t(Attribute.t())
+  def operand_segment_sizes(sizes, opts \\ []), do: segment_sizes(sizes, opts)
 
-  @doc "The same as `segment_sizes/1`."
-  @spec result_segment_sizes([non_neg_integer()]) :: Deferred.t(Attribute.t())
-  def result_segment_sizes(sizes), do: segment_sizes(sizes)
+  @doc "The same as `segment_sizes/2`."
+  @spec result_segment_sizes([non_neg_integer()], Deferred.opts()) :: Deferred.t(Attribute.t())
+  def result_segment_sizes(sizes, opts \\ []), do: segment_sizes(sizes, opts)
 
   @doc false
   # Puts named operands in their declared order. A name is spelt as declared, or snake-cased.
@@ -34,7 +34,8 @@ defmodule Beaver.MLIR.ODS do
           {[value], [non_neg_integer()] | nil}
         when value: term()
   def arrange_operands(op_name, named, signature \\ nil) do
-    %{operands: operands, segmented?: segmented?} = signature || signature!(op_name)
+    %{operands: operands, segmented?: segmented?} =
+      signature || Upstream.get(op_name) || as_given(named)
 
     given = Enum.group_by(named, &declared_name!(op_name, operands, elem(&1, 0)), &elem(&1, 1))
 
@@ -85,6 +86,12 @@ defmodule Beaver.MLIR.ODS do
   def declared(op_name, ctx) do
     with {operands, segmented?} <- Zirium.Runtime.Native.declared_operands(ctx, op_name),
          do: %{operands: operands, segmented?: segmented?}
+  end
+
+  # Nothing declares the operands of an unknown op, so they come in the order given.
+  defp as_given(named) do
+    operands = for {name, _values} <- named, uniq: true, do: {to_string(name), :variadic}
+    %{operands: operands, segmented?: false}
   end
 
   defp signature!(op_name) do

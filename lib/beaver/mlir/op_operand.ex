@@ -22,4 +22,8 @@ defmodule Beaver.MLIR.OpOperand do
     Native.use_parts(operand)
     operand.index
   end
+
+  @doc "The same as `index/1`."
+  @spec operand_number(t()) :: non_neg_integer()
+  def operand_number(operand), do: index(operand)
 end

@@ -66,6 +66,14 @@ defmodule Beaver.MLIR.Operation do
   @spec terminator?(MLIR.ir()) :: boolean()
   def terminator?(op), do: Native.op_is_terminator(op)
 
+  @doc "See `Beaver.MLIR.Context.infer_type?/2`."
+  @spec infer_type?(MLIR.ir()) :: boolean()
+  def infer_type?(op), do: MLIR.Context.infer_type?(MLIR.context(op), name(op))
+
+  @doc "See `Beaver.MLIR.Context.infer_shaped?/2`."
+  @spec infer_shaped?(MLIR.ir()) :: boolean()
+  def infer_shaped?(op), do: MLIR.Context.infer_shaped?(MLIR.context(op), name(op))
+
   @doc "The result at `index`."
   @spec result(t(), non_neg_integer()) :: Value.t()
   def result(op, index), do: Native.op_result(op, index)
@@ -203,6 +211,32 @@ defmodule Beaver.MLIR.Operation do
 
     copy
   end
+
+  @doc """
+  Whether two ops have the same structure, regions included, as MLIR's `OperationEquivalence` says.
+
+  What they use from outside must be the same values, in any order if the op is commutative. The
+  options are booleans: `:ignore_locations`, `:ignore_discardable_attributes`, `:ignore_properties`,
+  and `:ignore_commutativity`, which makes the order count.
+  """
+  @spec equivalent?(MLIR.ir(), MLIR.ir(), keyword()) :: boolean()
+  def equivalent?(a, b, opts \\ []), do: Native.op_is_equivalent(a, b, equivalence(opts))
+
+  @doc "A number that ops share if they are `equivalent?/3` under these options, within one VM."
+  @spec structural_hash(MLIR.ir(), keyword()) :: non_neg_integer()
+  def structural_hash(op, opts \\ []), do: Native.op_structural_hash(op, equivalence(opts))
+
+  defp equivalence(opts) do
+    flags =
+      ~w(ignore_locations ignore_discardable_attributes ignore_properties ignore_commutativity)a
+
+    opts = Options.validate!(opts, Enum.map(flags, &{&1, false}), "operation equivalence")
+    Map.new(flags, &{&1, Options.boolean!(opts, &1)})
+  end
+
+  @doc "Runs `fun` with the op's `Beaver.MLIR.SymbolTable`, which lasts until it returns."
+  @spec with_symbol_table(MLIR.ir(), (MLIR.SymbolTable.t() -> result)) :: result when result: var
+  def with_symbol_table(op, fun), do: MLIR.View.lend(MLIR.SymbolTable.create(op), fun)
 
   @doc "Fetches an attribute by atom or string."
   @impl Access

@@ -57,6 +57,8 @@ defmodule Beaver.MLIR.PassManager do
   def create(ctx, opts \\ []) do
     defaults = [verifier: true, timing: false, print: false, timeout: nil, output: :stderr]
 
+    opts = Options.drop_flags!(opts, [:debug])
+
     opts =
       Options.validate!(opts, defaults ++ [time_limit: nil, max_rewrites: nil], "PassManager")
 
@@ -99,8 +101,8 @@ defmodule Beaver.MLIR.PassManager do
   @doc """
   Verifies `ir`, runs the passes on it in place, and gives their diagnostics.
 
-  After a failure `ir` is as the failing pass left it. Handles to what is inside `ir` become
-  stale, except those of symbols that are still there.
+  After a failure `ir` is as the failing pass left it. [IR](ir.md#lifetimes) says which handles
+  outlast the run.
   """
   @spec run(t(), MLIR.ir()) :: {:ok | :error, [Diagnostic.t()]}
   def run(manager, ir) do

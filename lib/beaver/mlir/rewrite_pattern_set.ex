@@ -24,6 +24,27 @@ defmodule Beaver.MLIR.RewritePatternSet do
     %__MODULE__{ctx: ctx, ledger: Ledger.new(), host: Hosted.start(), live: live}
   end
 
+  @doc """
+  A set of these `defpat` functions, and a module that shows their PDL. `:ctx` is required.
+
+  The set does not need the module.
+  """
+  @spec with_pdl_patterns([PDL.emitter()], keyword()) :: {t(), MLIR.Module.t()}
+  def with_pdl_patterns(patterns, opts) do
+    ctx =
+      Beaver.Options.validate!(opts, [ctx: nil], "with_pdl_patterns")[:ctx] ||
+        raise ArgumentError, "with_pdl_patterns needs the :ctx option"
+
+    module = MLIR.Module.empty(MLIR.Location.unknown(ctx: ctx))
+
+    MLIR.Builtin.map!(patterns, fn
+      emit when is_function(emit, 2) -> emit.(ctx, MLIR.Module.body(module))
+      other -> raise ArgumentError, "expected a defpat function, got: #{inspect(other)}"
+    end)
+
+    {Enum.reduce(patterns, create(ctx), &add(&2, &1)), module}
+  end
+
   @doc "Adds a pattern, a `defrewrite` descriptor or a `defpat` function."
   @spec add(t(), RewritePattern.t() | Descriptor.t() | PDL.emitter()) :: t()
   def add(set, emit) when is_function(emit, 2), do: Ledger.push(check!(set), {:pdl, emit})

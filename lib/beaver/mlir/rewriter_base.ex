@@ -16,9 +16,10 @@ defmodule Beaver.MLIR.RewriterBase do
 
   @type position ::
           {:before | :after, Operation.t()}
-          | {:after, Value.t()}
+          | {:after | :after_value, Value.t()}
           | {:start | :end, Block.t()}
           | :clear
+          | :current
 
   @typedoc "An op, whose results are meant; one value; or several."
   @type replacement :: Operation.t() | Value.t() | Enumerable.t()
@@ -43,6 +44,12 @@ defmodule Beaver.MLIR.RewriterBase do
   @doc "Sets the insertion point."
   @spec set_insertion_point(rewriter(), position()) :: :ok
   def set_insertion_point(rewriter, :clear), do: Native.rewriter_set_point(rewriter, nil)
+
+  def set_insertion_point(rewriter, :current),
+    do: set_insertion_point(rewriter, insertion_point(rewriter))
+
+  def set_insertion_point(rewriter, {:after_value, value}),
+    do: set_insertion_point(rewriter, {:after, value})
 
   def set_insertion_point(rewriter, {side, _anchor} = position)
       when side in [:before, :after, :start, :end] do
@@ -93,6 +100,14 @@ defmodule Beaver.MLIR.RewriterBase do
       {_block, next} -> {:before, next}
     end
   end
+
+  @doc "The same as `insertion_point/1`."
+  @spec save_insertion_point(rewriter()) :: position()
+  def save_insertion_point(rewriter), do: insertion_point(rewriter)
+
+  @doc "The same as `set_insertion_point/2`."
+  @spec restore_insertion_point(rewriter(), position()) :: :ok
+  def restore_insertion_point(rewriter, saved), do: set_insertion_point(rewriter, saved)
 
   @doc "The block of the insertion point, or `nil`."
   @spec insertion_block(rewriter()) :: Block.t() | nil

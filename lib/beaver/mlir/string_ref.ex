@@ -8,9 +8,13 @@ defmodule Beaver.MLIR.StringRef do
 
   @type t :: %__MODULE__{data: binary()}
 
-  @doc "Wraps a string, or an atom's name."
-  @spec create(String.t() | atom() | t()) :: t()
-  def create(string), do: %__MODULE__{data: Beaver.Options.name!(string)}
+  @doc "Wraps a string, or the text of anything that has one."
+  @spec create(String.Chars.t()) :: t()
+  def create(string), do: %__MODULE__{data: Beaver.Options.text!(string)}
+
+  @doc "The number of bytes."
+  @spec length(t()) :: non_neg_integer()
+  def length(string), do: byte_size(Beaver.Options.name!(string))
 
   defimpl String.Chars do
     def to_string(%{data: data}), do: data

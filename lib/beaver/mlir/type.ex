@@ -50,16 +50,22 @@ defmodule Beaver.MLIR.Type do
         {:ui, :unsigned, [8, 16, 32, 64]}
       ] do
     @doc "The #{signedness} integer type of `width` bits."
-    @spec unquote(prefix)(non_neg_integer(), Deferred.opts()) :: Deferred.t(t())
-    def unquote(prefix)(width, opts \\ []),
-      do: simple({:integer, width, unquote(signedness)}, opts)
+    @spec unquote(prefix)(non_neg_integer(), keyword()) :: Deferred.t(t())
+    def unquote(prefix)(width, opts \\ []), do: sized(width, unquote(signedness), opts)
 
     for width <- widths do
       @doc "The type `#{prefix}#{width}`."
-      @spec unquote(:"#{prefix}#{width}")(Deferred.opts()) :: Deferred.t(t())
+      @spec unquote(:"#{prefix}#{width}")(keyword()) :: Deferred.t(t())
       def unquote(:"#{prefix}#{width}")(opts \\ []), do: unquote(prefix)(unquote(width), opts)
     end
   end
+
+  @doc """
+  An integer type that is `signed:` (`true`), unsigned (`false`) or signless (`nil`), an option that
+  `i/2` takes too. With no options at all it is unsigned, as in Beaver.
+  """
+  @spec integer(non_neg_integer(), keyword()) :: Deferred.t(t())
+  def integer(width, opts \\ [signed: false]), do: i(width, opts)
 
   @doc "The float type of 16, 32, 64, 80 or 128 bits."
   @spec f(pos_integer(), Deferred.opts()) :: Deferred.t(t())
@@ -83,10 +89,22 @@ defmodule Beaver.MLIR.Type do
   @spec none(Deferred.opts()) :: Deferred.t(t())
   def none(opts \\ []), do: simple({:none}, opts)
 
-  @doc "The type of a function."
-  @spec function([like()], [like()], Deferred.opts()) :: Deferred.t(t())
+  @doc "The type `!dialect.data`, of a dialect that the context does not know."
+  @spec opaque(String.t(), binary(), Deferred.opts()) :: Deferred.t(t())
+  def opaque(dialect, data, opts \\ []),
+    do:
+      Builtin.deferrable(
+        opts,
+        &Native.type_opaque(&1, Options.name!(dialect), Options.name!(data))
+      )
+
+  @doc "The type of a function. One type stands for a list of it."
+  @spec function([like()] | like(), [like()] | like(), Deferred.opts()) :: Deferred.t(t())
   def function(inputs, results, opts \\ []) do
-    Builtin.deferrable(opts, &build(&1, {:function, all(inputs, &1), all(results, &1)}))
+    Builtin.deferrable(
+      opts,
+      &build(&1, {:function, all(listed(inputs), &1), all(listed(results), &1)})
+    )
   end
 
   @doc "A tuple of these types."
@@ -102,18 +120,18 @@ defmodule Beaver.MLIR.Type do
   @doc """
   A tensor. Gives `{:ok, type}` or `{:error, text}`, as every shaped type's constructor does.
 
-  Takes `encoding:`, an attribute.
+  Takes `encoding:`, an attribute. Each of them takes `loc:`, a location for that text to name.
   """
   @spec ranked_tensor(shape(), like(), keyword()) :: Deferred.t(checked())
   def ranked_tensor(shape, element, opts \\ []) do
-    opts = Options.validate!(opts, [ctx: nil, encoding: nil], "ranked_tensor")
+    opts = Options.validate!(opts, [ctx: nil, loc: nil, encoding: nil], "ranked_tensor")
     shaped(element, opts, &{:tensor, ranked(shape), &1, attribute(opts[:encoding], &1)})
   end
 
   @doc "A tensor of unknown rank."
-  @spec unranked_tensor(like(), Deferred.opts()) :: Deferred.t(checked())
+  @spec unranked_tensor(like(), keyword()) :: Deferred.t(checked())
   def unranked_tensor(element, opts \\ []) do
-    opts = Options.validate!(opts, [ctx: nil], "unranked_tensor")
+    opts = Options.validate!(opts, [ctx: nil, loc: nil], "unranked_tensor")
     shaped(element, opts, &{:tensor, nil, &1, nil})
   end
 
@@ -123,7 +141,7 @@ defmodule Beaver.MLIR.Type do
   """
   @spec memref(shape(), like(), keyword()) :: Deferred.t(checked())
   def memref(shape, element, opts \\ []) do
-    opts = Options.validate!(opts, [ctx: nil, layout: nil, memory_space: nil], "memref")
+    opts = Options.validate!(opts, [ctx: nil, loc: nil, layout: nil, memory_space: nil], "memref")
 
     shaped(element, opts, fn element ->
       layout = attribute(opts[:layout], element)
@@ -134,14 +152,14 @@ defmodule Beaver.MLIR.Type do
   @doc "A memref of unknown rank. Takes `memory_space:`."
   @spec unranked_memref(like(), keyword()) :: Deferred.t(checked())
   def unranked_memref(element, opts \\ []) do
-    opts = Options.validate!(opts, [ctx: nil, memory_space: nil], "unranked_memref")
+    opts = Options.validate!(opts, [ctx: nil, loc: nil, memory_space: nil], "unranked_memref")
     shaped(element, opts, &{:memref, nil, &1, nil, attribute(opts[:memory_space], &1)})
   end
 
   @doc "A vector. Takes `scalable:`, a boolean for each dimension."
   @spec vector([pos_integer()], like(), keyword()) :: Deferred.t(checked())
   def vector(shape, element, opts \\ []) do
-    opts = Options.validate!(opts, [ctx: nil, scalable: nil], "vector")
+    opts = Options.validate!(opts, [ctx: nil, loc: nil, scalable: nil], "vector")
 
     shaped(element, opts, fn element ->
       {:vector, shape, element, opts[:scalable] || Enum.map(ranked(shape), fn _ -> false end)}
@@ -193,6 +211,14 @@ defmodule Beaver.MLIR.Type do
   @doc "Whether it is a tensor, a memref or a vector."
   @spec shaped?(t()) :: boolean()
   def shaped?(type), do: kind(type) in @shaped
+
+  @doc "Whether it is an `!llvm.ptr`."
+  @spec llvm_pointer?(t()) :: boolean()
+  def llvm_pointer?(type), do: Native.llvm_type_form(type) == :pointer
+
+  @doc "Whether it is an `!llvm.struct`."
+  @spec llvm_struct?(t()) :: boolean()
+  def llvm_struct?(type), do: is_tuple(Native.llvm_type_form(type))
 
   @doc "The bits of an integer or a float."
   @spec width(t()) :: non_neg_integer()
@@ -258,23 +284,49 @@ defmodule Beaver.MLIR.Type do
   @spec members(t()) :: [t()]
   def members(type), do: part(type, [:tuple], 1)
 
+  defp sized(width, :signless, [ctx: _] = opts), do: simple({:integer, width, :signless}, opts)
+
+  defp sized(width, :signless, opts) do
+    opts = Options.validate!(opts, [ctx: nil, signed: nil], "constructor")
+
+    cond do
+      opts[:signed] == nil -> i(width, ctx: opts[:ctx])
+      Options.boolean!(opts, :signed) -> si(width, ctx: opts[:ctx])
+      true -> ui(width, ctx: opts[:ctx])
+    end
+  end
+
+  defp sized(width, signedness, opts), do: simple({:integer, width, signedness}, opts)
+
+  defp listed(one) when is_struct(one, __MODULE__) or is_function(one) or is_tuple(one), do: [one]
+  defp listed(types), do: types
+
   defp simple(form, opts), do: Builtin.deferrable(opts, &build(&1, form))
   defp build(within, form), do: Native.type_build(within, form)
   defp all(types, ctx), do: Builtin.map!(types, &Builtin.resolve(&1, ctx))
 
   defp shaped(element, opts, form) do
     Builtin.with_type(element, [ctx: opts[:ctx]], fn element ->
+      place = opts[:loc] && location!(Deferred.create(opts[:loc], MLIR.context(element)))
+
       try do
         {:ok, build(element, form.(element))}
       rescue
-        error in ArgumentError -> {:error, error.message}
+        error in ArgumentError ->
+          {:error, if(place, do: "at #{place}: #{error.message}", else: error.message)}
       end
     end)
   end
 
+  defp location!(%{__struct__: MLIR.Location} = location), do: location
+
+  defp location!(other),
+    do: raise(ArgumentError, ":loc must be a location, got: #{inspect(other)}")
+
   defp ranked(shape), do: Builtin.map!(shape, & &1)
 
   defp attribute(nil, _element), do: nil
+  defp attribute(%{__struct__: MLIR.AffineMap} = map, _element), do: map.attribute
 
   defp attribute(number, element) when is_integer(number) do
     Attribute.integer(build(element, {:integer, 64, :signless}), number)

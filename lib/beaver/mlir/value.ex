@@ -34,6 +34,15 @@ defmodule Beaver.MLIR.Value do
     end
   end
 
+  @doc "Like `owner/1`, but gives the op or raises `ArgumentError`."
+  @spec owner!(t()) :: Operation.t()
+  def owner!(value) do
+    case owner(value) do
+      {:ok, op} -> op
+      {:error, text} -> raise ArgumentError, text
+    end
+  end
+
   @doc "The op or the block that defines the value."
   @spec definer(t()) :: Operation.t() | Block.t()
   def definer(value), do: elem(Native.value_definition(value), 0)
@@ -61,4 +70,25 @@ defmodule Beaver.MLIR.Value do
   @doc "Makes every use of `from` a use of `to`."
   @spec replace_all_uses(t(), t()) :: :ok
   def replace_all_uses(from, to), do: Native.value_replace_uses(from, to)
+
+  @doc """
+  Makes those uses of `from` for which `fun` gives `true` uses of `to`.
+
+  If `fun` raises, the replacements before it stay.
+  """
+  @spec replace_uses_with_if(t(), t(), (OpOperand.t() -> boolean())) :: :ok
+  def replace_uses_with_if(from, to, fun) do
+    Enum.each([from, to], &type/1)
+
+    if not MLIR.equal?(MLIR.context(from), MLIR.context(to)),
+      do: raise(MLIR.HandleError, reason: :foreign, expected: __MODULE__, handle: to)
+
+    Enum.each(Native.value_uses(from), fn use ->
+      case fun.(use) do
+        true -> Operation.set_operand(OpOperand.owner(use), use.index, to)
+        false -> :ok
+        other -> raise ArgumentError, "the function must return a boolean, got: #{inspect(other)}"
+      end
+    end)
+  end
 end

@@ -7,6 +7,11 @@ defmodule Zirium.Runtime.Failure do
 
   @doc "The exception for an error that native code reported."
   @spec exception(tuple()) :: Exception.t()
+  def exception({:handle, :untracked, expected, handle}) do
+    cause = "MLIR has run passes or simplifications over it that do not report what they erase"
+    %HandleError{reason: :stale, expected: expected, handle: handle, cause: cause}
+  end
+
   def exception({:handle, reason, expected, handle}),
     do: %HandleError{reason: reason, expected: expected, handle: handle}
 

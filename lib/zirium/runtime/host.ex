@@ -100,9 +100,15 @@ defmodule Zirium.Runtime.Host do
 
   @doc "Ends a host's own process at once, whatever it is doing, and waits until it has gone."
   @spec stop(t()) :: :ok
-  def stop(%__MODULE__{pid: pid}) do
+  def stop(%__MODULE__{pid: pid}), do: await_end(pid, &Process.exit(&1, :kill))
+
+  @doc "Like `stop/1` for an idle host, which ends normally and so spares what is linked to it."
+  @spec finish(t()) :: :ok
+  def finish(%__MODULE__{pid: pid} = host), do: await_end(pid, fn _pid -> release(host) end)
+
+  defp await_end(pid, cause) do
     monitor = Process.monitor(pid)
-    Process.exit(pid, :kill)
+    cause.(pid)
 
     receive do
       {:DOWN, ^monitor, _, _, _} -> :ok

@@ -186,6 +186,28 @@ defmodule Zirium.Runtime.Native do
   native location_from_attribute(attribute()) :: location()
   native location_emit(location(), MLIR.Diagnostic.severity(), String.t()) :: :ok
 
+  # Single parts, and the types of other dialects
+  native attribute_size(attribute()) :: index() | nil
+  native attribute_at(attribute(), index()) :: tuple() | nil
+  native attribute_named(attribute(), binary()) :: attribute() | nil
+  native type_opaque(ctx(), String.t(), binary()) :: type()
+  native memref_map(type()) :: attribute() | nil
+  native memref_strides(type()) :: {[integer() | :dynamic], integer() | :dynamic}
+  native llvm_type_form(type()) :: :pointer | {:struct, binary() | nil, [type()]} | nil
+  native llvm_struct_named(ctx(), binary()) :: type()
+  native llvm_struct_set_body(type(), [type()], packed? :: boolean()) :: boolean()
+  native op_is_symbol_table(op()) :: boolean()
+  native context_op_inference(ctx(), String.t()) :: {types? :: boolean(), shapes? :: boolean()}
+
+  # Dominance, equivalence and transform sequences
+  native dominance_holds(op(), op() | block(), op() | block(), post? :: boolean()) :: boolean()
+  native dominance_of_value(op(), value(), op()) :: boolean()
+  native dominance_common(op(), block(), block()) :: block() | nil
+  native dominance_reaches(op(), block()) :: boolean()
+  native op_is_equivalent(op(), op(), map()) :: boolean()
+  native op_structural_hash(op(), map()) :: index()
+  native sequence_apply(op(), op(), String.t(), map()) :: {atom(), diagnostics()}
+
   # Dialects
   native irdl_write(ctx(), [tuple()]) :: mod()
   native irdl_load(ctx(), irdl()) :: checked([String.t()])
@@ -226,6 +248,7 @@ defmodule Zirium.Runtime.Native do
 
   # Rewriters
   native rewriter_create(ctx()) :: MLIR.RewriterBase.t()
+  native rewriter_destroy(rewriter()) :: :ok
   native rewriter_check(rewriter(), ir()) :: :ok
   native rewriter_set_point(rewriter(), {:before | :after | :start | :end, ir()} | nil) :: :ok
   native rewriter_point(rewriter()) :: {block(), operation() | nil} | nil
@@ -293,6 +316,7 @@ defmodule Zirium.Runtime.Native do
            timeout :: index() | nil
          ) :: {results :: list(), read_back :: [binary()]}
 
+  native engine_is_isolated(engine()) :: boolean()
   native engine_destroy(engine()) :: :ok
   native module_export(op(), object? :: boolean(), index()) :: binary()
 

@@ -20,6 +20,12 @@ defmodule Zirium.Runtime.Nif do
   @spec reply(reference(), pos_integer(), pos_integer(), term()) :: term()
   def reply(_context, _host, _serial, _answer), do: :erlang.nif_error(:not_loaded)
 
+  @spec invoke_cpu_bound(reference(), String.t(), list()) :: term()
+  def invoke_cpu_bound(_engine, _name, _terms), do: :erlang.nif_error(:not_loaded)
+
+  @spec invoke_io_bound(reference(), String.t(), list()) :: term()
+  def invoke_io_bound(_engine, _name, _terms), do: :erlang.nif_error(:not_loaded)
+
   @spec start(map()) :: String.t() | nil
   def start(_settings), do: :erlang.nif_error(:not_loaded)
 

@@ -7,7 +7,15 @@ using namespace zirium;
 namespace {
 
 struct Observer final : RewriterBase::Listener {
-  explicit Observer(ZiriumObserve observe) : observe(observe) {}
+  explicit Observer(const ZiriumDriver &driver)
+      : observe(driver.observe), erased(driver.erased) {}
+
+  void notifyOperationErased(Operation *op) override {
+    erased(wrap(op), MlirBlock{});
+  }
+  void notifyBlockErased(Block *block) override {
+    erased(MlirOperation{}, wrap(block));
+  }
 
   void notifyPatternBegin(const Pattern &pattern, Operation *op) override {
     observe(&pattern, wrap(pattern.getDebugName()), wrap(op), false);
@@ -18,6 +26,7 @@ struct Observer final : RewriterBase::Listener {
   }
 
   Owned<ZiriumObserve> observe;
+  Owned<ZiriumErased> erased;
 };
 
 struct RustConversionPattern final : ConversionPattern {
@@ -169,7 +178,7 @@ bool zirium_conversion_apply(MlirRewritePatternSet set, ZiriumOps ops,
         name, [&](Operation *op) { return isRecursivelyLegal(wrap(op)); });
   }
 
-  Observer observer(driver.observe);
+  Observer observer(driver);
   ConversionConfig config;
   config.listener = &observer;
   config.allowPatternRollback = driver.rollback;

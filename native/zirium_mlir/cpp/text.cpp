@@ -24,8 +24,6 @@ public:
 
 } // namespace
 
-DEFINE_C_API_PTR_METHODS(ZiriumDominance, DominanceInfo)
-
 extern "C" {
 
 void zirium_load_opaque_dialect(MlirContext context, MlirStringRef name) {
@@ -33,19 +31,5 @@ void zirium_load_opaque_dialect(MlirContext context, MlirStringRef name) {
   std::unique_ptr<Dialect> dialect = std::make_unique<OpaqueDialect>(kept);
   unwrap(context)->getOrLoadDialect(kept, dialect->getTypeID(),
                                     [&] { return std::move(dialect); });
-}
-
-ZiriumDominance zirium_dominance_create() { return wrap(new DominanceInfo); }
-
-void zirium_dominance_destroy(ZiriumDominance known) { delete unwrap(known); }
-
-bool zirium_op_dominates(ZiriumDominance known, MlirOperation first,
-                         MlirOperation second) {
-  return unwrap(known)->dominates(unwrap(first), unwrap(second));
-}
-
-bool zirium_value_dominates(ZiriumDominance known, MlirValue value,
-                            MlirOperation op) {
-  return unwrap(known)->properlyDominates(unwrap(value), unwrap(op));
 }
 }

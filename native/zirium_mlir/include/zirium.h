@@ -183,14 +183,40 @@ bool zirium_op_write_bytecode(MlirOperation op, int64_t version,
 /// No dialect of this name may be loaded.
 void zirium_load_opaque_dialect(MlirContext context, MlirStringRef name);
 
-ZIRIUM_HANDLE(ZiriumDominance); // DominanceInfo
+// --- Dominance (dominance.cpp)
+
+ZIRIUM_HANDLE(ZiriumDominance); // DominanceInfo and PostDominanceInfo
 
 ZiriumDominance zirium_dominance_create(void);
 void zirium_dominance_destroy(ZiriumDominance known);
 bool zirium_op_dominates(ZiriumDominance known, MlirOperation first,
-                         MlirOperation second);
+                         MlirOperation second, bool post);
+bool zirium_block_dominates(ZiriumDominance known, MlirBlock first,
+                            MlirBlock second, bool post);
 bool zirium_value_dominates(ZiriumDominance known, MlirValue value,
                             MlirOperation op);
+bool zirium_block_is_reachable(ZiriumDominance known, MlirBlock block);
+MlirBlock zirium_common_dominator(ZiriumDominance known, MlirBlock first,
+                                  MlirBlock second);
+
+// --- Single parts of ops and attributes (parts.cpp)
+
+/// Null if the op has none.
+MlirAttribute zirium_op_properties(MlirOperation op);
+MlirAttribute zirium_op_discardable_attributes(MlirOperation op);
+bool zirium_op_name_commutes(ZiriumOpName name);
+bool zirium_op_name_infers_shapes(ZiriumOpName name);
+MlirAttribute zirium_dense_element(MlirAttribute elements, size_t index);
+
+// --- What a driver erases (erasures.cpp)
+
+// One of the two is null.
+ZIRIUM_CALLBACK(ZiriumErased, void, MlirOperation, MlirBlock);
+
+bool zirium_rewrite_greedily(MlirOperation root,
+                             MlirFrozenRewritePatternSet patterns,
+                             MlirGreedyRewriteDriverConfig config,
+                             ZiriumErased erased);
 
 // --- Snapshots (snapshot.cpp)
 
@@ -666,6 +692,13 @@ void zirium_attach_names(ZiriumOpName name, ZiriumNameValues query);
 /// False if too many dialects are defaults already.
 bool zirium_attach_default_dialect(ZiriumOpName name, MlirStringRef dialect);
 
+// --- Transform sequences (sequence.cpp)
+
+/// `idle` is a sequence that does nothing.
+ZiriumOutcome zirium_sequence_apply(MlirOperation payload,
+                                    MlirOperation sequence, MlirOperation idle,
+                                    bool expensiveChecks, bool singleTopLevel);
+
 // --- IRDL (irdl.cpp)
 
 bool zirium_irdl_to_cpp(ZiriumOps dialects, ZiriumByteSink code);
@@ -716,6 +749,7 @@ typedef struct {
   ZiriumJudge legality;
   ZiriumOpTest is_recursively_legal;
   ZiriumObserve observe;
+  ZiriumErased erased;
 } ZiriumDriver;
 
 /// Given a context, it is LLVM's converter, which takes what `convert`

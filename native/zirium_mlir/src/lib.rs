@@ -23,6 +23,7 @@ pub mod limits;
 pub mod passes;
 pub mod plugins;
 pub mod rewrite;
+pub mod sequence;
 mod setup;
 pub mod suggest;
 pub mod text;

@@ -2,9 +2,12 @@
 
 use crate::ffi::actions::{Action, handle_actions};
 use crate::ffi::crash::{self, Report};
+use crate::ir::witness;
 use crate::{Context, Op, Severity};
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
+
+const SWEEP: &[u8] = b"GreedyPatternRewriteIteration";
 
 pub trait Watcher: Send + Sync {
     fn why_cancelled(&self) -> Option<String>;
@@ -48,12 +51,17 @@ pub fn why_cancelled() -> Option<String> {
 
 /// Makes passes and greedy rewrites in `context` wind down once their watcher has cancelled them.
 pub(crate) fn allow_cancelling(context: Context) {
-    handle_actions(context, run_unless_cancelled);
+    handle_actions(context, |action| {
+        run_unless_cancelled(action);
+        if action.tag == SWEEP {
+            witness::current().inspect(|it| it.after_sweep());
+        }
+    });
 }
 
 fn run_unless_cancelled(action: &Action<'_>) {
     let tag = action.tag;
-    let is_sweep = tag == b"GreedyPatternRewriteIteration";
+    let is_sweep = tag == SWEEP;
     let in_sweep = IN_SWEEP.get();
     // A sweep must run to find that nothing changes any more.
     // A conversion ends by itself, and may abort if a pattern is withheld from it.

@@ -49,6 +49,7 @@ fn a_strided_result_comes_back_without_gaps() {
         libraries: Vec::new(),
         signatures: BTreeMap::from([("column".into(), signature)]),
         imports: Vec::new(),
+        host: |_| None,
     };
     let engine = Engine::new(module, &options).unwrap();
     Node::free_all(&[module.into()]);

@@ -18,8 +18,7 @@ defmodule Beaver.MLIR.ODSTest do
       for {op, named, message} <- [
             {"arith.addi", [left: :a], "no operand left; it has: lhs, rhs"},
             {"arith.addi", [lhs: :a], "rhs of arith.addi takes one value, got 0"},
-            {"bufferization.alloc_tensor", [copy: [:a, :b]], "at most one value, got 2"},
-            {"no.such", [x: :a], "operand names of no.such are unknown"}
+            {"bufferization.alloc_tensor", [copy: [:a, :b]], "at most one value, got 2"}
           ] do
         error = assert_raise ArgumentError, fn -> ODS.arrange_operands(op, named) end
         assert error.message =~ message

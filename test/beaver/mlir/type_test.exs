@@ -47,7 +47,7 @@ defmodule Beaver.MLIR.TypeTest do
 
     for {result, message} <- [
           {Type.ranked_tensor([-1], i8), "cannot be negative"},
-          {Type.ranked_tensor([-(2 ** 63)], i8), "integer or :dynamic"},
+          {Type.ranked_tensor([2 ** 63], i8), "integer or :dynamic"},
           {Type.ranked_tensor(["2"], i8), "integer or :dynamic"},
           {Type.ranked_tensor(nil, i8), "expected a list"},
           {Type.ranked_tensor([1], none), "invalid tensor element type"},

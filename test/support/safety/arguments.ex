@@ -60,6 +60,8 @@ defmodule Zirium.Safety.Arguments do
     schema: [@schema],
     boolean: [true, false],
     index: [0, 0, 0, 0, 1, 1, 2, 7, -1, 2 ** 32, 2 ** 64],
+    small: [0, 1, 2, 3],
+    key: [0, 1, -1, 9, 2 ** 64, :a, "a", :offset],
     integer: @integers,
     extent: [1, 2, 2, 3, 0, -1, :dynamic, 2 ** 62],
     number: [1.5, -0.0, 1.0e300 | @integers],
@@ -68,10 +70,19 @@ defmodule Zirium.Safety.Arguments do
     root: @present,
     op_name: @present ++ ~w(cf.br builtin.module builtin.unrealized_conversion_cast arith.cmpi x),
     attribute_name: ~w(value sym_name callee function_type operandSegmentSizes predicate note),
-    type_text: ~w(i1 i32 i32 i64 i0 f32 index none tensor<2xi32> memref<?xf32> vector<2xi1> i),
+    type_text:
+      ~w(i1 i32 i32 i64 i0 f32 index none tensor<2xi32> memref<?xf32> vector<2xi1> i) ++
+        ["(i1) -> i32", "memref<2xi8, strided<[?]>>", "!llvm.struct<(ptr)>", "!llvm.void"],
     attribute_text:
       ["1 : i32", "2.0 : f32", "unit", "@f", "\"g\"", "(i32) -> i32", "array<i32: 1, 9, -1>"] ++
-        ["dense<1> : tensor<2xi32>", "affine_map<(d0) -> (d0)>", "loc(unknown)", "[", "{a}"],
+        ["dense<1> : tensor<2xi32>", "affine_map<(d0) -> (d0)>", "loc(unknown)", "[", "{a}"] ++
+        [
+          "[1, []]",
+          "array<i1>",
+          "strided<[?]>",
+          "#ptr.generic_space",
+          "dense<[0, 1]> : vector<2xi1>"
+        ],
     # Not `inline`, whose crash on these programs is known.
     pipeline:
       ~w(canonicalize cse symbol-dce sccp convert-scf-to-cf convert-to-llvm nonsense) ++
@@ -110,6 +121,29 @@ defmodule Zirium.Safety.Arguments do
   def fitting(:results), do: Enum.random([:infer, fitting({:list, :type}), [make(:type)]])
   def fitting(:handle), do: Pool.any()
   def fitting(:ir), do: Pool.pick(Enum.random([:module, :module, :op]))
+
+  def fitting(:choice), do: fn _use -> make(:boolean) end
+
+  def fitting(:schedule) do
+    step =
+      Enum.random([
+        ~s(transform.annotate %found "note"),
+        "transform.apply_cse to %found",
+        "transform.apply_dce to %found",
+        "transform.apply_patterns to %found { transform.apply_patterns.canonicalization }",
+        ~s(transform.match.operation_name %found ["func.func"])
+      ])
+
+    """
+    module attributes {transform.with_named_sequence} {
+      transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+        %found = transform.structured.match ops{["#{fitting(:root)}"]} in %root : (!transform.any_op) -> !transform.any_op
+        #{step} : !transform.any_op
+        transform.yield
+      }
+    }
+    """
+  end
 
   def fitting(:pass) do
     body = RandomCalls.callback()

@@ -4,7 +4,8 @@ defmodule Zirium.Safety.Calls do
 
   alias Beaver.{Changeset, MLIR, Walker}
   alias Beaver.MLIR.{Attribute, Block, Context, Location, Operation, Region, RewriterBase}
-  alias Beaver.MLIR.{Type, Value}
+  alias Beaver.MLIR.{CAPI, DominanceInfo, IRMapping, PostDominanceInfo, ShapedType, SymbolTable}
+  alias Beaver.MLIR.{Dialect, FunctionType, IRRewriter, NamedAttribute, Transform, Type, Value}
 
   @doc "Calls that find handles, and change nothing."
   def reading do
@@ -60,6 +61,77 @@ defmodule Zirium.Safety.Calls do
         {Location, :fused, [{:list, :location}, :in_context]},
         {Location, :from_attribute, [:attribute]},
         {Location, :parts, [:location]}
+      ]
+  end
+
+  @doc "Questions about how IR is put together, and the objects that answer them."
+  def relating do
+    each(DominanceInfo, ~w(dominates? properly_dominates?)a, [:dominance, :op, :op]) ++
+      each(DominanceInfo, ~w(dominates? nearest_common_dominator)a, [:dominance, :block, :block]) ++
+      each(DominanceInfo, ~w(value_dominates? value_properly_dominates?)a, [
+        :dominance,
+        :value,
+        :op
+      ]) ++
+      each(IRMapping, ~w(contains? lookup_or_default erase)a, [:mapping, :value]) ++
+      each(Operation, ~w(infer_type? infer_shaped? structural_hash)a, [:op]) ++
+      each(Context, ~w(infer_type? infer_shaped?)a, [:context, :op_name]) ++
+      each(SymbolTable, ~w(insert erase)a, [:table, :op]) ++
+      for(
+        module <- [SymbolTable, DominanceInfo, PostDominanceInfo, IRRewriter],
+        do: {module, :create, [:ir]}
+      ) ++
+      [
+        {DominanceInfo, :reachable_from_entry?, [:dominance, :block]},
+        {DominanceInfo, :invalidate, [:dominance]},
+        {PostDominanceInfo, :post_dominates?, [:post_dominance, :op, :op]},
+        {PostDominanceInfo, :properly_post_dominates?, [:post_dominance, :block, :block]},
+        {Operation, :equivalent?,
+         [:op, :op, [ignore_locations: :boolean, ignore_properties: :boolean]]},
+        {SymbolTable, :lookup, [:table, :symbol]},
+        {IRMapping, :map, [:mapping, :value, :value]},
+        {IRMapping, :map, [:mapping, :block, :block]},
+        {IRMapping, :clone, [:mapping, :op]},
+        {IRMapping, :clone, [:mapping, :op, :rewriter]},
+        {Value, :replace_uses_with_if, [:value, :value, :choice]},
+        {Value, :owner!, [:value]},
+        {MLIR, :location, [:handle]},
+        {Dialect.Func, :external?, [:op]},
+        {CAPI, :mlirSymbolTableCreate, [:op]}
+      ]
+  end
+
+  @doc "Calls on the parts of types and attributes."
+  def picking do
+    each(ShapedType, ~w(rank static? element_type num_elements)a, [:type]) ++
+      each(FunctionType, ~w(input result)a, [:type, :index]) ++
+      each(Dialect.MemRef, ~w(layout affine_map strides_and_offset memory_space)a, [:type]) ++
+      each(Type, ~w(llvm_pointer? llvm_struct?)a, [:type]) ++
+      each(Attribute, ~w(fetch pop)a, [:attribute, :key]) ++
+      [
+        {ShapedType, :dim_size, [:type, :index]},
+        {Type, :integer, [:integer, [ctx: :context, signed: :boolean]]},
+        {Type, :opaque, [:dialect, :symbol, :in_context]},
+        {Attribute, :unwrap, [:attribute]},
+        {Attribute, :symbol_ref, [:symbol, {:list, :attribute}, :in_context]},
+        {Attribute, :dense_elements, [:symbol, :in_context]},
+        {Kernel, :put_in, [:attribute, {:list, :key}, :number]},
+        {Kernel, :put_in, [:attribute, {:list, :key}, :attribute]},
+        {Enum, :take, [:attribute, :small]},
+        {Enum, :member?, [:attribute, :attribute]},
+        {Enum, :into, [{:list, :number}, :attribute]},
+        {NamedAttribute, :get, [:symbol, :attribute]},
+        {MLIR.AffineMap, :create, [:small, :small, {:list, :integer}, :in_context]},
+        {Dialect.Ptr, :type, [[ctx: :context, memory_space: :attribute]]},
+        {Dialect.Ptr, :address, [:integer, [ctx: :context, type: :type]]},
+        {Transform, :param_type, [:type]},
+        {Transform, :operation_type, [:symbol, :in_context]},
+        {Beaver.ENIF, :signature, [:context, :symbol]},
+        {CAPI, :mlirSymbolRefAttrGetRootReference, [:attribute]},
+        {CAPI, :mlirLLVMStructTypeIdentifiedGet, [:context, :symbol]},
+        {CAPI, :mlirLLVMStructTypeSetBody, [:type, :small, {:list, :type}, :boolean]},
+        {CAPI, :mlirLLVMStructTypeGetIdentifier, [:type]},
+        {CAPI, :mlirLLVMStructTypeGetElementType, [:type, :index]}
       ]
   end
 
@@ -144,6 +216,7 @@ defmodule Zirium.Safety.Calls do
     [
       {__MODULE__, :run_pipeline, [:ir, :pipeline]},
       {__MODULE__, :run_pipeline, [:ir, :pass]},
+      {Transform, :apply_named_sequence, [:ir, :schedule]},
       {MLIR.Rewrite, :apply_patterns, [:ir, {:list, :pattern}, :greedy_options]},
       {MLIR.Conversion.Plan, :run, [:plan, :ir]} | converting()
     ]
@@ -165,6 +238,11 @@ defmodule Zirium.Safety.Calls do
       {MLIR.IRDL, :load, [:context, :schema]},
       {MLIR.IRDL, :load, [:context, :module]},
       {MLIR.Module, :destroy, [:module]},
+      {IRRewriter, :destroy, [:rewriter]},
+      {SymbolTable, :destroy, [:table]},
+      {DominanceInfo, :destroy, [:dominance]},
+      {IRMapping, :clear, [:mapping]},
+      {Beaver.ENIF, :declare_external_functions, [:module]},
       {MLIR.ExecutionEngine, :to_llvm_ir, [:module]},
       {MLIR.ExecutionEngine, :create!, [:module, [lower: :boolean]]}
     ]

@@ -16,6 +16,10 @@ defmodule Zirium.Safety.Pool do
     MLIR.Type => :type,
     MLIR.Attribute => :attribute,
     MLIR.Location => :location,
+    MLIR.SymbolTable => :table,
+    MLIR.DominanceInfo => :dominance,
+    MLIR.PostDominanceInfo => :post_dominance,
+    MLIR.IRMapping => :mapping,
     MLIR.RewriterBase => :rewriter,
     MLIR.PatternRewriter => :rewriter,
     MLIR.ConversionPatternRewriter => :rewriter

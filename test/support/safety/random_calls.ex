@@ -4,6 +4,7 @@ defmodule Zirium.Safety.RandomCalls do
   #
   #   * a call gives a result or an Elixir error, and never a native panic or a crash
   #   * what was erased or destroyed is stale from then on, and every edit of it is refused
+  #   * a handle that outlasts a pass or a driver is still that of the same op
   #   * an edit that is given IR of two contexts is refused
   #   * an edit that is refused changes nothing
   #   * a module that verifies can be printed and read back
@@ -19,15 +20,25 @@ defmodule Zirium.Safety.RandomCalls do
   @episode 120
   @conversions 4
   @weights [
-    reading: 26,
-    interning: 10,
+    reading: 16,
+    relating: 8,
+    interning: 7,
+    picking: 5,
     building: 14,
     editing: 14,
     rewriting: 18,
     driving: 17,
     rare: 1
   ]
-  @in_callbacks [reading: 20, building: 20, editing: 25, rewriting: 33, driving: 1, rare: 1]
+  @in_callbacks [
+    reading: 14,
+    relating: 6,
+    building: 20,
+    editing: 25,
+    rewriting: 33,
+    driving: 1,
+    rare: 1
+  ]
   @ir_kinds [:rewriter, :op, :value, :block, :region]
   @erasers [{Operation, :erase}, {Block, :destroy}, {MLIR.Module, :destroy}, {Context, :destroy}]
 
@@ -120,6 +131,7 @@ defmodule Zirium.Safety.RandomCalls do
     ctx = Context.create(allow_unregistered: true)
     Pool.add([ctx, Type.i32(ctx: ctx), Type.index(ctx: ctx), MLIR.Location.unknown(ctx: ctx)])
     Pool.add([MLIR.RewriterBase.create(ctx), MLIR.Attribute.get("1 : i32", ctx: ctx)])
+    Pool.add(MLIR.IRMapping.create())
     for _ <- 1..2, do: load()
 
     if shared? do
@@ -133,6 +145,12 @@ defmodule Zirium.Safety.RandomCalls do
   defp load do
     attempt(fn ->
       module = MLIR.Module.create!(Arguments.fitting(:program), ctx: Pool.pick(:context))
+
+      Pool.add(
+        for it <- [MLIR.SymbolTable, MLIR.DominanceInfo, MLIR.PostDominanceInfo],
+            do: it.create(module)
+      )
+
       explore(Pool.add(module))
     end)
   end
@@ -157,7 +175,9 @@ defmodule Zirium.Safety.RandomCalls do
 
     alone? = group == :editing and run.depth == 0 and not run.shared?
     expected = if alone?, do: expectation(arguments)
+    names = if group == :driving and not run.shared?, do: op_names(), else: %{}
     outcome = attempt(fn -> Pool.add(apply(module, function, arguments)) end, name)
+    if names != %{}, do: check_survivors(name, names)
     if System.get_env("ZIRIUM_TRACE"), do: trace(run, "  =>", [elem(outcome, 0)])
     :counters.add(run.counts, 1, 1)
     if match?({:refused, _}, outcome), do: :counters.add(run.counts, 2, 1)
@@ -234,6 +254,19 @@ defmodule Zirium.Safety.RandomCalls do
 
   defp check_edit(name, {_, module, before}, {:refused, _}) do
     if text(module) != before, do: problem("#{name} refused, but changed the IR")
+  end
+
+  defp op_names do
+    for op <- Map.get(Pool.get(), :op, []),
+        {:ok, name} <- [attempt(fn -> Operation.name(op) end)],
+        into: %{},
+        do: {op, name}
+  end
+
+  defp check_survivors(name, before) do
+    for {op, now} <- op_names(),
+        before[op] not in [nil, now],
+        do: problem("#{name} left the handle of '#{before[op]}' to '#{now}'")
   end
 
   defp note_erased(name, [handle], {:ok, _}) do

@@ -44,7 +44,7 @@ defmodule Beaver.MLIR.Attribute.Dense do
     {shape, flat} = Scalar.flatten!(values)
     name = element_name(type)
 
-    if shape not in [[], Type.shape(type), [Type.element_count(type)]] do
+    if shape not in [[], [1], Type.shape(type), [Type.element_count(type)]] do
       raise ArgumentError, "values of shape #{show(shape)} do not make a #{type}"
     end
 
@@ -99,8 +99,23 @@ defmodule Beaver.MLIR.Attribute.Dense do
     Buffer.from_binary(data, Type.shape(type), name)
   end
 
-  # One value for a splat.
-  defp stored(attribute, type) do
+  @doc "In row-major order. A splat gives a stream."
+  @spec flat(Attribute.t(), Type.t()) :: Enumerable.t()
+  def flat(attribute, type) do
+    with [one] <- stored(attribute, type),
+         do: Stream.duplicate(one, Type.element_count(type))
+  end
+
+  @doc "What `flat/2` gave, as a list."
+  @spec spelt_out!(Enumerable.t(), non_neg_integer(), Attribute.t()) :: list()
+  def spelt_out!(list, _count, _attribute) when is_list(list), do: list
+
+  def spelt_out!(stream, count, attribute),
+    do: Enum.take(stream, repeats!(count, Attribute.type_of(attribute)))
+
+  @doc "One value for a splat."
+  @spec stored(Attribute.t(), Type.t()) :: list()
+  def stored(attribute, type) do
     name = element_name(type)
 
     if Scalar.parse(name),

@@ -2,12 +2,13 @@
 
 spellings =
   Map.new(
-    ~w(ACC AMDGPU AMX ArmSME ArmSVE EmitC GPU IRDL LLVM MemRef MLProgram MPI NVGPU NVVM OMP PDL
+    ~w(ACC AMDGPU AMX ArmSME ArmSVE EmitC GPU IRDL LLVM MLProgram MPI NVGPU NVVM OMP PDL
        PDLInterp ROCDL SCF SMT SPIRV TOSA UB VCIX WasmSSA X86Vector XeGPU XeVM),
     &{String.downcase(&1), &1}
   )
 
-for {dialect, ops} <- Beaver.MLIR.ODS.Upstream.by_dialect(), dialect not in ~w(arith cf func) do
+for {dialect, ops} <- Beaver.MLIR.ODS.Upstream.by_dialect(),
+    dialect not in ~w(arith cf func memref ptr) do
   name = Map.get(spellings, String.replace(dialect, "_", ""), Macro.camelize(dialect))
 
   contents =

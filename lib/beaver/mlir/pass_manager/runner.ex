@@ -60,11 +60,14 @@ defmodule Beaver.MLIR.PassManager.Runner do
       destruct_all()
     end
 
-    with {:error, :timeout} <- Host.run(host, finish, timeout) do
-      Logger.error("a pass's destruct did not return within #{timeout} ms")
-    end
+    case Host.run(host, finish, timeout) do
+      {:error, :timeout} ->
+        Logger.error("a pass's destruct did not return within #{timeout} ms")
+        Host.stop(host)
 
-    Host.stop(host)
+      _idle ->
+        Host.finish(host)
+    end
   end
 
   defp explain({:ok, {:error, text}}, prefix, _timeout), do: {:error, "#{prefix}: #{text}"}

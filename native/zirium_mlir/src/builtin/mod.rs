@@ -3,7 +3,9 @@
 //! Each has a `Form`: `of` takes an entity apart, and `build` checks the parts and makes one.
 
 mod attribute;
+mod container;
 mod dense;
+mod foreign;
 mod location;
 mod number;
 mod types;
@@ -11,9 +13,12 @@ mod types;
 pub use crate::ffi::attribute::{AffineMap, AffineTerm};
 pub use crate::ffi::types::Signedness;
 pub use attribute::AttributeForm;
+pub use container::Element;
 pub use dense::{DenseArray, DenseElements};
+pub use foreign::{LlvmType, opaque_type};
 pub use location::LocationForm;
 pub use number::{float_attribute, integer_attribute, small_integer_attribute};
+pub use types::strides_and_offset;
 pub use types::{Extent, TypeForm};
 
 use crate::{Context, Location, Result, refuse};

@@ -195,3 +195,18 @@ fn check_layout(layout: Attribute) -> Result<()> {
     );
     Ok(())
 }
+
+/// Of a ranked memref, whatever the form of its layout.
+pub fn strides_and_offset(ty: Type) -> Result<(Vec<Extent>, Extent)> {
+    let TypeForm::MemRef {
+        shape: Some(shape), ..
+    } = TypeForm::of(ty)
+    else {
+        crate::refuse!("expected a ranked memref type, got: {ty}");
+    };
+    let Some((strides, offset)) = ty.strides_and_offset(shape.len()) else {
+        crate::refuse!("the layout of {ty} has no strides");
+    };
+    let extent = |it: i64| (it != i64::MIN).then_some(it);
+    Ok((strides.into_iter().map(extent).collect(), extent(offset)))
+}

@@ -6,6 +6,7 @@ use super::target::Target;
 use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
 use crate::edit::{Editor, blame, can_be_walked};
 use crate::ffi::conversion::{Driver, Event, Folding, Legality, Mode, OwnedConverter};
+use crate::ir::witness::{self, Witness};
 use crate::rewrite::{Match, OwnedPatterns, Snapshot, Trial};
 use crate::watch::{self, Watcher};
 use crate::{Diagnostic, Node, Op, Result, ensure};
@@ -58,6 +59,7 @@ struct Run {
     step: fn(bool),
     /// Kept here, since the driver may go on on another thread.
     watcher: Option<Arc<dyn Watcher>>,
+    witness: Option<Arc<Witness>>,
     fitness: Fitness,
     /// An op that comes after all others, so that the driver announces its end by asking about it.
     finish_line: Op,
@@ -211,6 +213,7 @@ impl Conversion {
             options,
             step: self.step,
             watcher: watch::current(),
+            witness: witness::current(),
             fitness: Fitness {
                 folds: options.folding != Folding::Never,
                 structural,
@@ -268,6 +271,10 @@ impl Run {
 }
 
 impl Driver for Run {
+    fn erased(&self, op: Option<Op>, block: Option<crate::Block>) {
+        self.witness.as_ref().inspect(|it| it.erased(op, block));
+    }
+
     fn observe(&self, event: &Event<'_>) {
         let native = event
             .op

@@ -2,9 +2,9 @@
 
 use super::imports::Imports;
 use super::invoke::{self, Datum, Outcome};
-use super::{CallOut, EngineOptions, Signature, Signatures, check_request, with_llvm};
+use super::{CallOut, EngineOptions, Signature, Signatures, check_request, repair, with_llvm};
 use crate::builtin::AttributeForm;
-use crate::ffi::jit::{Entry, Jit, load_library};
+use crate::ffi::jit::{Entry, Jit, Memory, load_library};
 use crate::{Op, Result, Type, ensure, refuse};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,12 +14,15 @@ pub(super) struct Compiled {
     /// The code points at these, so they go after it.
     imports: Imports,
     entries: BTreeMap<String, Entry>,
+    /// How many words each function takes after a pointer, if it also gives one.
+    word_counts: BTreeMap<String, usize>,
 }
 
 impl Compiled {
     /// The module must verify. Compiles all of it, and runs its global constructors.
     pub fn new(module: Op, options: &EngineOptions) -> Result<(Self, Signatures)> {
         check_request(module, options.opt_level)?;
+        repair::for_translation(module)?;
         let imports = Imports::define(module, options)?;
         let symbols = Symbols::of(module)?;
         for path in &options.libraries {
@@ -40,7 +43,8 @@ impl Compiled {
             }
         }
 
-        let is_missing = |name: &String| !jit.defines(name);
+        let from_host = |name: &str| (options.host)(name).map(|it| jit.provide(name, it));
+        let is_missing = |name: &String| !jit.defines(name) && from_host(name).is_none();
         let missing: Vec<_> = symbols.imported.into_iter().filter(is_missing).collect();
         ensure!(
             missing.is_empty(),
@@ -50,12 +54,14 @@ impl Compiled {
         );
 
         let (mut entries, mut signatures) = (BTreeMap::new(), Signatures::new());
+        let mut word_counts = BTreeMap::new();
         for (name, function) in symbols.defined {
             let callable = if has_keyword(function, "linkage", &["internal", "private"]) {
                 Err("it is internal to the module".into())
             } else {
                 let entry = with_llvm(module, |error| jit.entry(&wrapper(&name), error))?;
                 entries.insert(name.clone(), entry);
+                word_counts.extend(word_count(function).map(|it| (name.clone(), it)));
                 let signature = signature_of(function, options.signatures.get(&name).copied());
                 signature.map_err(|error| error.to_string())
             };
@@ -68,6 +74,7 @@ impl Compiled {
                 _jit: jit,
                 imports,
                 entries,
+                word_counts,
             },
             signatures,
         ))
@@ -85,6 +92,36 @@ impl Compiled {
                 .serve(call_out, |answer| self.entries[name].call(slots, answer))
         })
     }
+
+    pub fn call_with_words(&self, name: &str, pointer: usize, words: &[usize]) -> Result<usize> {
+        let Some(&count) = self.word_counts.get(name) else {
+            refuse!("it is not a public function of type (env, term...) -> term");
+        };
+        ensure!(
+            count == words.len(),
+            "it takes {count} terms, got {}",
+            words.len()
+        );
+        let slots = std::iter::once(&pointer).chain(words).chain(&[0]);
+        let mut slots: Vec<_> = slots.map(|it| Memory::holding(&it.to_ne_bytes())).collect();
+        let call_out: CallOut<'_> =
+            &|_, _, _| Err("code that takes terms cannot call :functions".into());
+        self.imports.serve(call_out, |answer| {
+            self.entries[name].call(&mut slots, answer)
+        })?;
+        let result = slots[count + 1].bytes().try_into();
+        Ok(usize::from_ne_bytes(result.expect("the slot holds a word")))
+    }
+}
+
+fn word_count(function: Op) -> Option<usize> {
+    let (inputs, result) = function
+        .attribute("function_type")?
+        .as_type()?
+        .as_llvm_function()?;
+    let is_word = |ty: &Type| ty.to_string() == "i64";
+    let (first, rest) = inputs.split_first()?;
+    (first.is_llvm_pointer() && is_word(&result) && rest.iter().all(is_word)).then_some(rest.len())
 }
 
 /// MLIR gives each function a twin of this name, which takes pointers to its arguments.

@@ -14,6 +14,8 @@ pub struct EngineOptions {
     pub signatures: BTreeMap<String, Type>,
     /// The declared functions that [`CallOut`] stands for.
     pub imports: Vec<String>,
+    /// The functions of this process that stand for symbols which nothing else defines.
+    pub host: fn(&str) -> Option<*const ()>,
 }
 
 /// For a function that cannot be called from outside, the reason.
@@ -65,6 +67,22 @@ impl Engine {
             signatures,
             code: Code::Apart(code),
         })
+    }
+
+    pub fn is_isolated(&self) -> bool {
+        matches!(self.code, Code::Apart(_))
+    }
+
+    /// Calls a function that takes a pointer and then 64-bit words, and gives a word.
+    pub fn call_with_words(&self, name: &str, pointer: usize, words: &[usize]) -> Result<usize> {
+        let Code::Here(code) = &self.code else {
+            refuse!("an isolated engine runs outside the VM, so it cannot take terms");
+        };
+        if !self.signatures.contains_key(name) {
+            self.signature(name)?;
+        }
+        let called = code.call_with_words(name, pointer, words);
+        called.map_err(|error| Error::invalid(format!("cannot invoke \"{name}\": {error}")))
     }
 
     pub fn can_call(&self, name: &str) -> bool {

@@ -203,6 +203,7 @@ fn compile(context: Context, source: &Source) -> Result<(Compiled, Signatures)> 
         libraries: source.libraries.clone(),
         signatures: source.signatures.iter().map(read).collect::<Result<_>>()?,
         imports: source.imports.clone(),
+        host: |_| None,
     };
     let (module, _) = context.read_module(&source.module, b"-")?;
     let compiled = Compiled::new(module, &options);

@@ -28,6 +28,7 @@ pub enum Format {
 /// The module must verify.
 pub fn export(module: Op, format: Format, opt_level: u32) -> Result<Vec<u8>> {
     check_request(module, opt_level)?;
+    repair::for_translation(module)?;
     let mut output = Vec::new();
     with_llvm(module, |error| {
         translate(
@@ -62,7 +63,6 @@ fn check_request(module: Op, opt_level: u32) -> Result<()> {
 
 /// Runs a step that reports through diagnostics, or through the text that it is given.
 fn with_llvm<T>(module: Op, step: impl FnOnce(&mut Vec<u8>) -> Option<T>) -> Result<T> {
-    repair::replace_empty_switches(module)?;
     let mut error = Vec::new();
     let result = module.context().capture_failure(|| step(&mut error));
     result.map_err(|diagnostics| {

@@ -20,9 +20,25 @@ impl Dominance {
         Self(unsafe { zirium_dominance_create().rust() })
     }
 
-    pub fn of_op(&self, first: Op, second: Op) -> bool {
+    pub fn of_op(&self, first: Op, second: Op, post: bool) -> bool {
         // SAFETY: the ops are live, and in blocks.
-        unsafe { zirium_op_dominates(self.0.c(), first.c(), second.c()) }
+        unsafe { zirium_op_dominates(self.0.c(), first.c(), second.c(), post) }
+    }
+
+    pub fn of_block(&self, first: Block, second: Block, post: bool) -> bool {
+        // SAFETY: the blocks are live, and in regions.
+        unsafe { zirium_block_dominates(self.0.c(), first.c(), second.c(), post) }
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        // SAFETY: the block is live, and in a region.
+        unsafe { zirium_block_is_reachable(self.0.c(), block.c()) }
+    }
+
+    /// The two must be reachable blocks of one region.
+    pub fn common(&self, first: Block, second: Block) -> Option<Block> {
+        // SAFETY: both are in the region's tree of dominators.
+        unsafe { zirium_common_dominator(self.0.c(), first.c(), second.c()).rust() }
     }
 
     pub fn of_value(&self, value: Value, op: Op) -> bool {

@@ -50,6 +50,7 @@ pub trait Driver {
     fn legality(&self, op: Op) -> Legality;
     fn is_recursively_legal(&self, op: Op) -> bool;
     fn observe(&self, event: &Event<'_>);
+    fn erased(&self, op: Option<Op>, block: Option<Block>);
 }
 
 pub struct Mode<'a> {
@@ -215,6 +216,8 @@ impl OwnedPatterns {
                         succeeded,
                     })
                 }),
+                erased: callback!(ZiriumErased, move |op, block| driver
+                    .erased(op.rust(), block.rust())),
             };
             zirium_conversion_apply(self.get().c(), ops.c(), driver)
         }

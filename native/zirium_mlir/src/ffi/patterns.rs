@@ -32,7 +32,12 @@ impl OwnedPatterns {
     }
 
     /// `root` must verify, and be isolated from above. False if the rewrites did not converge.
-    pub(crate) fn drive_greedily(self, root: Op, options: &GreedyOptions) -> bool {
+    pub(crate) fn drive_greedily(
+        self,
+        root: Op,
+        options: &GreedyOptions,
+        erased: impl Fn(Option<Op>, Option<Block>),
+    ) -> bool {
         let config = melior::GreedyRewriteDriverConfig::new();
         config.set_max_iterations(options.max_iterations);
         config.set_max_num_rewrites(options.max_rewrites);
@@ -40,11 +45,16 @@ impl OwnedPatterns {
         config.enable_folding(options.fold);
         config.enable_constant_cse(options.cse_constants);
         // SAFETY: freezing leaves the set empty, and the frozen one is destroyed after its one use.
+        // The shim drops the closure before it returns.
         unsafe {
             let frozen = mlirFreezeRewritePattern(self.0.c());
-            let result = mlirApplyPatternsAndFoldGreedilyWithOp(root.c(), frozen, config.to_raw());
+            let erased = callback!(ZiriumErased, move |op, block| erased(
+                op.rust(),
+                block.rust()
+            ));
+            let converged = zirium_rewrite_greedily(root.c(), frozen, config.to_raw(), erased);
             mlirFrozenRewritePatternSetDestroy(frozen);
-            result.value != 0
+            converged
         }
     }
 }

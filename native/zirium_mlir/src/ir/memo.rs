@@ -3,7 +3,7 @@
 
 use crate::ffi::analysis::{Dominance, Printer};
 use crate::ffi::text::PrintOptions;
-use crate::{Attribute, Identifier, Node, Op, OpOperand};
+use crate::{Attribute, Identifier, Node, Op, OpOperand, Region};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// An op of a block, a block of a region, or a use of a value.
@@ -34,6 +34,8 @@ struct Known {
     symbols: FxHashMap<Op, Symbols>,
     /// Of tables that had no index. A driver's callback, after which all is forgotten, makes few.
     searches: usize,
+    /// The regions that no branch leads into or out of.
+    closed: FxHashSet<Region>,
     /// Each with the top of the tree that it is about.
     dominance: Option<(Node, Dominance)>,
     printers: Vec<(Node, PrintRequest, Printer)>,
@@ -118,6 +120,10 @@ impl Memo {
         Some(printers.remove(index).2)
     }
 
+    pub(crate) fn closed_regions(&mut self) -> &mut FxHashSet<Region> {
+        &mut self.known().closed
+    }
+
     pub fn keep_printer(&mut self, request: PrintRequest, printer: Printer) {
         let printers = &mut self.known().printers;
         printers.truncate(KEPT_PRINTERS - 1);
@@ -159,6 +165,7 @@ impl Known {
 
     fn unsettle(&mut self, node: Node) {
         self.uses = FxHashMap::default();
+        self.closed = FxHashSet::default();
         self.parts.remove(&node);
         self.dominance.take_if(|it| it.0 == node.top());
         self.printers.retain(|it| it.0 != node.top());

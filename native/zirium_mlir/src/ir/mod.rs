@@ -3,6 +3,8 @@
 mod context;
 mod create;
 mod diagnostic;
+pub mod dominance;
+mod equivalence;
 pub mod foreign;
 mod location;
 mod memo;
@@ -15,11 +17,13 @@ mod reach;
 mod seal;
 
 mod verify;
+pub mod witness;
 
 pub use crate::ffi::diagnostics::{Diagnostic, Severity};
 pub use crate::ffi::text::PrintOptions;
 pub use crate::ffi::value::Definition;
 pub use create::OpState;
+pub use equivalence::Equivalence;
 pub use memo::{Item, Memo};
 pub use node::{Crossing, Node};
 pub(crate) use reach::is_in_reach;

@@ -1,4 +1,5 @@
 use super::{GreedyOptions, OwnedPatterns};
+use crate::ir::witness;
 use crate::{Op, Result, ensure};
 
 impl OwnedPatterns {
@@ -11,6 +12,8 @@ impl OwnedPatterns {
              function, and '{}' is not",
             root.name()
         );
-        Ok(self.drive_greedily(root, options))
+        let witness = witness::current();
+        let erased = |op, block| _ = witness.as_ref().inspect(|it| it.erased(op, block));
+        Ok(self.drive_greedily(root, options, erased))
     }
 }

@@ -5,9 +5,11 @@
 
 use crate::ffi::op::Husk;
 use crate::ir::OpState;
+use crate::ir::witness::{self, Witness};
 use crate::{Block, Location, Node, Op, OpName, Region, Type, Value};
 use rustc_hash::FxHashMap;
 use std::slice::Iter;
+use std::sync::Arc;
 
 struct SavedOp {
     address: Op,
@@ -42,6 +44,7 @@ pub struct Snapshot {
     root: Op,
     husk: Husk,
     tape: Tape,
+    witness: Option<Arc<Witness>>,
 }
 
 impl Snapshot {
@@ -50,7 +53,12 @@ impl Snapshot {
         let mut tape = Tape::default();
         root.regions().for_each(|region| tape.save_region(region));
         let husk = Husk::of(root);
-        Self { root, husk, tape }
+        Self {
+            root,
+            husk,
+            tape,
+            witness: witness::current(),
+        }
     }
 
     /// The root and the ops that were in it, parents first, each with its name and location.
@@ -73,6 +81,9 @@ impl Snapshot {
         self.root.regions().for_each(|it| playback.fill(it));
         playback.connect(&self.tape);
         self.husk.apply(self.root);
+        self.witness
+            .as_ref()
+            .inspect(|it| it.restored(playback.pairs(&self.tape)));
     }
 }
 
@@ -169,6 +180,18 @@ impl<'a> Playback<'a> {
         self.new_values
             .extend(old_results.into_iter().zip(op.results()));
         op.regions().for_each(|region| self.fill(region));
+    }
+
+    /// Each op, value and block that was saved, and what was made of it.
+    fn pairs(&self, tape: &Tape) -> impl Iterator<Item = (Node, Node)> {
+        fn nodes<T: Into<Node> + Copy>((old, new): (&T, &T)) -> (Node, Node) {
+            ((*old).into(), (*new).into())
+        }
+        let ops = tape.ops.iter().map(|it| &it.address).zip(&self.new_ops);
+        let values = self.new_values.iter().map(nodes);
+        ops.map(nodes)
+            .chain(values)
+            .chain(self.new_blocks.iter().map(nodes))
     }
 
     /// A value that is not on the tape is from above the root, and is still there.

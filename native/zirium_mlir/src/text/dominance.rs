@@ -14,7 +14,7 @@ pub fn dominates(memo: &mut Memo, root: Op, first: Node, second: Op) -> Result<b
     let known = memo.dominance(top.top());
     Ok(match first {
         Node::Op(op) if op == root || second == root => op == root,
-        Node::Op(op) => known.of_op(op, second),
+        Node::Op(op) => known.of_op(op, second, false),
         Node::Value(value) => second != root && known.of_value(value, second),
         Node::Block(_) | Node::Region(_) => refuse!("only an op or a value dominates an op"),
     })

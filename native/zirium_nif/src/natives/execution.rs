@@ -14,17 +14,23 @@ use zirium_mlir::execution::{
 use zirium_mlir::{Context, Diagnostic, Type};
 
 natives! {
-    quick: [engine_signature / 2],
+    quick: [engine_signature / 2, engine_is_isolated / 1],
     job: [engine_create / 6, engine_call / 6, engine_destroy / 1, module_export / 3],
 }
 
 rustler::atoms! { engine_kind = "Elixir.Beaver.MLIR.ExecutionEngine" }
 
 /// `None` once destroyed. A call that is running keeps the code until it returns.
-struct Slot(Mutex<Option<Arc<Engine>>>);
+pub struct Slot(Mutex<Option<Arc<Engine>>>);
 
 #[rustler::resource_impl]
 impl Resource for Slot {}
+
+impl Slot {
+    pub fn engine(&self) -> Option<Arc<Engine>> {
+        self.0.lock().clone()
+    }
+}
 
 impl Drop for Slot {
     /// The module's global destructors run with it, and those may take any time.
@@ -37,7 +43,7 @@ impl Drop for Slot {
 
 impl<'a> FromTerm<'a> for Arc<Engine> {
     fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let engine = slot(term)?.0.lock().clone();
+        let engine = slot(term)?.engine();
         engine.ok_or_else(|| Error::handle(HandleFault::Stale, engine_kind()))
     }
 }
@@ -64,6 +70,7 @@ fn engine_create(
         libraries,
         signatures: signatures.into_iter().collect(),
         imports,
+        host: super::enif::symbol,
     };
     let impatience = impatience(call);
     let compile = |copy| match isolated {
@@ -124,6 +131,10 @@ fn engine_destroy<'a>(_: &mut Call<'a>, handle: Term<'a>) -> Result<()> {
     let engine = slot(handle)?.0.lock().take();
     drop(engine);
     Ok(())
+}
+
+fn engine_is_isolated(_: &mut Call, engine: Arc<Engine>) -> Result<bool> {
+    Ok(engine.is_isolated())
 }
 
 fn engine_signature(

@@ -69,7 +69,7 @@ impl<'a> FromTerm<'a> for Size {
     fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         match term.decode() {
             // MLIR spells "dynamic" as the lowest integer.
-            Ok(size) if size != i64::MIN => Ok(Size(Some(size))),
+            Ok(size) => Ok(Size((size != i64::MIN).then_some(size))),
             _ if dynamic() == term => Ok(Size(None)),
             _ => Err(Error::expected("a 64-bit integer or :dynamic")),
         }

@@ -1,7 +1,7 @@
 //! Pass pipelines.
 
 use crate::bridge::Callback;
-use crate::session::{Access, Bytes, Call, Failure, FromTerm, Grant, Plain};
+use crate::session::{Access, Bytes, Call, Erasures, Failure, FromTerm, Grant, Plain};
 use crate::terms::{Result, tag_of};
 use rustler::{NifMap, NifUnitEnum, Term};
 use std::cell::{Cell, RefCell};
@@ -75,6 +75,7 @@ fn pipeline_run(
     };
     // Before `drive`, which would make handles stale for nothing.
     let text = pipeline.to_text(root.context(), &root.name().text());
+    let erasures = erasures(&pipeline.steps, text.as_deref().unwrap_or_default());
     if let Err(error) = text.and_then(|text| check_stays_inside(&text, root)) {
         return Ok(Err(error.to_string()));
     }
@@ -131,7 +132,7 @@ fn pipeline_run(
         report.diagnostics.extend(cancelled);
         zirium_mlir::Result::Ok(report)
     };
-    let run = |call: &mut Call| call.drive(root, run_all);
+    let run = |call: &mut Call| call.drive_with(root, erasures, run_all);
     let report = call.within(settings.time_limit, |call| {
         match pipeline.needs_one_thread() {
             true => run(call),
@@ -149,6 +150,37 @@ fn pipeline_run(
         lost.get(),
         oversight.trace().take(),
     )))
+}
+
+/// MLIR's passes do not say what they erase, but these make nothing that could take its address.
+const MAKE_NOTHING: [&str; 8] = [
+    "control-flow-sink",
+    "cse",
+    "llvm-request-c-wrappers",
+    "loop-invariant-code-motion",
+    "reconcile-unrealized-casts",
+    "strip-debuginfo",
+    "symbol-dce",
+    "symbol-privatize",
+];
+
+fn erasures(steps: &[Step], text: &str) -> Erasures {
+    let is_callback = |step: &Step| matches!(step, Step::Callback { .. });
+    let mut passes = steps
+        .iter()
+        .filter(|it| !matches!(it, Step::Enter(_) | Step::Leave));
+    // In `a(b,c(d{e=f}))` the passes are b and d.
+    let flags = text
+        .split([',', ')'])
+        .filter_map(|it| it.split('{').next()?.rsplit('(').next());
+    let makes_nothing = |flag: &str| flag.is_empty() || MAKE_NOTHING.contains(&flag);
+    if passes.all(is_callback) {
+        Erasures::Direct
+    } else if !steps.iter().any(is_callback) && flags.map(str::trim).all(makes_nothing) {
+        Erasures::Evident
+    } else {
+        Erasures::Unknown
+    }
 }
 
 /// Only the handles beneath `root` go stale, so a transform script must not reach above it.

@@ -2,7 +2,7 @@
 
 use super::declared::Source;
 use crate::bridge::Callback;
-use crate::session::{Access, Call, Failure, FromTerm, Grant, IntoTerm, Lent, Plain};
+use crate::session::{Access, Call, Erasures, Failure, FromTerm, Grant, IntoTerm, Lent, Plain};
 use crate::terms::{Result, kinds};
 use rustler::{NifMap, Term};
 use zirium_mlir::edit::Editor;
@@ -169,8 +169,9 @@ fn rewrite_greedily(
         snapshot.filter(|_| !is_sound).inspect(Snapshot::restore);
         zirium_mlir::Result::Ok((converged && is_sound, diagnostics))
     };
-    let (succeeded, diagnostics) =
-        call.within(config.time_limit, |call| call.drive(root, run))??;
+    let (succeeded, diagnostics) = call.within(config.time_limit, |call| {
+        call.drive_with(root, Erasures::Reported { rollback: false }, run)
+    })??;
     if succeeded && config.verify {
         call.mark_verified(root);
     }

@@ -16,6 +16,7 @@ use zirium_mlir::{Block, Context, Node, Op, Value, refuse};
 natives! {
     quick: [
         rewriter_create / 1,
+        rewriter_destroy / 1,
         rewriter_check / 2,
         rewriter_set_point / 2,
         rewriter_point / 1,
@@ -74,6 +75,9 @@ impl<'a> FromTerm<'a> for Rewriter<'a> {
         ];
         let parts = call.parts(term, &kinds)?;
         match call.check_anchor(parts)? {
+            Anchor::Rewriter { cursor, .. } if matches!(*cursor.lock(), Cursor::Destroyed) => {
+                Err(Error::handle(HandleFault::Stale, parts.kind))
+            }
             Anchor::Rewriter { cursor, .. } => Ok(Self::Own(cursor)),
             _ => call.find_loan(parts).map(Self::Lent),
         }
@@ -129,6 +133,14 @@ fn rewriter_create<'a>(call: &mut Call<'a>, _: Context) -> Result<Term<'a>> {
         cursor: Mutex::default(),
     });
     Ok(handle(kinds::rewriter_base(), anchor.encode(call.env), 0))
+}
+
+fn rewriter_destroy(_: &mut Call, rewriter: Rewriter) -> Result<()> {
+    let Rewriter::Own(cursor) = rewriter else {
+        refuse!("a pattern's rewriter belongs to its driver, and cannot be destroyed");
+    };
+    *cursor.lock() = Cursor::Destroyed;
+    Ok(())
 }
 
 /// For changes that need nothing of the rewriter but that it is valid for their IR.

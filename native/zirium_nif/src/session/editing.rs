@@ -230,7 +230,9 @@ impl Call<'_> {
         let right = session.right_to_remove(op.into())?;
         session.memo.before_removal(op.into());
         (session.editor(right).0.detach_op(op)).inspect_err(|_| session.memo.clear())?;
-        session.table.set_root(op.into(), true);
+        // Its own slot may be held by a run, and the arena needs one.
+        self.issue_id(op.into());
+        self.session().table.set_root(op.into(), true);
         Ok(())
     }
 

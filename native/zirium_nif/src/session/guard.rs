@@ -1,12 +1,13 @@
 //! Running MLIR over IR, while callbacks and handles are kept from harming it.
 
-use super::handles::{Arena, Parked};
+use super::handles::Arena;
+use super::survivors::{Erasures, Survivors};
 use super::{Call, Session, Turn};
 use crate::terms::Result;
-use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use zirium_mlir::ir::Crossing;
-use zirium_mlir::{Attribute, Diagnostic, Node, Op, OpName, refuse};
+use zirium_mlir::ir::witness::{self, Witness};
+use zirium_mlir::{Diagnostic, Node, Op, refuse};
 
 /// A tree that a job is at work on. Only that job's callbacks may change it, and only as granted.
 pub struct Guard {
@@ -16,15 +17,10 @@ pub struct Guard {
     pub root: Node,
     /// A driver changes the tree; anything else only reads it.
     pub drives: bool,
+    /// Hears what the driver erases, if there are handles to what it might.
+    pub witness: Option<Arc<Witness>>,
     /// The index that the job's scopes get.
     pub scope: usize,
-}
-
-/// What tells that a node which a driver could have erased is still the same one.
-#[derive(PartialEq, Eq, Hash)]
-enum Identity {
-    Symbol(Op, OpName, Attribute),
-    ModuleBody(Op),
 }
 
 impl Session {
@@ -59,62 +55,16 @@ impl Session {
         (is_next && self.table.root_count(arena) > 1).then_some((guard.top, arena))
     }
 
-    fn guard(&mut self, root: Node, drives: bool) {
+    fn guard(&mut self, root: Node, drives: bool, witness: Option<Arc<Witness>>) {
         let top = root.top();
         self.guards.push(Guard {
             top,
             top_id: self.table.find(top).map(|(id, _)| id),
             root,
             drives,
+            witness,
             scope: self.scopes.len(),
         });
-    }
-
-    /// Makes the handles beneath `root` stale, and parks those that can be recognised later.
-    fn suspend_beneath(&mut self, root: Op) -> FxHashMap<Identity, Parked> {
-        let mut parked = FxHashMap::default();
-        for node in self.table.known_in(root.into()) {
-            if node == root.into() || node.parent() == Some(root.into()) {
-                continue;
-            }
-            match identity(node, root) {
-                Some(identity) => parked.extend(self.table.park(node).map(|it| (identity, it))),
-                None => self.table.forget(node),
-            }
-        }
-        parked
-    }
-
-    fn revive_beneath(&mut self, root: Op, mut parked: FxHashMap<Identity, Parked>) {
-        let mut pending: Vec<Node> = root.children().map(Node::Op).collect();
-        pending.extend(root.body().map(Node::Block));
-        while !parked.is_empty()
-            && let Some(node) = pending.pop()
-        {
-            if let Some(slot) = identity(node, root).and_then(|it| parked.remove(&it)) {
-                self.table.revive(slot, Some(node));
-            }
-            if let Node::Op(op) = node
-                && op.name().is_symbol_table()
-            {
-                pending.extend(op.children().map(Node::Op));
-            }
-        }
-        for slot in parked.into_values() {
-            self.table.revive(slot, None);
-        }
-    }
-}
-
-fn identity(node: Node, root: Op) -> Option<Identity> {
-    match node {
-        Node::Op(op) if op.parent()?.name().is_symbol_table() => {
-            Some(Identity::Symbol(op, op.name(), op.symbol_name()?))
-        }
-        Node::Block(block) if root.is_module() && root.body() == Some(block) => {
-            Some(Identity::ModuleBody(root))
-        }
-        _ => None,
     }
 }
 
@@ -147,16 +97,25 @@ impl Call<'_> {
 
     /// For work that reads the tree around `root`. Callbacks cannot change that tree.
     pub fn read<R>(&mut self, root: impl Into<Node>, work: impl FnOnce() -> R) -> Result<R> {
-        self.session().guard(root.into(), false);
+        self.session().guard(root.into(), false, None);
         let result = self.with_callbacks(work);
         self.session().guards.pop();
         result
     }
 
-    /// For a pass or a driver, which may change anything beneath `root` but must leave `root`
-    /// itself in place. Verifies first. The handles beneath `root` are stale afterwards, but for
-    /// symbols that are still there and a module's body.
+    /// `drive_with` for work that says nothing of what it erases.
     pub fn drive<R>(&mut self, root: Op, work: impl FnOnce() -> R) -> Result<R> {
+        self.drive_with(root, Erasures::Unknown, work)
+    }
+
+    /// For a pass or a driver, which may change anything beneath `root` but must leave `root`
+    /// itself in place. Verifies first.
+    pub fn drive_with<R>(
+        &mut self,
+        root: Op,
+        erasures: Erasures,
+        work: impl FnOnce() -> R,
+    ) -> Result<R> {
         self.needs_worker_if(true)?;
         self.check_may_drive(root)?;
         self.ensure_verified(root)?;
@@ -164,14 +123,15 @@ impl Call<'_> {
         let session = self.session();
         let (arena, _) = session.place_of_known(root.into());
         session.table.set_verified(arena, None);
-        let parked = session.suspend_beneath(root);
+        let survivors = Survivors::beneath(root, erasures, &mut session.table);
+        let witness = survivors.witness();
         session.memo.clear();
-        session.guard(root.into(), true);
-        let result = self.with_callbacks(work);
+        session.guard(root.into(), true, witness.clone());
+        let result = self.with_callbacks(|| witness::attend(witness, work));
         let session = self.session();
         session.guards.pop();
         session.memo.clear();
-        session.revive_beneath(root, parked);
+        survivors.settle(&mut session.table);
         result
     }
 
@@ -276,5 +236,9 @@ fn check_self_contained(op: Op, top: Node) -> zirium_mlir::Result<()> {
     let Some(Crossing { user, used }) = crossings.find(|it| it.used.top() != top) else {
         return Ok(());
     };
-    Err(user.invalid(&format!("uses {used} that is not in the same IR")))
+    let problem = format!("uses {used} that is not in the same IR");
+    Err(user.invalid(&match used {
+        Node::Block(_) => format!("{problem}: reference to block defined in another region"),
+        _ => problem,
+    }))
 }

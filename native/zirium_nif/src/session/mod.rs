@@ -17,6 +17,7 @@ pub mod pool;
 mod scope;
 mod shared;
 mod state;
+mod survivors;
 mod time_limit;
 mod turn;
 
@@ -28,4 +29,5 @@ pub use job::{Job, Run, Ticket};
 pub use scope::{Access, Cursor, Exchange, Grant, Lent, Loan, Phase, Scope};
 pub use shared::Shared;
 pub use state::Session;
+pub use survivors::Erasures;
 pub use turn::Turn;

@@ -40,6 +40,8 @@ pub enum Cursor {
     Unset,
     /// Before an op, or at the end of a block.
     At(u64),
+    /// The rewriter is of no further use.
+    Destroyed,
 }
 
 /// A request's arguments and its answer, which become terms and back on the host's scheduler.
@@ -150,6 +152,13 @@ impl Session {
         // A driver changes the IR between its callbacks.
         if self.guards.last().is_some_and(|guard| guard.drives) {
             self.memo.clear();
+        }
+        for witness in self
+            .guards
+            .iter()
+            .filter_map(|guard| guard.witness.as_ref())
+        {
+            super::survivors::catch_up(witness, &mut self.table);
         }
         self.scopes.push(scope);
     }

@@ -6,6 +6,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone, Copy, Debug, NifUnitEnum)]
 pub enum HandleFault {
     Stale,
+    /// Stale, because MLIR has run over it and does not say what it erased.
+    Untracked,
     /// From a context that was destroyed.
     Destroyed,
     /// From another context.

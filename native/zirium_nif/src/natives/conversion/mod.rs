@@ -5,7 +5,7 @@ mod hooks;
 mod rewriter;
 
 use crate::bridge::relay::{self, relayed};
-use crate::session::{Call, Failure, IntoTerm, Plain, Turn};
+use crate::session::{Call, Erasures, Failure, IntoTerm, Plain, Turn};
 use crate::terms::{Error, Result};
 use describe::{ConverterEntry, PatternEntry, RuleEntry};
 use hooks::Hooks;
@@ -94,7 +94,12 @@ fn conversion_run<'a>(
         let conversion: Result<_> = described();
         match (conversion?, settings.analysis) {
             (it, true) => analyze(call, root, it),
-            (it, false) => Ok(call.drive(root, || relayed(|| it.run(root)))??),
+            (it, false) => {
+                let erasures = Erasures::Reported {
+                    rollback: settings.rollback,
+                };
+                Ok(call.drive_with(root, erasures, || relayed(|| it.run(root)))??)
+            }
         }
     });
     let outcome = match outcome {

@@ -6,4 +6,4 @@ mod table;
 
 pub use anchor::{Anchor, AnchorRef};
 pub use resolve::Origins;
-pub use table::{Arena, BORROWED, Owner, Parked, Table};
+pub use table::{Arena, BORROWED, Held, Owner, Table};

@@ -62,7 +62,11 @@ impl<'a> Call<'a> {
         }
         let Some((node, slot)) = self.session().table.get(parts.id) else {
             let borrowed = parts.id & BORROWED != 0 && !self.session().has_open_scope();
-            let fault = [HandleFault::Stale, HandleFault::Revoked][usize::from(borrowed)];
+            let fault = match borrowed {
+                true => HandleFault::Revoked,
+                false if self.session().table.is_in_doubt(parts.id) => HandleFault::Untracked,
+                false => HandleFault::Stale,
+            };
             return Err(Error::handle(fault, parts.kind));
         };
         let (arena, borrowed) = (slot.arena, slot.owner.is_some());

@@ -5,6 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
+use smallvec::SmallVec;
 use zirium_mlir::{Node, Op};
 
 /// Set in the id of a handle that a callback's scope owns.
@@ -25,9 +26,11 @@ pub struct Slot {
     pub owner: Owner,
     /// The node is detached, and its arena must free it.
     pub is_root: bool,
-    /// `None` while the slot is free or parked.
+    /// `None` while the slot is free, or is held and has lost its node.
     node: Option<Node>,
     generation: u32,
+    /// Bit `n` says that the node of `n` generations ago was given up, not seen to be erased.
+    doubts: u32,
     previous: u32,
     next: u32,
 }
@@ -40,8 +43,14 @@ impl Slot {
     }
 }
 
-/// A slot that has been set aside while a driver may erase its node.
-pub struct Parked(u32);
+/// A slot that a run has set aside. It stays taken until the run's end, even if its node goes.
+pub struct Held {
+    index: u32,
+    /// The node that it had at the start.
+    pub node: Node,
+    /// A run around this one holds it too.
+    is_shared: bool,
+}
 
 struct Members {
     /// The head of a list that runs through the slots.
@@ -60,6 +69,8 @@ pub struct Table {
     free: Vec<u32>,
     /// By address, which no two live nodes share.
     by_node: FxHashMap<usize, u32>,
+    /// The held slots. Their handles work, but a callback is lent others for the same nodes.
+    aside: FxHashMap<Node, SmallVec<[u32; 1]>>,
     arenas: Slab<Members>,
     anchors: Slab<Arena>,
     /// For each open scope, the ids that it may still own.
@@ -108,6 +119,7 @@ impl Table {
             is_root,
             node: Some(node),
             generation: slot.generation,
+            doubts: slot.doubts,
             previous: END,
             next,
         };
@@ -128,6 +140,7 @@ impl Table {
             is_root: false,
             node: None,
             generation: 1,
+            doubts: 0,
             previous: END,
             next: END,
         });
@@ -192,6 +205,9 @@ impl Table {
         if let Some(index) = self.by_node.remove(&node.address()) {
             self.release(index);
         }
+        if !self.aside.is_empty() {
+            self.lose_held(node, false);
+        }
     }
 
     /// Makes the handles of a node, and of all beneath it, stale.
@@ -205,7 +221,7 @@ impl Table {
     }
 
     /// The nodes in a subtree that have ids.
-    pub fn known_in(&self, top: Node) -> smallvec::SmallVec<[Node; 4]> {
+    pub fn known_in(&self, top: Node) -> SmallVec<[Node; 4]> {
         match self.find(top) {
             // A large module often has few handles, and then needs no walk.
             Some((_, slot)) if slot.is_root && self.root_count(slot.arena) == 1 => {
@@ -213,29 +229,89 @@ impl Table {
                 slots.filter_map(|slot| slot.node).collect()
             }
             _ => {
-                let mut known = smallvec::SmallVec::new();
-                top.walk(&mut |node| known.extend(self.find(node).map(|_| node)));
+                let mut known = SmallVec::new();
+                let is_known = |node| self.find(node).is_some() || self.aside.contains_key(&node);
+                top.walk(&mut |node| known.extend(is_known(node).then_some(node)));
                 known
             }
         }
     }
 
-    /// Makes a node's handles stale until `revive`.
-    pub fn park(&mut self, node: Node) -> Option<Parked> {
-        let index = self.by_node.remove(&node.address())?;
-        self.slots[index as usize].node = None;
-        Some(Parked(index))
+    /// Sets aside the slots of these nodes, until `settle`.
+    pub fn hold(&mut self, nodes: FxHashSet<Node>) -> Vec<Held> {
+        let mut held = Vec::new();
+        for node in nodes {
+            let slots = self.aside.entry(node).or_default();
+            let shared = slots.len();
+            slots.extend(self.by_node.remove(&node.address()));
+            let hold = |(position, &index)| Held {
+                index,
+                node,
+                is_shared: position < shared,
+            };
+            held.extend(slots.iter().enumerate().map(hold));
+        }
+        held
     }
 
-    /// Ends the parking: the handles refer to `node` again, or are stale for good.
-    pub fn revive(&mut self, Parked(index): Parked, node: Option<Node>) {
-        match node.filter(|node| !self.by_node.contains_key(&node.address())) {
-            Some(node) => {
-                self.slots[index as usize].node = Some(node);
-                self.by_node.insert(node.address(), index);
-            }
-            None => self.release(index),
+    /// Makes the held handles of a node stale, unless `settle` gives them another.
+    pub fn lose_held(&mut self, node: Node, in_doubt: bool) {
+        for index in self.aside.remove(&node).unwrap_or_default() {
+            let slot = &mut self.slots[index as usize];
+            (slot.node, slot.doubts) = (None, slot.doubts | u32::from(in_doubt));
         }
+    }
+
+    /// Ends a run. `outcome` gets each slot's first node and its present one, and gives its next.
+    pub fn settle(
+        &mut self,
+        held: Vec<Held>,
+        outcome: impl Fn(Node, Option<Node>) -> Option<Node>,
+    ) {
+        // One slot's next node may have the address of another's present one.
+        let mut next = Vec::with_capacity(held.len());
+        for slot in &held {
+            let present = self.slots[slot.index as usize].node.take();
+            present.inspect(|it| _ = self.aside.remove(it));
+            next.push(outcome(slot.node, present));
+        }
+        for (
+            Held {
+                index, is_shared, ..
+            },
+            node,
+        ) in held.into_iter().zip(next)
+        {
+            match node {
+                Some(node) if is_shared => self.aside.entry(node).or_default().push(index),
+                Some(node) => {
+                    // A callback may have made an op last, by giving it to something that does.
+                    if let Some(lent) = self.by_node.insert(node.address(), index) {
+                        let is_root = self.slots[lent as usize].is_root;
+                        self.release(lent);
+                        self.set_root(node, is_root);
+                    }
+                }
+                None if is_shared => continue,
+                None => {
+                    self.release(index);
+                    continue;
+                }
+            }
+            let slot = &mut self.slots[index as usize];
+            (slot.node, slot.doubts) = (node, slot.doubts & !1);
+        }
+        if self.aside.is_empty() {
+            self.aside = FxHashMap::default();
+        }
+    }
+
+    /// Whether a stale id may name something that is still there.
+    pub fn is_in_doubt(&self, id: u64) -> bool {
+        self.slots.get(id as u32 as usize).is_some_and(|slot| {
+            let age = slot.generation.checked_sub(((id & !BORROWED) >> 32) as u32);
+            age.is_some_and(|age| slot.doubts.checked_shr(age).is_some_and(|it| it & 1 == 1))
+        })
     }
 
     #[inline(always)]
@@ -247,6 +323,7 @@ impl Table {
         members.roots -= usize::from(slot.is_root);
         slot.node = None;
         slot.generation += 1;
+        slot.doubts <<= 1;
         if slot.generation < GENERATIONS {
             self.free.push(index);
         }
