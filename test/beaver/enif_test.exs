@@ -53,6 +53,16 @@ defmodule Beaver.ENIFTest do
     return %made : i64
   }
 
+  func.func @offset(%env: !p) -> i64 {
+    %null = ptr.constant #ptr.null : !p
+    %base = ptr.constant #ptr.address<64> : !p
+    %eight = arith.constant 8 : i64
+    %next = ptr.ptr_add %base, %eight : !p, i64
+    %distance = ptr.ptr_diff %next, %null : !p -> i64
+    %made = call @enif_make_int64(%env, %distance) : (!p, i64) -> i64
+    return %made : i64
+  }
+
   func.func @copy(%env: !p, %term: i64) -> i64 {
     %from = call @inspect_binary_as_memref(%env, %term) : (!p, i64) -> memref<?xi8>
     %zero = arith.constant 0 : index
@@ -100,6 +110,10 @@ defmodule Beaver.ENIFTest do
   test "the code runs as the caller, and a null pointer is lowered", %{engine: engine} do
     assert ENIF.invoke(engine, "echo", [{:hello, "there"}]) == 0
     assert_receive {:hello, "there"}
+  end
+
+  test "the other ops on generic pointers are lowered", %{engine: engine} do
+    assert ENIF.invoke(engine, "offset", []) == 72
   end
 
   test "exceptions are raised, and the engine stays usable", %{engine: engine} do

@@ -34,6 +34,11 @@ defmodule Beaver.MLIR.AttributeContainerTest do
     end
   end
 
+  test "a number is a member as the element type would hold it", %{get: get} do
+    assert 0.1 in get.("array<f32: 0.1>") and 255 in get.("dense<-1> : tensor<2xi8>")
+    refute 0.2 in get.("array<f32: 0.1>") or 511 in get.("dense<-1> : tensor<2xi8>")
+  end
+
   test "a splat of any size is read without being spelt out", %{get: get} do
     splat = get.("dense<7> : tensor<1000000x1000000xi32>")
     assert {Enum.count(splat), splat[-1], Enum.take(splat, 2)} == {10 ** 12, 7, [7, 7]}

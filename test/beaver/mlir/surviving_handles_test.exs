@@ -107,6 +107,36 @@ defmodule Beaver.MLIR.SurvivingHandlesTest do
     refute_received false
   end
 
+  test "a new signature ends the block and its arguments, but not the ops in it", context do
+    Plan.new(mode: :partial, build_materializations: false)
+    |> Plan.add_conversion(&if(to_string(&1) == "i32", do: Type.i64(), else: &1))
+    |> Plan.add_structural_conversions([:func])
+    |> Plan.run!(context.module)
+
+    assert MLIR.stale?(context.x)
+    assert Enum.filter(context.old, &MLIR.stale?/1) == []
+  end
+
+  test "merged blocks lose their arguments' handles, and the entry block keeps its own" do
+    module =
+      parse(Context.create(), """
+      func.func @f(%x: i32, %c: i1) -> i32 {
+        cf.cond_br %c, ^a(%x, %x : i32, i32), ^b(%x : i32)
+      ^a(%p: i32, %dead: i32):
+        return %p : i32
+      ^b(%q: i32):
+        return %q : i32
+      }
+      """)
+
+    blocks = Enum.to_list(Beaver.Walker.blocks(Operation.region(find(module, "func.func"), 0)))
+    [own | later] = Enum.map(blocks, &Enum.to_list(Beaver.Walker.arguments(&1)))
+    MLIR.apply!(module, [])
+    assert length(Operation.descendants(module, "func.return")) == 1
+    assert Enum.all?(Enum.concat(later), &MLIR.stale?/1)
+    refute Enum.any?(own, &MLIR.stale?/1)
+  end
+
   test "a failed run puts the IR back, and the handles with it", context do
     last = Enum.at(context.old, 49)
     pattern = &if(MLIR.equal?(&2, last), do: :no_match, else: renew(&1, &2))

@@ -3,7 +3,7 @@ defmodule Beaver.MLIR.Attribute.Container do
   # Attributes as collections. Reading one element, or their number, does not read the others.
 
   alias Beaver.{Deferred, MLIR, Options}
-  alias Beaver.MLIR.{Attribute, Builtin, NamedAttribute, Scalar, ShapedType}
+  alias Beaver.MLIR.{Attribute, Builtin, NamedAttribute, Scalar, ShapedType, Type}
   alias Beaver.MLIR.Attribute.Dense
   alias Zirium.Runtime.Native
 
@@ -102,13 +102,14 @@ defmodule Beaver.MLIR.Attribute.Container do
         is_struct(it, Attribute) and Enum.any?(items, &MLIR.equal?(&1, it))
 
       {{:dense_elements, type}, it} ->
-        count(attribute) > 0 and holds?(Dense.stored(attribute, type), it)
+        count(attribute) > 0 and
+          holds?(Dense.stored(attribute, type), it, Type.element_type(type))
 
       {{:strided, strides, _}, it} ->
         if(ShapedType.dynamic_stride_or_offset?(it), do: :dynamic, else: it) in strides
 
-      {_dense_array, it} ->
-        holds?(elements(attribute), it)
+      {{:dense_array, type, _bytes}, it} ->
+        holds?(elements(attribute), it, type)
     end
   end
 
@@ -179,12 +180,19 @@ defmodule Beaver.MLIR.Attribute.Container do
     end
   end
 
-  defp holds?(values, %Attribute{} = it) do
+  defp holds?(values, %Attribute{} = it, type) do
     Attribute.kind(it) in [:bool, :integer, :float, :string] and
-      holds?(values, Attribute.value(it))
+      holds?(values, Attribute.value(it), type)
   end
 
-  defp holds?(values, wanted), do: wanted in values
+  defp holds?(values, wanted, type), do: as_stored(wanted, to_string(type)) in values
+
+  # An `f32` holds 0.1 rounded, and an `i8` holds 255 as -1.
+  defp as_stored(value, type) do
+    hd(Scalar.decode(Scalar.encode!([value], type), type))
+  rescue
+    ArgumentError -> value
+  end
 
   defp answer!(answer) when answer == :pop or tuple_size(answer) == 2, do: answer
 
