@@ -9,6 +9,7 @@ defmodule Beaver.MLIR.IRDL do
   require Logger
 
   alias Beaver.{MLIR, Options}
+  alias Beaver.MLIR.IRDL.{Import, TableGen}
   alias Zirium.Runtime.{Native, Toolchain}
 
   @typedoc "IRDL as text or bytecode, as a module, or as one `irdl.dialect` op."
@@ -63,38 +64,77 @@ defmodule Beaver.MLIR.IRDL do
   end
 
   @doc """
-  Runs `tblgen-to-irdl` on a TableGen file, and gives one dialect's IRDL as text.
+  Reads one dialect of a TableGen file, or of a list of them, and says what of it only C++ can do.
+
+  The schema accepts all the IR that the dialect's C++ build does: what cannot be carried over is
+  left unchecked, and listed. See `Beaver.MLIR.IRDL.Import`.
+
+  ## Options
+
+    * `:dialect` - the dialect's name (that of the only dialect with ops)
+    * `:as` - another name for it, such as for one that MLIR has already
+    * `:include_dirs` - where to find includes, besides the file's folder and MLIR's (`[]`)
+  """
+  @spec import_tablegen(Path.t() | [Path.t()],
+          dialect: String.t(),
+          as: String.t(),
+          include_dirs: [Path.t()]
+        ) ::
+          result(Import.t())
+  def import_tablegen(path, options \\ []) do
+    defaults = [dialect: nil, as: nil, include_dirs: []]
+    options = Options.validate!(options, defaults, "IRDL.import_tablegen")
+    names = for key <- [:dialect, :as], do: {key, options[key] && Options.name!(options[key])}
+
+    # A charlist is one path.
+    paths = if is_list(path) and not is_integer(List.first(path)), do: path, else: [path]
+
+    with {:error, message} <- TableGen.import(paths, names ++ options),
+         do: error(List.first(paths), message)
+  end
+
+  @doc """
+  Gives one dialect of a TableGen file as IRDL text.
 
   ## Options
 
     * `:dialect` - the dialect's name (required)
-    * `:include_dirs` - where to find includes, besides the file's folder and MLIR's (`[]`)
-    * `:predicates` - `:drop` turns each `irdl.c_pred` into `irdl.any`, so that the schema
-      can be loaded, and accepts more than the original (`:keep`)
+    * `:predicates` - `:drop` gives the schema of `import_tablegen/2`, which can be loaded. `:keep`
+      gives the output of `tblgen-to-irdl`, whose `irdl.c_pred`s cannot (`:keep`)
+    * `:include_dirs` - as for `import_tablegen/2`
+    * `:as` - as for `import_tablegen/2`, with `predicates: :drop`
   """
   @spec from_tablegen(Path.t(), keyword()) :: result(String.t())
   def from_tablegen(path, options) do
-    defaults = [dialect: nil, include_dirs: [], predicates: :keep]
+    defaults = [dialect: nil, as: nil, include_dirs: [], predicates: :keep]
     options = Options.validate!(options, defaults, "IRDL.from_tablegen")
+    options[:dialect] || raise ArgumentError, "IRDL.from_tablegen needs the :dialect option"
 
-    dialect =
-      options[:dialect] || raise ArgumentError, "IRDL.from_tablegen needs the :dialect option"
+    case Keyword.pop!(options, :predicates) do
+      {:drop, options} ->
+        with {:ok, import} <- import_tablegen(path, options), do: {:ok, import.irdl}
 
-    if options[:predicates] not in [:keep, :drop] do
-      raise ArgumentError,
-            ":predicates must be :keep or :drop, got: #{inspect(options[:predicates])}"
+      {:keep, options} ->
+        if options[:as], do: raise(ArgumentError, ":as needs predicates: :drop")
+        with {:error, message} <- upstream_irdl(path, options), do: error(path, message)
+
+      {other, _options} ->
+        raise ArgumentError, ":predicates must be :keep or :drop, got: #{inspect(other)}"
     end
+  end
 
+  defp upstream_irdl(path, options) do
     includes = [Path.dirname(path) | options[:include_dirs]] ++ [Toolchain.include_dir()]
-    flags = ["--gen-dialect-irdl-defs", "--dialect=#{dialect}" | Enum.map(includes, &"-I=#{&1}")]
+
+    flags = [
+      "--gen-dialect-irdl-defs",
+      "--dialect=#{options[:dialect]}" | Enum.map(includes, &"-I=#{&1}")
+    ]
 
     with {:ok, tool} <- Toolchain.tool("tblgen-to-irdl"),
          {:ok, text} <- run(tool, flags ++ [Path.expand(path)]),
-         :ok <- check_not_empty(text, dialect) do
-      {:ok, if(options[:predicates] == :drop, do: drop_predicates(text), else: text)}
-    else
-      {:error, message} -> error(MLIR.Context.create(all_dialects: false), path, message)
-    end
+         :ok <- check_not_empty(text, options[:dialect]),
+         do: {:ok, text}
   end
 
   defp input(source) when is_binary(source), do: {source, "-"}
@@ -121,10 +161,7 @@ defmodule Beaver.MLIR.IRDL do
       else: {:error, "the file defines nothing in a dialect named #{inspect(dialect)}"}
   end
 
-  # The tool prints one op on a line, in generic form if the schema does not verify.
-  defp drop_predicates(text) do
-    Regex.replace(~r/^(\s*%\w+ = )"?irdl\.c_pred\b.*$/m, text, "\\1irdl.any")
-  end
+  defp error(path, message), do: error(MLIR.Context.create(all_dialects: false), path, message)
 
   defp error(ctx, path, message) do
     {:error,

@@ -175,6 +175,7 @@ defmodule Beaver.Slang.Compiler do
           line: unquote(env.line),
           doc: unquote(declaration.doc),
           cases: unquote(Macro.escape(declaration.cases)),
+          separator: unquote(declaration.separator),
           parameters: unquote(parameters),
           operands: unquote(operands),
           results: unquote(parts[:results]),

@@ -74,9 +74,12 @@ defmodule Beaver.Slang.Loader do
   defp element_shape(element, graph) do
     cases =
       with {all, bits?} <- element.cases,
-           do: {for({name, value} <- all, do: {Atom.to_string(name), value}), bits?}
+           do:
+             {for({name, value} <- all, do: {Atom.to_string(name), value}), bits?,
+              element.separator}
 
-    {graph.parameters, List.first(element.formats), cases, :memref_element in element.traits}
+    {graph.parameters, List.first(element.formats), cases, :memref_element in element.traits,
+     :vector_element in element.traits}
   end
 
   defp op_shape(%Definition{traits: traits} = op, graph, schema) do
@@ -96,7 +99,7 @@ defmodule Beaver.Slang.Loader do
     properties? =
       graph.attributes != [] or segmented?.(graph.operands) or segmented?.(graph.results)
 
-    traits = {Enum.filter(traits, &is_atom/1), parents, symbol_uses, properties?}
+    traits = {Enum.filter(traits, &is_atom/1), parents, symbol_uses, properties?, {nil, nil, nil}}
     {graph.operands, graph.results, graph.attributes, graph.regions, successors, traits}
   end
 

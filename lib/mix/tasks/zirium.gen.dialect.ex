@@ -7,6 +7,7 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
       mix zirium.gen.dialect tally
       mix zirium.gen.dialect My.Compiler.Tally
       mix zirium.gen.dialect tape.irdl.mlir
+      mix zirium.gen.dialect include/Kiln/KilnOps.td -I include
 
   In the application `:my`, the first of these writes `My.Tally` to `lib/my/tally.ex`,
   `My.Tally.Lowering` to `lib/my/tally/lowering.ex`, and `test/my/tally_test.exs`. It names both
@@ -15,11 +16,15 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
 
   From a name, the dialect has a type and three ops to start from, and the plan lowers them to
   `arith`. From an IRDL file, each of its dialects is written in Slang, and the plan lowers each op
-  to a call of a C function.
+  to a call of a C function. One or more `.td` files give one dialect in the same way, with its documentation,
+  and a `TODO` comment for each thing that only its C++ does.
 
   ## Options
 
     * `--module Module` - the dialect's module
+    * `--dialect NAME` - which dialect of a `.td` file, if several have ops
+    * `--as NAME` - another name for that dialect
+    * `--include DIR`, `-I DIR` - where a `.td` file's includes are, besides its folder and MLIR's
     * `--force` - replaces files that exist. Without it, nothing is written if one does
   """
 
@@ -32,17 +37,25 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
 
   @task "zirium.gen.dialect"
   @formatter ".formatter.exs"
+  @switches [module: :string, force: :boolean, dialect: :string, as: :string, include: :keep]
 
   @impl Mix.Task
   @spec run([String.t()]) :: :ok
   def run(argv), do: CLI.run(fn -> execute(argv) end)
 
   defp execute(argv) do
-    {opts, subjects} = CLI.parse!(argv, @task, module: :string, force: :boolean)
-    if length(subjects) != 1, do: CLI.usage!(@task, "expected one name, module or IRDL file")
+    {opts, subjects} = CLI.parse!(Enum.flat_map(argv, &include/1), @task, @switches)
+
+    tablegen? = subjects != [] and Enum.all?(subjects, &(Path.extname(&1) == ".td"))
+
+    if length(subjects) != 1 and not tablegen?,
+      do: CLI.usage!(@task, "expected one name, module or IRDL file, or .td files")
+
     if Mix.Project.umbrella?(), do: Mix.raise("run this in one of the umbrella's applications")
 
-    generated = generate(hd(subjects), opts[:module])
+    generated =
+      if tablegen?, do: from_tablegen(subjects, opts), else: generate(hd(subjects), opts)
+
     files = Enum.flat_map(generated, &files/1)
 
     for {path, _code} <- files, !opts[:force] and File.exists?(path) do
@@ -62,8 +75,18 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
     Enum.each(generated, &advise/1)
   end
 
-  defp generate(subject, module) do
+  # As TableGen's own tools take it.
+  defp include("-I"), do: ["--include"]
+  defp include("-I" <> dir), do: ["--include", String.trim_leading(dir, "=")]
+  defp include(argument), do: [argument]
+
+  defp generate(subject, opts) do
+    module = opts[:module]
+
     cond do
+      Keyword.take(opts, [:dialect, :as, :include]) != [] ->
+        CLI.usage!(@task, "--dialect, --as and --include are for a .td file")
+
       Generator.name?(subject) ->
         [starter(subject, module)]
 
@@ -82,16 +105,38 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
     if not Generator.name?(name),
       do: CLI.usage!(@task, "#{name} is not a dialect name in snake_case")
 
-    if name in MLIR.Context.with_context([plugins: false], &MLIR.Context.dialects/1) do
-      Mix.raise("MLIR has a dialect named #{name} already")
-    end
-
+    check_free!(name, "")
     module = module!(module, name)
     {%{name: name, module: module}, Starter.sources(name, module)}
   end
 
+  defp check_free!(name, advice) do
+    if name in MLIR.Context.with_context([plugins: false], &MLIR.Context.dialects/1),
+      do: Mix.raise("MLIR has a dialect named #{name} already#{advice}")
+  end
+
+  defp from_tablegen([path | _] = paths, opts) do
+    options =
+      [include_dirs: Keyword.get_values(opts, :include)] ++ Keyword.take(opts, [:dialect, :as])
+
+    %{notes: notes} = import = ok!(MLIR.IRDL.import_tablegen(paths, options))
+    check_free!(import.name, ". Choose another with --as")
+    [{name, definitions}] = describe!(import.irdl, path, &MLIR.IRDL.load(&1, import.irdl))
+    definitions = Enum.zip_with(definitions, notes.definitions, &Map.merge/2)
+
+    dialect = %{
+      name: name,
+      module: module!(opts[:module], name),
+      definitions: definitions,
+      doc: notes.doc
+    }
+
+    Mix.shell().info(MLIR.IRDL.Import.summary(import))
+    in_slang([dialect], path, "Beaver.MLIR.IRDL.import_tablegen/2 reads it as it is")
+  end
+
   defp from_irdl(path, module) do
-    described = MLIR.Context.with_context([plugins: false], &describe!(&1, path))
+    described = describe!(File.read!(path), path, &MLIR.IRDL.load_file(&1, path))
 
     if module && length(described) > 1 do
       CLI.usage!(@task, "--module names one dialect, and #{path} has #{length(described)}")
@@ -101,24 +146,27 @@ defmodule Mix.Tasks.Zirium.Gen.Dialect do
       for {name, definitions} <- described,
           do: %{name: name, module: module!(module, name), definitions: definitions}
 
+    in_slang(dialects, path, "Beaver.MLIR.IRDL.load_file/2 loads it as it is")
+  end
+
+  defp in_slang(dialects, path, advice) do
     Enum.zip(dialects, FromIRDL.sources(dialects))
   rescue
     error in ArgumentError ->
-      Mix.raise(
-        "cannot write #{path} in Slang: #{error.message}\nBeaver.MLIR.IRDL.load_file/2 loads it as it is"
-      )
+      Mix.raise("cannot write #{path} in Slang: #{error.message}\n#{advice}")
   end
 
-  defp describe!(ctx, path) do
-    with {:ok, _names} <- MLIR.IRDL.load_file(ctx, path),
-         {:ok, described} <-
-           MLIR.Context.with_context(&Native.irdl_describe(&1, File.read!(path), path)) do
-      described
-    else
-      {:error, diagnostics} ->
-        CLI.report(diagnostics)
-        CLI.fail()
-    end
+  # Only a schema that loads is worth writing out.
+  defp describe!(irdl, path, load) do
+    MLIR.Context.with_context([plugins: false], &ok!(load.(&1)))
+    MLIR.Context.with_context(&ok!(Native.irdl_describe(&1, irdl, path)))
+  end
+
+  defp ok!({:ok, value}), do: value
+
+  defp ok!({:error, diagnostics}) do
+    CLI.report(diagnostics)
+    CLI.fail()
   end
 
   defp module!(nil, name) do

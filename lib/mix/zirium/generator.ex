@@ -3,7 +3,12 @@ defmodule Mix.Zirium.Generator do
   # What the writers behind `mix zirium.gen.dialect` share.
 
   @typedoc "A dialect from IRDL, with the name of the module that it gets."
-  @type dialect :: %{name: String.t(), module: String.t(), definitions: [map()]}
+  @type dialect :: %{
+          :name => String.t(),
+          :module => String.t(),
+          :definitions => [map()],
+          optional(:doc) => String.t()
+        }
 
   @type sources :: %{dialect: String.t(), plan: String.t(), test: String.t()}
 
@@ -31,7 +36,7 @@ defmodule Mix.Zirium.Generator do
 
   @spec format(String.t()) :: String.t()
   def format(code) do
-    bare = [defattr: :*, defenum: :*, defop: :*, deftype: :*]
+    bare = [defattr: :*, defconstraint: :*, defenum: :*, defop: :*, deftype: :*]
     IO.iodata_to_binary([Code.format_string!(code, locals_without_parens: bare), "\n"])
   end
 

@@ -210,6 +210,7 @@ defmodule Zirium.Runtime.Native do
 
   # Dialects
   native irdl_write(ctx(), [tuple()]) :: mod()
+  native irdl_problems(ctx(), tuple()) :: checked([String.t() | nil])
   native irdl_load(ctx(), irdl()) :: checked([String.t()])
   native irdl_to_cpp(ctx(), irdl(), skeleton? :: boolean()) :: checked({binary(), diagnostics()})
   native irdl_describe(ctx(), binary(), binary()) :: checked([{String.t(), [map()]}])

@@ -91,6 +91,15 @@ public:
 
 struct Friend;
 
+struct TypedByLastParameter : Blank<TypedAttr> {
+  TypedByLastParameter() {
+    getType = [](const TypedAttr::Concept *, Attribute it) {
+      return cast<TypeAttr>(cast<DynamicAttr>(it).getParams().back())
+          .getValue();
+    };
+  }
+};
+
 } // namespace
 
 // Only this template may add an interface to a type, and it finds the type by
@@ -99,6 +108,12 @@ template <> class mlir::detail::StorageUserBase<Friend, void, void, void> {
 public:
   static InterfaceMap &interfaces(DynamicTypeDefinition *type) {
     return AbstractType::lookupMutable(type->getTypeID(), &type->getContext())
+        ->interfaceMap;
+  }
+
+  static InterfaceMap &interfaces(DynamicAttrDefinition *attribute) {
+    return AbstractAttribute::lookupMutable(attribute->getTypeID(),
+                                            &attribute->getContext())
         ->interfaceMap;
   }
 };
@@ -159,6 +174,18 @@ void zirium_element_allow_in_memref(ZiriumElement type) {
   detail::StorageUserBase<Friend, void, void, void>::interfaces(
       static_cast<DynamicTypeDefinition *>(type.ptr))
       .insertModels<Blank<MemRefElementTypeInterface>>();
+}
+
+void zirium_element_allow_in_vector(ZiriumElement type) {
+  detail::StorageUserBase<Friend, void, void, void>::interfaces(
+      static_cast<DynamicTypeDefinition *>(type.ptr))
+      .insertModels<Blank<VectorElementTypeInterface>>();
+}
+
+void zirium_element_make_typed(ZiriumElement attribute) {
+  detail::StorageUserBase<Friend, void, void, void>::interfaces(
+      static_cast<DynamicAttrDefinition *>(attribute.ptr))
+      .insertModels<TypedByLastParameter>();
 }
 
 MlirType zirium_sole_type(MlirContext context, MlirTypeID id) {

@@ -358,6 +358,9 @@ const void *zirium_dialect_model(MlirContext context, MlirStringRef name);
 MlirTypeID zirium_element_id(ZiriumElement definition, bool isType);
 /// The type must be registered.
 void zirium_element_allow_in_memref(ZiriumElement type);
+void zirium_element_allow_in_vector(ZiriumElement type);
+/// The attribute must be registered, and its last parameter always a type.
+void zirium_element_make_typed(ZiriumElement attribute);
 /// Null unless the type has no parameters.
 MlirType zirium_sole_type(MlirContext context, MlirTypeID id);
 MlirType zirium_element_type(ZiriumElement definition,

@@ -229,7 +229,7 @@ defmodule Beaver.MLIR.IRDLTest do
       assert IRDL.load(ctx, loose) == {:ok, ["field"]}
 
       till =
-        &~s|%0 = builtin.unrealized_conversion_cast to #{&1}\n"field.soil.till"(%0, %0) : (#{&1}, #{&1}) -> ()|
+        &~s|%0:2 = builtin.unrealized_conversion_cast to #{&1}, f32\n"field.soil.till"(%0#0, %0#1) : (#{&1}, f32) -> ()|
 
       parse!(ctx, till.("!field.row"))
       assert error(ctx, till.("f32")) =~ "operand #0 ('topRow'): expected base type 'field.row'"

@@ -8,6 +8,7 @@ defmodule Mix.Tasks.Zirium.Gen.DialectTest do
   @moduletag timeout: 300_000
 
   @verdicts Path.expand("test/fixtures/irdl/verdicts")
+  @tablegen Path.expand("test/fixtures/tablegen")
   @awkward Path.expand("test/fixtures/opt/awkward.irdl.mlir")
 
   defp generate(dir, argv), do: File.cd!(dir, fn -> task(Mix.Tasks.Zirium.Gen.Dialect, argv) end)
@@ -39,6 +40,41 @@ defmodule Mix.Tasks.Zirium.Gen.DialectTest do
     elixir = ["elixir", "-pa", Application.app_dir(:zirium, "ebin"), "-e", script]
     assert {0, report, ""} = command(dir, elixir, "", cd: dir)
     assert report =~ ~r/\b\d\d tests, 0 failures/
+  end
+
+  test "a .td file becomes Slang that reads what its import reads", %{tmp_dir: dir} do
+    arith = Path.join(Zirium.Runtime.Toolchain.include_dir(), "mlir/Dialect/Arith/IR/ArithOps.td")
+
+    assert {0, said, ""} =
+             generate(dir, ["#{@tablegen}/GlassOps.td", "-I", "#{@tablegen}/include"])
+
+    assert said =~ "glass: 6 of 7 ops keep their syntax"
+
+    assert_raise Mix.Error, ~r/Choose another with --as/, fn ->
+      File.cd!(dir, fn -> Mix.Tasks.Zirium.Gen.Dialect.run([arith]) end)
+    end
+
+    assert {0, _, ""} = generate(dir, [arith, "--as", "sums"])
+
+    for line <- [
+          "defconstraint glass_sheet,",
+          "Joins two sheets.",
+          "# TODO: has a folder in C++",
+          "top_sheet = ^glass_sheet",
+          "optional(coats(), default: :none)"
+        ],
+        do: assert(File.read!("#{dir}/lib/zirium/glass.ex") =~ line)
+
+    script = """
+    Code.compile_string(Enum.map_join(Path.wildcard("lib/**/*.ex"), &File.read!/1))
+    ctx = Beaver.MLIR.Context.create()
+    Enum.each([Zirium.Glass, Zirium.Sums], &Beaver.Slang.load(ctx, &1))
+    IO.write(Beaver.MLIR.Module.create!(IO.read(:eof), ctx: ctx))
+    """
+
+    valid = File.read!("#{@tablegen}/glass.mlir")
+    elixir = ["elixir", "-pa", Application.app_dir(:zirium, "ebin"), "-e", script]
+    assert command(dir, elixir, valid, cd: dir) == {0, valid, ""}
   end
 
   test "the task then needs no flag for the dialect or its lowering", %{tmp_dir: dir} do

@@ -23,7 +23,7 @@ defmodule Beaver.Slang.Compiler.Cases do
     do: number(env, {name, next}, next, bits?)
 
   defp number(env, {name, value}, next, bits?) when is_atom(name) and is_integer(value) do
-    if name == nil or not (Atom.to_string(name) =~ ~r/\A[A-Za-z_]\w*\z/),
+    if name == nil or not (Atom.to_string(name) =~ ~r/\A[A-Za-z_][\w$.]*\z/),
       do: Mistake.raise!(env, "the case #{inspect(name)} cannot be written as a keyword")
 
     if value not in if(bits?, do: 0, else: -(2 ** 63))..(2 ** 63 - 1),

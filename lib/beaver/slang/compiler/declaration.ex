@@ -16,6 +16,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
     :doc,
     :body,
     :cases,
+    separator: "|",
     order: @parts,
     parameters: [],
     operands: [],
@@ -41,6 +42,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
           doc: String.t() | false | nil,
           body: Macro.t(),
           cases: Beaver.Slang.Definition.cases() | nil,
+          separator: String.t(),
           order: [:results | :attributes | :regions],
           parameters: [slot()],
           operands: [slot()],
@@ -64,13 +66,28 @@ defmodule Beaver.Slang.Compiler.Declaration do
   @spec parse(kind() | :enum, Macro.t(), Macro.t(), Macro.Env.t()) :: t()
   def parse(:enum, call, {cases, options}, env) do
     {cases, options} = inline_attributes({cases, options}, env)
-    options = Mistake.keyword!(env, options, "defenum option", [:name, :bits, :format, :alias])
+
+    options =
+      Mistake.keyword!(env, options, "defenum option", [:name, :bits, :separator, :format, :alias])
+
     {name, arguments} = head!(env, :enum, call)
     if arguments != [], do: Mistake.raise!(env, "an enum has cases, and no parameters")
     value = quote do: value = Beaver.Slang.Plain.integer()
-    own = options |> Keyword.delete(:bits) |> Keyword.put_new(:format, "`<` $value `>`")
+
+    own =
+      options |> Keyword.drop([:bits, :separator]) |> Keyword.put_new(:format, "`<` $value `>`")
+
     cases = Cases.new!(env, evaluate(cases, env), Mistake.boolean!(env, options, :bits))
-    %{parse(:attribute, {name, [], [value]}, own, env) | cases: cases}
+    separator = evaluate(options[:separator] || "|", env)
+
+    if not (is_binary(separator) and String.trim(separator, " ") in ["|", ","]),
+      do:
+        Mistake.raise!(
+          env,
+          ~s(:separator is "|" or ",", with any spaces, got: #{inspect(separator)})
+        )
+
+    %{parse(:attribute, {name, [], [value]}, own, env) | cases: cases, separator: separator}
   end
 
   def parse(kind, call, options, env) do
@@ -199,8 +216,12 @@ defmodule Beaver.Slang.Compiler.Declaration do
     if length(formats) > 1, do: Mistake.raise!(env, "a type or an attribute has one format")
 
     for trait <- traits,
-        trait != :memref_element,
-        do: Mistake.unknown!(env, "trait of a type", inspect(trait), [":memref_element"])
+        trait not in [:memref_element, :vector_element],
+        do:
+          Mistake.unknown!(env, "trait of a type", inspect(trait), [
+            ":memref_element",
+            ":vector_element"
+          ])
 
     [names] =
       Names.number_repeats([

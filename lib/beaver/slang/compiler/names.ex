@@ -25,7 +25,9 @@ defmodule Beaver.Slang.Compiler.Names do
   @doc "Checks the `:name` option: what follows the dialect's name in the IR."
   @spec mnemonic!(Macro.Env.t(), term(), atom()) :: String.t()
   def mnemonic!(env, name, kind) do
-    if not (is_binary(name) and name =~ ~r/\A[A-Za-z_][\w$-]*(\.[\w$-]+)*\z/) do
+    # MLIR reads an op's name whole, with its dialect, so that may start with a digit.
+    if not (is_binary(name) and name =~ ~r/\A\w[\w$-]*(\.[\w$-]+)*\z/ and
+              (kind == :op or not (name =~ ~r/\A\d/))) do
       Mistake.raise!(
         env,
         "invalid #{kind} name #{inspect(name)}: :name is a string that starts with a letter or " <>

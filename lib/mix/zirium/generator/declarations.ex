@@ -9,36 +9,70 @@ defmodule Mix.Zirium.Generator.Declarations do
 
   @spec source(Generator.dialect(), [Generator.dialect()]) :: String.t()
   def source(dialect, all) do
+    {declarations, named} =
+      Enum.map_reduce(dialect.definitions, [], fn definition, named ->
+        {code, named} = declaration(definition, dialect, all, named)
+        {preamble(definition) <> code, named}
+      end)
+
+    constraints =
+      for {_, name, code} <- Enum.reverse(named), do: "defconstraint #{name}, do: #{code}"
+
+    short? = Enum.any?(dialect.definitions, &(&1.kind == "operation" and &1.format != nil))
+    doc = if dialect[:doc] in [nil, ""], do: "The `#{dialect.name}` dialect.", else: dialect.doc
+
     """
     defmodule #{dialect.module} do
-      @moduledoc "The `#{dialect.name}` dialect."
+      @moduledoc #{quoted(doc)}
 
-      use Beaver.Slang, name: "#{dialect.name}"
+      use Beaver.Slang, name: "#{dialect.name}"#{if short?, do: ", short_forms: true"}
 
-    #{Enum.map_join(dialect.definitions, "\n\n", &declaration(&1, dialect, all))}
+    #{Enum.join(constraints ++ declarations, "\n\n")}
     end
     """
   end
 
-  defp declaration(%{cases: {cases, bits?}} = enum, _dialect, _all) do
+  # A definition from TableGen has its documentation, and what is left to write in Elixir.
+  defp preamble(definition) do
+    Enum.map_join(definition[:losses] || [], &comment("TODO: #{&1}")) <>
+      if definition[:doc] in [nil, ""], do: "", else: "@doc #{quoted(definition.doc)}\n"
+  end
+
+  defp comment(text) do
+    for [_, line] <- Regex.scan(~r/(\S.{0,92}|\S+)(?: |\z)/u, text), into: "", do: "# #{line}\n"
+  end
+
+  defp quoted(text) do
+    if text =~ "\n" and not (text =~ ~s(""")),
+      do: ~s(~S"""\n#{text}\n"""),
+      else: inspect(text, printable_limit: :infinity)
+  end
+
+  defp declaration(%{cases: {cases, bits?}} = enum, _dialect, _all, named) do
     entries = Enum.map_join(cases, ", ", fn {name, value} -> "#{inspect(name)}: #{value}" end)
     [{parameter, _id, _count}] = enum.arguments
     format = String.replace(enum.format || "`<` $value `>`", "$#{parameter}", "$value")
     enum = %{enum | format: if(format != "`<` $value `>`", do: format)}
-    "defenum #{head(enum)}(), [#{entries}]#{if bits?, do: ", bits: true"}#{naming(enum, %{})}"
+    separator = if enum.separator != "|", do: ", separator: #{inspect(enum.separator)}"
+
+    {"defenum #{head(enum)}(), [#{entries}]#{if bits?, do: ", bits: true"}#{separator}#{naming(enum, %{})}",
+     named}
   end
 
-  defp declaration(definition, dialect, all) do
+  defp declaration(definition, dialect, all, named) do
     attribute_names = Enum.map(definition.attributes, &elem(&1, 0))
 
     scope = %{
       constraints: List.to_tuple(definition.constraints),
       shared: shared(definition),
       variables: %{},
+      renamed: %{},
       # Only the attributes' names show in IR, so the others make way.
       taken: attribute_names ++ @keywords ++ ~w(single optional variadic),
       defaults: Map.new(definition.defaults),
       element?: definition.kind != "operation",
+      names: definition[:names] || %{},
+      named: named,
       dialect: dialect,
       all: all
     }
@@ -48,13 +82,7 @@ defmodule Mix.Zirium.Generator.Declarations do
     {attributes, scope} = Enum.map_reduce(definition.attributes, scope, &attribute/2)
     {regions, scope} = Enum.map_reduce(definition.regions, scope, &region/2)
 
-    renamed =
-      Map.new(Enum.zip(definition.arguments, arguments), fn {{old, _, _}, {new, _}} ->
-        {old, new}
-      end)
-
-    {successors, _scope} =
-      Enum.map_reduce(definition.successors, scope, &successor(&1, &2, renamed))
+    {successors, scope} = Enum.map_reduce(definition.successors, scope, &successor/2)
 
     options =
       for {key, [_ | _] = entries} <- [
@@ -62,7 +90,12 @@ defmodule Mix.Zirium.Generator.Declarations do
             attributes: attributes,
             regions: regions,
             successors: successors,
-            traits: traits(definition)
+            traits: traits(definition),
+            interfaces:
+              for(
+                it <- List.wrap(definition.default_dialect),
+                do: "default_dialect: #{inspect(it)}"
+              )
           ],
           do: ", #{key}: [#{Enum.join(entries, ", ")}]"
 
@@ -70,7 +103,9 @@ defmodule Mix.Zirium.Generator.Declarations do
       %{"type" => "deftype", "attribute" => "defattr", "operation" => "defop"}[definition.kind]
 
     arguments = Enum.map_join(arguments, ", ", &elem(&1, 1))
-    "#{macro} #{head(definition)}(#{arguments})#{options}#{naming(definition, renamed)}"
+
+    {"#{macro} #{head(definition)}(#{arguments})#{options}#{naming(definition, scope.renamed)}",
+     scope.named}
   end
 
   defp head(%{function: name}), do: if(name in @keywords, do: "unquote(:#{name})", else: name)
@@ -112,7 +147,14 @@ defmodule Mix.Zirium.Generator.Declarations do
          else: (_ -> id)
   end
 
-  defp exact(id, scope), do: elem(expand(id, %{scope | shared: [], variables: %{}}), 0)
+  defp exact(id, scope) do
+    with {"parametric", [dialect, symbol], [part]} <- elem(scope.constraints, id),
+         {_owner, %{cases: {cases, _bits?}}} <- Generator.find(scope.all, dialect, symbol),
+         {"attribute", [text], []} <- elem(scope.constraints, part),
+         {name, _value} <- Enum.find(cases, &(text == "#{elem(&1, 1)} : i64")),
+         do: ":#{inspect(name)}",
+         else: (_ -> elem(expand(id, %{scope | shared: [], variables: %{}, names: %{}}), 0))
+  end
 
   defp result({name, _id, _count} = slot, scope) do
     {name, scope} = fresh(name, scope)
@@ -158,11 +200,11 @@ defmodule Mix.Zirium.Generator.Declarations do
     {"#{name}: #{counted(descriptor, if(variadic?, do: "variadic", else: "single"))}", scope}
   end
 
-  defp successor({name, variadic?, operand}, scope, renamed) do
+  defp successor({name, variadic?, operand}, scope) do
     {name, scope} = fresh(name, scope)
 
     cond do
-      operand -> {"#{name}: {:args, :#{renamed[operand]}}", scope}
+      operand -> {"#{name}: {:args, :#{scope.renamed[operand]}}", scope}
       variadic? -> {"#{name}: :variadic", scope}
       true -> {"#{name}: :any", scope}
     end
@@ -174,6 +216,10 @@ defmodule Mix.Zirium.Generator.Declarations do
         parents <- [definition.parents],
         parents != [],
         do: "{:has_parent, #{inspect(parents)}}"
+      ) ++
+      for(
+        op <- List.wrap(definition.implicit_terminator),
+        do: "{:implicit_terminator, #{inspect(op)}}"
       ) ++
       for name <- definition.symbol_uses, do: "{:symbol_user, :#{inspect(name)}}"
   end
@@ -189,11 +235,24 @@ defmodule Mix.Zirium.Generator.Declarations do
 
       id in scope.shared and elem(elem(scope.constraints, id), 0) not in ["type", "attribute"] ->
         {code, scope} = expand(id, scope)
-        {variable, scope} = fresh("same", scope)
+        {variable, scope} = claim("same", scope)
         {"#{variable} = #{code}", put_in(scope.variables[id], variable)}
 
       true ->
         expand(id, scope)
+    end
+  end
+
+  defp expand(id, %{names: names} = scope) when is_map_key(names, id) do
+    {code, scope} = expand(id, %{scope | names: Map.delete(names, id)})
+
+    case List.keyfind(scope.named, names[id], 0) do
+      {_given, name, _code} ->
+        {"^#{name}", scope}
+
+      nil ->
+        name = Generator.fresh(names[id], @keywords ++ Enum.map(scope.named, &elem(&1, 1)))
+        {"^#{name}", %{scope | named: [{names[id], name, code} | scope.named]}}
     end
   end
 
@@ -217,33 +276,43 @@ defmodule Mix.Zirium.Generator.Declarations do
         true -> element.function
       end
 
-    if kind == "base",
-      do: "base(#{function}(#{Enum.map_join(element.arguments, ", ", fn _ -> "any()" end)}))",
-      else: "#{function}(#{parts})"
+    cond do
+      kind != "base" -> "#{function}(#{parts})"
+      element.cases != nil -> "#{function}()"
+      function == element.function -> "base(#{function}())"
+      true -> "base(#{function}(#{Enum.map_join(element.arguments, ", ", fn _ -> "any()" end)}))"
+    end
   end
 
   defp constraint(kind, [], parts, _scope) when kind in ["any_of", "all_of"],
     do: "#{kind}([#{parts}])"
 
-  defp constraint("plain", [], part, _scope) do
+  defp constraint("plain", [], part, scope) do
+    plain = &call(scope, "Plain", &1, String.replace_suffix(&2, &3, ""))
+
     case part do
-      ~s|all_of([base("#builtin.integer"), typed(| <> rest -> plain("integer", rest, "])")
-      ~s|all_of([base("#builtin.float"), typed(| <> rest -> plain("float", rest, "])")
-      "all_of([typed(~t{i1})" <> _ -> plain("boolean", ")", "")
-      ~s|base("#builtin.string")| -> plain("string", ")", "")
-      "dense_array(" <> rest -> plain("dense_array", rest, "")
-      "array_of(" <> rest -> plain("list_of", rest, "")
+      ~s|all_of([base("#builtin.integer"), typed(| <> rest -> plain.("integer", rest, ")])")
+      ~s|all_of([base("#builtin.float"), typed(| <> rest -> plain.("float", rest, ")])")
+      "all_of([typed(~t{i1})" <> _ -> plain.("boolean", "", "")
+      ~s|base("#builtin.string")| -> plain.("string", "", "")
+      "dense_array(" <> rest -> plain.("dense_array", rest, ")")
+      "array_of(" <> rest -> plain.("list_of", rest, ")")
       other -> other
     end
   end
 
-  defp constraint(kind, [], parts, _scope) when kind in ["tensor_of", "complex_of"],
-    do: "Beaver.Slang.Composite.#{kind}(#{parts})"
+  defp constraint(kind, [], parts, scope) when kind in ["tensor_of", "complex_of"],
+    do: call(scope, "Composite", kind, parts)
 
   defp constraint(kind, [], parts, _scope), do: "#{kind}(#{parts})"
 
-  defp plain(name, rest, surplus),
-    do: "Beaver.Slang.Plain.#{name}(#{String.replace_suffix(rest, surplus, "")}"
+  # These give way to a function of the dialect's own, which an accessor is too.
+  defp call(scope, module, name, arguments) do
+    taken? =
+      Enum.any?(scope.dialect.definitions, &String.starts_with?("#{name}_", "#{&1.function}_"))
+
+    "#{if taken?, do: "Beaver.Slang.#{module}."}#{name}(#{arguments})"
+  end
 
   defp literal(text, sigil, module) do
     if String.contains?(text, ["{", "}", "\\"]),
@@ -251,7 +320,12 @@ defmodule Mix.Zirium.Generator.Declarations do
       else: "~#{sigil}{#{text}}"
   end
 
-  defp fresh(name, scope) do
+  defp fresh(old, scope) do
+    {new, scope} = claim(old, scope)
+    {new, put_in(scope.renamed[old], new)}
+  end
+
+  defp claim(name, scope) do
     name = Generator.fresh(name, scope.taken)
     {name, %{scope | taken: [name | scope.taken]}}
   end

@@ -32,14 +32,37 @@ defmodule Mix.Zirium.Generator.FromIRDL do
           "#{inspect(dialect.name)} is not a Slang name, which is in snake_case"
         )
 
-    {definitions, _taken} =
-      Enum.map_reduce(dialect.definitions, [], fn definition, taken ->
-        free? = Generator.name?(definition.name) and definition.name not in taken
-        function = if free?, do: definition.name, else: Generator.fresh(definition.name, taken)
-        {Map.put(definition, :function, function), [function | taken]}
-      end)
+    # Ops choose first, and then types and attributes keep clear of the ops' accessors too.
+    {ops, elements} =
+      dialect.definitions
+      |> Enum.with_index()
+      |> Enum.split_with(&(elem(&1, 0).kind == "operation"))
 
-    %{dialect | definitions: definitions}
+    {ops, taken} = Enum.map_reduce(ops, [], &name_function/2)
+
+    accessors =
+      for {op, _index} <- ops,
+          part <- op.arguments ++ op.results ++ op.attributes,
+          do: "#{op.function}_#{Macro.underscore(elem(part, 0))}"
+
+    {elements, _taken} = Enum.map_reduce(elements, taken ++ accessors, &name_function/2)
+    %{dialect | definitions: for({it, _index} <- List.keysort(ops ++ elements, 1), do: it)}
+  end
+
+  defp name_function({%{name: name, kind: kind} = definition, index}, taken) do
+    function =
+      cond do
+        Generator.name?(name) and name not in taken ->
+          name
+
+        kind != "operation" and Generator.fresh(name, []) in taken ->
+          Generator.fresh("#{name}_#{kind}", taken)
+
+        true ->
+          Generator.fresh(name, taken)
+      end
+
+    {{Map.put(definition, :function, function), index}, [function | taken]}
   end
 
   # Compiles and runs the code under other names, and gives the samples that the plan lowers.

@@ -8,6 +8,8 @@ pub struct Cases {
     pub all: Vec<(String, i64)>,
     /// Whether a value may be a union of several.
     pub are_bits: bool,
+    /// What stands between those: `|` or `,`, with any spaces.
+    pub separator: String,
 }
 
 impl Cases {
@@ -38,10 +40,16 @@ impl Cases {
         let widest: Vec<_> = all.iter().filter(|it| !is_covered(it.1)).collect();
         let names: Vec<_> = widest.iter().map(|it| it.0.as_str()).collect();
         let union = widest.iter().map(|it| it.1).reduce(|a, b| a | b);
-        (union == Some(value)).then(|| names.join("|"))
+        (union == Some(value)).then(|| names.join(&self.separator))
     }
 
     pub(super) fn problem(&self) -> Option<String> {
+        if !matches!(self.separator.trim_matches(' '), "|" | ",") {
+            return Some(format!(
+                "has the separator {:?}, not `|` or `,`",
+                self.separator
+            ));
+        }
         let is_keyword = |name: &str| {
             let token = next_token(name, 0);
             token.kind == Kind::Word && token.span.range() == (0..name.len())

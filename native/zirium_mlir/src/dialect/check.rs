@@ -33,6 +33,7 @@ pub fn dialect(schema: &DialectSchema) -> Result<()> {
             return Err(fault(it.place.0, message));
         }
         definition(it)?;
+        implicit_terminator(schema, it)?;
     }
     Ok(())
 }
@@ -40,7 +41,10 @@ pub fn dialect(schema: &DialectSchema) -> Result<()> {
 fn definition(definition: &Definition) -> Result<()> {
     let (noun, name) = (definition.noun(), definition.name());
     let checked = match &definition.shape {
-        Shape::Op(shape) if is_mnemonic(name) => op(shape),
+        // MLIR reads an op's name whole, with its dialect, so that may start with a digit.
+        Shape::Op(shape) if is_mnemonic(&name.replacen(|it: char| it.is_ascii_digit(), "_", 1)) => {
+            op(shape)
+        }
         Shape::Element(shape) if is_mnemonic(name) => element(shape),
         _ => {
             let message = format!("invalid {noun} name {name:?}: {MNEMONIC_RULE}");
@@ -52,12 +56,35 @@ fn definition(definition: &Definition) -> Result<()> {
         .map_err(|problem| fault(definition.place.0, format!("{noun} '{name}' {problem}")))
 }
 
+fn implicit_terminator(schema: &DialectSchema, definition: &Definition) -> Result<()> {
+    let Shape::Op(OpShape {
+        implicit_terminator: Some(name),
+        ..
+    }) = &definition.shape
+    else {
+        return Ok(());
+    };
+    let is_it =
+        |it: &Definition| it.kind().is_none() && format!("{}.{}", schema.name, it.name()) == *name;
+    if schema.definitions.iter().any(is_it) {
+        return Ok(());
+    }
+    let message = format!(
+        "the implicit terminator '{name}' is not an op of '{}'",
+        schema.name
+    );
+    Err(fault(definition.place.0, message))
+}
+
 type Problem = std::result::Result<(), String>;
 
 fn element(shape: &ElementShape) -> Problem {
     slot_names(shape.parameters.iter().map(|it| &it.name))?;
     if shape.is_memref_element && shape.kind != Kind::Type {
         return Err("is not a type, so it cannot be a memref's element".into());
+    }
+    if shape.is_vector_element && shape.kind != Kind::Type {
+        return Err("is not a type, so it cannot be a vector's element".into());
     }
     let Some(cases) = &shape.cases else {
         return Ok(());
@@ -76,6 +103,10 @@ fn op(shape: &OpShape) -> Problem {
     let regions = shape.regions.iter().map(|it| &it.name);
     let successors = shape.successors.iter().map(|it| &it.name);
     slot_names(values.map(|it| &it.name).chain(regions).chain(successors))?;
+
+    if shape.default_dialect.is_some() && shape.format.is_none() {
+        return Err("has a default dialect, so it needs a format".into());
+    }
 
     let attributes = || shape.attributes.iter().map(|it| &it.name);
     if let Some(name) = duplicate(attributes()) {

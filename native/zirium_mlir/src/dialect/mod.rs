@@ -26,7 +26,7 @@ pub(crate) use element::parameters_of;
 pub use fields::{Field, Fields, Part};
 pub use model::{ConstantOp, DialectModel};
 pub use op::{Folded, OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp, properties};
-pub use registration::load;
+pub use registration::{load, problems};
 
 use crate::{Diagnostic, Error, Location};
 

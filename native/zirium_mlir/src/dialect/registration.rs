@@ -6,7 +6,7 @@ use super::schema::{Constraint, Definition, DialectSchema, Kind, Reference, Shap
 use super::{DialectModel, ElementModel, OpModel, check, fault};
 use crate::ffi::dialect::Draft;
 
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 use std::sync::Arc;
 
 /// Registers each dialect that the context does not have already, once all have passed.
@@ -61,7 +61,7 @@ pub fn load(context: Context, schemas: &[DialectSchema]) -> Result<()> {
         register(
             draft,
             DialectModel::new(schema.clone(), entries, elements, ops),
-        );
+        )?;
     }
     // A default may be an attribute of any of the dialects, so they come last.
     for model in schemas
@@ -143,35 +143,56 @@ fn draft(context: Context, schema: &DialectSchema) -> (Draft, Vec<Entry>) {
 
 type Models = (Vec<Arc<ElementModel>>, Vec<Arc<OpModel>>);
 
-fn compile(catalog: &Catalog<'_>, schema: &DialectSchema, entries: &[Entry]) -> Result<Models> {
-    let (mut elements, mut ops) = (Vec::new(), Vec::new());
-    for definition in &schema.definitions {
-        let program = catalog.compile(definition)?;
+enum Model {
+    Element(ElementModel),
+    Op(OpModel),
+}
+
+/// One for each definition.
+fn models(catalog: &Catalog<'_>, schema: &DialectSchema, entries: &[Entry]) -> Vec<Result<Model>> {
+    let mut elements = entries.iter().map(|it| it.element.clone());
+    let model = |definition: &Definition| {
+        let element = definition.kind().and_then(|_| elements.next());
+        let (context, program) = (catalog.context, catalog.compile(definition)?);
+        let (noun, name) = (definition.noun(), definition.name());
         match &definition.shape {
             Shape::Element(shape) => {
-                let element = entries[elements.len()].element.clone();
-                let model = ElementModel::new(catalog.context, element, shape, program).map_err(
-                    |problem| {
-                        fault(
-                            definition.place.0,
-                            format!("{} '{}' {problem}", definition.noun(), definition.name()),
-                        )
-                    },
-                )?;
-                elements.push(Arc::new(model));
+                let element = element.expect("each element has an entry");
+                ElementModel::new(context, element, shape, program).map(Model::Element)
             }
             Shape::Op(shape) => {
-                let name = format!("{}.{}", schema.name, definition.name());
-                ops.push(Arc::new(OpModel::new(
-                    catalog.context,
-                    name,
-                    shape,
-                    program,
-                )));
+                let op = OpModel::new(context, format!("{}.{name}", schema.name), shape, program);
+                op.adopt_format().map(|()| Model::Op(op))
             }
+        }
+        .map_err(|problem| fault(definition.place.0, format!("{noun} '{name}' {problem}")))
+    };
+    schema.definitions.iter().map(model).collect()
+}
+
+fn compile(catalog: &Catalog<'_>, schema: &DialectSchema, entries: &[Entry]) -> Result<Models> {
+    let (mut elements, mut ops) = (Vec::new(), Vec::new());
+    for model in models(catalog, schema, entries) {
+        match model? {
+            Model::Element(it) => elements.push(Arc::new(it)),
+            Model::Op(it) => ops.push(Arc::new(it)),
         }
     }
     Ok((elements, ops))
+}
+
+/// What is wrong with the constraints or the format of each definition. Nothing is registered.
+pub fn problems(context: Context, schema: &DialectSchema) -> Result<Vec<Option<String>>> {
+    check::dialect(schema)?;
+    let (_draft, entries) = draft(context, schema);
+    let catalog = Catalog {
+        context,
+        drafts: &[(&schema.name, &entries)],
+        loads_dialects: true,
+    };
+    let message = |error: Error| error.into_diagnostics(schema.place.0).remove(0).message;
+    let models = models(&catalog, schema, &entries).into_iter();
+    Ok(models.map(|it| it.err().map(message)).collect())
 }
 
 fn check_defaults(
@@ -202,7 +223,7 @@ fn check_defaults(
     Ok(())
 }
 
-fn register(draft: Draft, model: DialectModel) {
+fn register(draft: Draft, model: DialectModel) -> Result<()> {
     let model = Arc::new(model);
     draft.register(&model);
     model.elements.iter().for_each(|it| it.register());
@@ -210,4 +231,5 @@ fn register(draft: Draft, model: DialectModel) {
         .ops
         .iter()
         .for_each(|op| op.register(&model.schema.name));
+    model.ops.iter().try_for_each(|op| op.state_interfaces())
 }

@@ -51,6 +51,7 @@ pub struct ElementShape {
     /// Those of an enum, whose one parameter is an `i64`.
     pub cases: Option<Cases>,
     pub is_memref_element: bool,
+    pub is_vector_element: bool,
 }
 
 /// The two kinds of element.
@@ -100,6 +101,10 @@ pub struct OpShape {
     pub symbol_uses: Vec<String>,
     /// Whether its attributes may be written in `<{...}>`, which stock tools refuse.
     pub reads_properties: bool,
+    /// This and the rest come from IRDL alone. Slang gives them to an op that has been loaded.
+    pub format: Option<String>,
+    pub implicit_terminator: Option<String>,
+    pub default_dialect: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Debug)]

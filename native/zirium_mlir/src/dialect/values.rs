@@ -131,7 +131,12 @@ impl<'a> Input<'a> {
                 .value(self.peek().1)
                 .map_or_else(|it| self.fail(&it), Some)?;
             self.skip()?;
-            if !(cases.are_bits && self.eat("|")) {
+            // Any other comma is the format's.
+            let second = || &self.rest()[next_token(self.rest(), 1).span.range()];
+            let joins = cases.separator.contains(',')
+                && self.peek().1 == ","
+                && cases.value(second()).is_ok();
+            if !(cases.are_bits && self.eat(if joins { "," } else { "|" })) {
                 return Some(builtin::i64(self.context, value));
             }
         }
@@ -166,6 +171,14 @@ impl Notation {
     /// The keywords, the list or the `<...>` that stand for the value.
     pub fn short_text(&self, value: Attribute) -> Option<String> {
         self.item.short_text(value).filter(|_| self.lists == 0)
+    }
+
+    /// What follows the name of an enum's instance, if that is one `<...>`.
+    pub fn stripped_text(&self, value: Attribute) -> Option<String> {
+        match &self.item {
+            Item::Enum(element) => Item::Named(element.to_string()).short_text(value),
+            other => other.short_text(value),
+        }
     }
 
     /// The value must meet the constraint.

@@ -175,6 +175,20 @@ impl ElementDefinition {
         unsafe { zirium_element_allow_in_memref(self.definition.c()) }
     }
 
+    /// Its dialect must be registered.
+    pub(crate) fn allow_in_vector(self) {
+        assert!(self.is_type);
+        // SAFETY: it is the definition of a registered type.
+        unsafe { zirium_element_allow_in_vector(self.definition.c()) }
+    }
+
+    /// Its dialect must be registered, and each instance must have a type as its last parameter.
+    pub(crate) fn make_typed(self) {
+        assert!(!self.is_type);
+        // SAFETY: it is the definition of a registered attribute, whose model checks each instance.
+        unsafe { zirium_element_make_typed(self.definition.c()) }
+    }
+
     pub fn new_type(self, parameters: &[Attribute]) -> Type {
         assert!(self.is_type);
         // SAFETY: it is a type's definition.

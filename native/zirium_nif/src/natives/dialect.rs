@@ -13,7 +13,7 @@ use zirium_mlir::{Attribute, Context, Diagnostic, Location, Op, refuse};
 
 natives! {
     quick: [element_create / 5, declared_field / 3, declared_fields / 1, declared_operands / 2, declared_attributes / 2, attribute_cases / 1],
-    job: [irdl_write / 2, irdl_load / 2, irdl_to_cpp / 3],
+    job: [irdl_write / 2, irdl_problems / 2, irdl_load / 2, irdl_to_cpp / 3],
 }
 
 /// IRDL as `{text_or_bytecode, file_name}`, or as IR.
@@ -60,6 +60,15 @@ fn irdl_write(call: &mut Call, context: Context, schemas: Vec<DialectSchema>) ->
     let module = irdl::write(location, &schemas)?;
     call.adopt(module);
     Ok(Module(module))
+}
+
+fn irdl_problems(
+    call: &mut Call,
+    context: Context,
+    schema: DialectSchema,
+) -> Result<Checked<Plain<Vec<Option<String>>>>> {
+    let found = call.with_callbacks(|| dialect::problems(context, &schema))?;
+    checked(found.map(Plain).map_err(Error::from), schema.place.0)
 }
 
 fn irdl_load(call: &mut Call, context: Context, source: Source) -> Result<Checked<Vec<String>>> {

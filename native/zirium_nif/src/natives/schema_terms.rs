@@ -53,13 +53,15 @@ impl<'a> FromTerm<'a> for Definition {
             call.decode(term)?;
         let shape = match Kind::named(&kind) {
             Some(kind) => {
-                let (parameters, format, cases, is_memref_element) = call.decode(shape)?;
+                let (parameters, format, cases, is_memref_element, is_vector_element) =
+                    call.decode(shape)?;
                 Shape::Element(ElementShape {
                     kind,
                     parameters,
                     format,
                     cases,
                     is_memref_element,
+                    is_vector_element,
                 })
             }
             None => Shape::Op(call.decode(shape)?),
@@ -105,8 +107,9 @@ impl<'a> FromTerm<'a> for OpShape {
             attributes,
             regions,
             successors,
-            (traits, parents, symbol_uses, reads_properties),
-        ) = call.decode::<(_, _, _, _, _, (Vec<Choice<_>>, _, _, _))>(term)?;
+            (traits, parents, symbol_uses, reads_properties, syntax),
+        ) = call.decode::<(_, _, _, _, _, (Vec<Choice<_>>, _, _, _, _))>(term)?;
+        let (format, implicit_terminator, default_dialect) = syntax;
         let traits = traits.into_iter().map(|it| it.0).collect();
         Ok(Self {
             operands,
@@ -118,6 +121,9 @@ impl<'a> FromTerm<'a> for OpShape {
             parents,
             symbol_uses,
             reads_properties,
+            format,
+            implicit_terminator,
+            default_dialect,
         })
     }
 }
@@ -146,7 +152,7 @@ macro_rules! tuple_structs {
 }
 
 tuple_structs! {
-    Cases { all, are_bits }
+    Cases { all, are_bits, separator }
     Reference { dialect, symbol }
     AttributeSlot { name, constraint, optional, default }
     RegionSlot { name, arguments, blocks, variadic }

@@ -37,6 +37,9 @@ struct Described {
     format: Option<String>,
     /// Those of an enum, and whether they are bits.
     cases: Option<(Vec<(String, i64)>, bool)>,
+    separator: Option<String>,
+    implicit_terminator: Option<String>,
+    default_dialect: Option<String>,
     parents: Vec<String>,
     symbol_uses: Vec<String>,
 }
@@ -86,6 +89,9 @@ fn describe(definition: &Definition) -> Described {
     let in_memref = element
         .filter(|it| it.is_memref_element)
         .map(|_| "memref_element");
+    let in_vector = element
+        .filter(|it| it.is_vector_element)
+        .map(|_| "vector_element");
     let constraints = definition.constraints.iter();
     let attributes = op.attributes.into_iter();
     let regions = op.regions.into_iter();
@@ -111,12 +117,16 @@ fn describe(definition: &Definition) -> Described {
             .iter()
             .map(|it| it.name())
             .chain(in_memref)
+            .chain(in_vector)
             .map(String::from)
             .collect(),
         defaults: parameters
             .filter_map(|it| Some((it.name.clone(), it.default?)))
             .collect(),
-        format: element.and_then(|it| it.format.clone()),
+        format: element.and_then(|it| it.format.clone()).or(op.format),
+        separator: element.and_then(|it| Some(it.cases.as_ref()?.separator.clone())),
+        implicit_terminator: op.implicit_terminator,
+        default_dialect: op.default_dialect,
         cases: element
             .and_then(|it| it.cases.clone())
             .map(|it| (it.all, it.are_bits)),

@@ -34,6 +34,11 @@ impl<'a> Attempt<'a> {
             Element::Operands(slot, arity) => matcher.operands(*slot, *arity),
             Element::Attribute(index) => self.attribute(matcher, *index),
             Element::Dictionary { keyword } => matcher.dictionary(*keyword),
+            Element::Type(slots) if self.format.is_declared && matcher.cursor.at(b'<') => {
+                let (at, text) = matcher.step("a type", |cursor| cursor.group(b'<'))?;
+                matcher.push(Role::SharedType(slots), at, text);
+                Some(())
+            }
             Element::Type(slots) => matcher.type_(slots),
             Element::Types(slot, arity) => matcher.types(std::slice::from_ref(slot), *arity),
             Element::FunctionType(inputs, results) => {
@@ -133,6 +138,9 @@ impl<'a> Attempt<'a> {
                 if attribute.spelling.is_keyword(matcher.cursor.spelling()) =>
             {
                 matcher.step("a keyword", |cursor| attribute.keywords(cursor))?
+            }
+            Style::Keyword if !attribute.numbers.is_empty() => {
+                return matcher.fail_among(&attribute.spelling.keywords);
             }
             Style::Keyword => return matcher.fail("public, private or nested"),
             Style::Literal

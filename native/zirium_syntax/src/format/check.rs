@@ -38,6 +38,7 @@ impl Compiler<'_> {
                 .any(|it| matches!(it.0, Element::Literal(token) if token == wanted))
         };
         Ok(Format {
+            is_declared: self.fields().is_some(),
             has_angles: has("<") && has(">"),
             has_regions: !self.regions.is_empty(),
             typed: self.typed.iter().map(|(slot, _)| *slot).collect(),

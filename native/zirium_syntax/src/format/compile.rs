@@ -132,6 +132,8 @@ impl<'a> Compiler<'a> {
             "arguments" if is_declared => self.arguments(),
             "function-signature" if is_declared => self.signature(start),
             "qualified" if is_declared => self.qualified(attribute),
+            "stripped" if is_declared => self.stripped(start),
+            "keyword" if is_declared => self.keyword(start),
             "oilist" if is_declared => self.clauses(start),
             "struct" if is_declared => self.entries(start),
             "each" if is_declared => self.repetition(start, true),
@@ -148,7 +150,7 @@ impl<'a> Compiler<'a> {
                     .take_while(|found| !found.is_whitespace() && found != '(');
                 let known = if is_declared {
                     "attr-dict, attr-dict-with-keyword, type, types, functional-type, operands, \
-                     symbol, arguments, function-signature, qualified, oilist, struct, \
+                     symbol, arguments, function-signature, qualified, stripped, keyword, oilist, struct, \
                      each, each-spaced, applied, prop-dict, \
                      visibility and custom"
                 } else {
@@ -349,6 +351,8 @@ impl<'a> Compiler<'a> {
             is_short: field.is_some_and(|it| it.is_short),
             spelling: field.map_or_else(Spelling::default, |it| it.spelling.clone()),
             choice: None,
+            is_stripped: false,
+            numbers: Vec::new(),
         });
         Ok(self.attributes.len() - 1)
     }
@@ -444,7 +448,7 @@ impl<'a> Compiler<'a> {
         Ok(Element::FunctionType(inputs, results))
     }
 
-    fn attribute_argument(&mut self, style: Style, start: usize) -> Result<usize> {
+    pub fn attribute_argument(&mut self, style: Style, start: usize) -> Result<usize> {
         match self.argument()? {
             (Variable::Attribute(name, _), _) => self.attribute(name, style, start),
             (_, at) => self.refuse(at, "expected the name of an attribute"),

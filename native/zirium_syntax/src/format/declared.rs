@@ -5,6 +5,7 @@ use super::element::{Argument, Custom, Element, Style};
 use super::scanner::Result;
 use super::slot::Arity;
 use super::spelling::Spelling;
+use crate::text::{Kind, sole_token};
 
 const VISIBILITY: &str = "sym_visibility";
 
@@ -22,6 +23,47 @@ impl Compiler<'_> {
         }
         self.is_strict = true;
         self.scan.expect(')').map(|()| element)
+    }
+
+    pub fn stripped(&mut self, start: usize) -> Result<Element> {
+        self.scan.expect('(')?;
+        let index = self.attribute_argument(Style::Literal, start)?;
+        let attribute = &mut self.attributes[index];
+        if attribute.spelling.prefix.is_none() {
+            return self.refuse(
+                start,
+                "stripped(...) takes one kind of a dialect's attributes",
+            );
+        }
+        attribute.spelling.keywords.clear();
+        (attribute.is_stripped, attribute.is_short) = (true, true);
+        self.scan.expect(')').map(|()| Element::Attribute(index))
+    }
+
+    /// `keyword($attribute, word = 0, other = 1)`.
+    pub fn keyword(&mut self, start: usize) -> Result<Element> {
+        self.scan.expect('(')?;
+        let index = self.attribute_argument(Style::Keyword, start)?;
+        let (mut words, mut numbers) = (Vec::new(), Vec::new());
+        self.scan.expect(',')?;
+        while words.is_empty() || self.scan.eat(',') {
+            let at = self.scan.skip_spaces();
+            let word = self
+                .scan
+                .take_while(|it| it.is_ascii_alphanumeric() || "_$.".contains(it));
+            self.scan.expect('=')?;
+            self.scan.skip_spaces();
+            match self.scan.name().parse() {
+                Ok(number) if sole_token(word) == Some(Kind::Word) && !words.contains(&word) => {
+                    numbers.push(number)
+                }
+                _ => return self.refuse(at, "a case is a new keyword, `=` and a whole number"),
+            }
+            words.push(word);
+        }
+        self.attributes[index].spelling = Spelling::keywords(&words);
+        (self.attributes[index].numbers, self.is_strict) = (numbers, true);
+        self.scan.expect(')').map(|()| Element::Attribute(index))
     }
 
     pub fn clauses(&mut self, start: usize) -> Result<Element> {

@@ -13,7 +13,7 @@ pub enum Style {
     Callee,
     /// `@name`, stored as a string.
     SymbolName,
-    /// One of a few words, stored as a string.
+    /// One of a few words, stored as a string or as its number.
     Keyword,
     /// A unit attribute that anchors a group and has no text of its own.
     Flag,
@@ -29,9 +29,25 @@ pub struct Attribute {
     pub is_bound: bool,
     /// Whether it is printed without what its constraint fixes.
     pub is_short: bool,
+    /// Whether an enum is written as the `<...>` of its own format, in place of a keyword.
+    pub is_stripped: bool,
     pub spelling: Spelling,
+    /// One for each keyword, if it is stored as an integer.
+    pub numbers: Vec<u64>,
     /// Set when a `:` after it may be the format's own. The bit says which way to try.
     pub(super) choice: Option<u8>,
+}
+
+impl Attribute {
+    pub fn number_of(&self, keyword: &str) -> Option<u64> {
+        let position = self.spelling.keywords.iter().position(|it| it == keyword);
+        self.numbers.get(position?).copied()
+    }
+
+    pub fn keyword_of(&self, number: u64) -> Option<&str> {
+        let position = self.numbers.iter().position(|&it| it == number);
+        Some(&self.spelling.keywords[position?])
+    }
 }
 
 /// `custom<Name>(...)` in a declared op's format. Its text is someone else's to read and write.
@@ -107,6 +123,8 @@ pub struct Format {
     /// Whether it must read back every op. One that uses only what the first release had may leave
     /// some to the generic form, as that release allowed.
     pub(super) is_strict: bool,
+    /// Whether the op has constraints, which may fix the name of a type.
+    pub(super) is_declared: bool,
 }
 
 impl Format {

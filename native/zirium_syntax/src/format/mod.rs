@@ -38,7 +38,7 @@ pub use layout::{Piece, View};
 pub use matcher::{Capture, Mismatch, ReadCustom, Role};
 pub(crate) use matcher::{Matcher, Site};
 pub use parameter_layout::Chunk;
-pub use parameters::{Manner, Parameter, ParameterFormat, Step};
+pub use parameters::{Manner, Parameter, ParameterFormat, Step, Verbatim};
 pub(crate) use parts::{Argument, Body, Named, Parts, Problem, Text, entries};
 pub use read_back::Sketch;
 pub use repetition::Binding;

@@ -45,6 +45,16 @@ pub struct ParameterFormat {
     pub parameters: Vec<Parameter>,
     /// If so, a `:` after a short value is not the start of its type.
     pub has_colon: bool,
+    pub verbatim: Option<Verbatim>,
+    /// Whether the last parameter is the attribute's type, which MLIR writes after it.
+    pub has_self_type: bool,
+}
+
+/// The first parameter is the whole text.
+#[derive(Clone, Copy, Debug)]
+pub struct Verbatim {
+    /// If so, the text begins with any name that the dialect does not declare.
+    pub has_name: bool,
 }
 
 struct Compiler<'a> {
@@ -53,6 +63,8 @@ struct Compiler<'a> {
     placed: Vec<usize>,
     depth: usize,
     brackets: Vec<&'a str>,
+    verbatim: Option<Verbatim>,
+    has_self_type: bool,
 }
 
 const BRACKETS: [(&str, &str); 4] = [("<", ">"), ("(", ")"), ("[", "]"), ("{", "}")];
@@ -65,6 +77,8 @@ impl ParameterFormat {
             placed: Vec::new(),
             depth: 0,
             brackets: Vec::new(),
+            verbatim: None,
+            has_self_type: false,
         };
         let steps = compiler.sequence(None)?.0;
         let scan = Scanner::new(text)?;
@@ -74,7 +88,16 @@ impl ParameterFormat {
                 format!("the parameter `${}` is missing", parameters[index].name),
             );
         }
+        let (verbatim, has_self_type) = (compiler.verbatim, compiler.has_self_type);
+        if verbatim.is_some() && steps.len() > 1 + usize::from(has_self_type) {
+            return scan.refuse(
+                0,
+                "verbatim(...) takes all the text, so only self-type(...) may follow it",
+            );
+        }
         let format = Self {
+            verbatim,
+            has_self_type,
             steps,
             parameters,
             has_colon: text.contains("`:`"),
@@ -258,7 +281,21 @@ impl<'a> Compiler<'a> {
         if self.scan.rest().starts_with('$') {
             return self.parameter(Manner::Short);
         }
-        match self.scan.name() {
+        match self
+            .scan
+            .take_while(|it| it.is_ascii_alphanumeric() || "-_".contains(it))
+        {
+            word @ ("verbatim" | "verbatim-with-name") => {
+                self.verbatim = Some(Verbatim {
+                    has_name: word != "verbatim",
+                });
+                self.outside(start, 0, "verbatim(...) takes the first parameter")
+            }
+            "self-type" => {
+                self.has_self_type = true;
+                let last = self.parameters.len().saturating_sub(1);
+                self.outside(start, last, "self-type(...) takes the last parameter")
+            }
             "params" => Ok(Step::List(self.all(start)?, Manner::Short)),
             "custom" => self.custom(start),
             "qualified" => {
@@ -285,12 +322,24 @@ impl<'a> Compiler<'a> {
             }
             word => {
                 let rule = format!(
-                    "unknown directive `{word}`: the directives are params, struct, qualified and custom, \
+                    "unknown directive `{word}`: the directives are params, struct, qualified, custom, \
+                     verbatim, verbatim-with-name and self-type, \
                      and a token goes in backticks"
                 );
                 self.scan.refuse(start, rule)
             }
         }
+    }
+
+    /// A directive whose parameter is not read by steps.
+    fn outside(&mut self, start: usize, wanted: usize, rule: &str) -> Result<Step> {
+        self.scan.expect('(')?;
+        if self.place()? != wanted || self.depth > 0 {
+            return self
+                .scan
+                .refuse(start, format!("{rule}, and is in no group"));
+        }
+        self.scan.expect(')').map(|()| Step::Space(false))
     }
 
     fn custom(&mut self, start: usize) -> Result<Step> {
@@ -327,7 +376,8 @@ impl<'a> Compiler<'a> {
         let has_closed = self.depth == 0
             && self.scan.text.trim_start().starts_with("`<`")
             && self.brackets == [">"];
-        if token == ">" && has_closed && !self.scan.rest().trim().is_empty() {
+        let rest = self.scan.rest().trim();
+        if token == ">" && has_closed && !(rest.is_empty() || rest.starts_with("self-type")) {
             return self
                 .scan
                 .refuse(start, "a format that begins with `<` ends with its `>`");
@@ -372,7 +422,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn all(&mut self, start: usize) -> Result<Vec<usize>> {
-        (0..self.parameters.len())
+        let is_typed = self.scan.text.contains("self-type");
+        (0..self.parameters.len().saturating_sub(is_typed.into()))
             .map(|it| self.claim(it, start))
             .collect()
     }

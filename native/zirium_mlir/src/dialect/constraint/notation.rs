@@ -5,7 +5,7 @@ use super::{Program, Subject, Test};
 use crate::Type;
 use crate::dialect::element::Element;
 use crate::dialect::schema::{Composite, Id, Kind};
-use zirium_syntax::format::{Outline, Spelling};
+use zirium_syntax::format::{Constraint as Inference, Outline, Spelling};
 
 #[derive(Clone, Default)]
 pub struct Notation {
@@ -116,6 +116,35 @@ impl Program {
             Test::AllOf(_) | Test::Plain(_) => Outline::Both(test.parts().to_vec()),
             Test::Any | Test::Is(_) => Outline::Any,
         }))
+    }
+
+    /// For each constraint, how its value and those of its parts follow from one another.
+    pub fn inferences(&self) -> Vec<Inference> {
+        let inference = |test: &Test| match (test, test.parts().to_vec()) {
+            (Test::Is(_), _) => Inference::Exact,
+            (Test::Base(.., Some(element)), _) if element.is_sole => Inference::Exact,
+            (Test::Composite(Composite::DenseArray, _), _) => Inference::Other,
+            (Test::Parametric(..) | Test::Composite(..), parts) => Inference::Built(parts),
+            (Test::AllOf(_) | Test::Plain(_), parts) => Inference::Same(parts),
+            (Test::AnyOf(_), parts) if parts.len() == 1 => Inference::Same(parts),
+            (Test::ShapedOf(_) | Test::Typed(_), parts) => Inference::Holding(parts),
+            _ => Inference::Other,
+        };
+        self.tests.iter().map(inference).collect()
+    }
+
+    /// The name that all of a constraint's types begin with.
+    pub fn type_name(&self, id: Id) -> Option<String> {
+        let names = summarize(
+            &self.tests[..=id],
+            |test, earlier: &[Option<String>]| match test {
+                Test::Base(Kind::Type, _, name, _) => Some(name.replace("!builtin.", "")),
+                Test::Parametric(element, _) => Some(element.to_string()),
+                Test::AllOf(parts) => parts.iter().find_map(|&it| earlier[it].clone()),
+                _ => None,
+            },
+        );
+        names.into_iter().next_back()?
     }
 
     /// What an optional parameter accepts besides `unit`.

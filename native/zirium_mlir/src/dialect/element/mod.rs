@@ -2,6 +2,7 @@
 
 mod custom;
 mod syntax;
+mod verbatim;
 
 pub(super) use syntax::{parse, with_type_after};
 
@@ -27,6 +28,10 @@ pub(crate) fn parameters_of(subject: Subject) -> &'static [Attribute] {
     }
 }
 
+fn is_in_name(it: char) -> bool {
+    it.is_ascii_alphanumeric() || "_$.-".contains(it)
+}
+
 /// Identifies a type or attribute definition, also before it is registered.
 #[derive(Clone)]
 pub struct Element {
@@ -35,6 +40,8 @@ pub struct Element {
     pub dialect: String,
     pub name: String,
     pub cases: Option<Arc<Cases>>,
+    /// Whether it has no parameters, and so one instance.
+    pub is_sole: bool,
     definition: ElementDefinition,
 }
 
@@ -49,6 +56,7 @@ impl Element {
             kind: shape.kind,
             cases: shape.cases.clone().map(Arc::new),
             id: definition.id(),
+            is_sole: shape.parameters.is_empty(),
             dialect: dialect.into(),
             name: name.into(),
             definition,
@@ -84,6 +92,8 @@ pub struct ElementModel {
     /// MLIR verifies a type each time it is written, and instances never change.
     verified: Mutex<FxHashSet<Subject>>,
     texts: Mutex<FxHashMap<Subject, Vec<String>>>,
+    /// Verbatim texts, by what they are without spaces.
+    spellings: Mutex<FxHashMap<String, Attribute>>,
 }
 
 impl ElementModel {
@@ -112,6 +122,7 @@ impl ElementModel {
             methods: Methods::default(),
             verified: Mutex::default(),
             texts: Mutex::default(),
+            spellings: Mutex::default(),
         })
     }
 
@@ -120,6 +131,17 @@ impl ElementModel {
         if self.shape.is_memref_element {
             self.element.definition.allow_in_memref();
         }
+        if self.shape.is_vector_element {
+            self.element.definition.allow_in_vector();
+        }
+        if self.is_typed() {
+            self.element.definition.make_typed();
+        }
+    }
+
+    /// Whether its last parameter is written after it, as its type.
+    fn is_typed(&self) -> bool {
+        self.format.as_ref().is_some_and(|it| it.has_self_type)
     }
 
     /// What stands for a parameter that is left out, if it may be.
@@ -172,6 +194,7 @@ impl ElementModel {
     pub fn is_light(&self) -> bool {
         !self.has_verifier()
             && !self.has_directives()
+            && self.verbatim().is_none()
             && self.program.depth() <= super::model::LIGHT_DEPTH
     }
 
@@ -181,13 +204,17 @@ impl ElementModel {
         let mut pairs = self.shape.parameters.iter().zip(parameters);
         parameters.len() == self.shape.parameters.len()
             && pairs.all(|(slot, &value)| matcher.accepts(slot.constraint, value.into()))
-            && self.check_case(parameters).is_ok()
+            && self.check_spelling(parameters).is_ok()
     }
 
     pub fn create(&self, parameters: &[Attribute]) -> Result<Subject> {
         let element = &self.element;
         let invalid = |problem| Error::invalid(format!("'{element}' {problem}"));
         self.check(parameters).map_err(invalid)?;
+        let respelt = self
+            .verbatim()
+            .map(|_| [&[self.usual_spelling(parameters[0])], &parameters[1..]].concat());
+        let parameters = respelt.as_deref().unwrap_or(parameters);
         let instance = match element.kind {
             Kind::Type => Subject::Type(element.definition.new_type(parameters)),
             Kind::Attribute => Subject::Attribute(element.definition.new_attribute(parameters)),
@@ -227,7 +254,26 @@ impl ElementModel {
                 ));
             }
         }
-        self.check_case(parameters)
+        self.check_spelling(parameters)
+    }
+
+    /// Whether the parameters can be written.
+    fn check_spelling(&self, parameters: &[Attribute]) -> std::result::Result<(), String> {
+        if let Some(last) = parameters
+            .last()
+            .filter(|it| self.is_typed() && it.as_type().is_none())
+        {
+            return Err(format!(
+                "needs a type as its last parameter, but got '{last}'"
+            ));
+        }
+        match self
+            .verbatim()
+            .and_then(|it| verbatim::problem(it, parameters[0]))
+        {
+            Some(problem) => Err(format!("has the text {}, which {problem}", parameters[0])),
+            None => self.check_case(parameters),
+        }
     }
 
     fn check_case(&self, parameters: &[Attribute]) -> std::result::Result<(), String> {

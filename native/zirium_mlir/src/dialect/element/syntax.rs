@@ -1,6 +1,6 @@
 //! Reads and prints a type or an attribute from its name on.
 
-use super::{ElementModel, parameters_of};
+use super::{ElementModel, is_in_name, parameters_of, verbatim};
 use crate::dialect::constraint::{Item, Program};
 use crate::dialect::schema::{ElementShape, Id, Kind};
 use crate::dialect::values::Input;
@@ -8,6 +8,7 @@ use crate::dialect::{DialectModel, Subject, builtin, listing};
 use crate::ffi::assembly::Printer;
 use crate::{Attribute, Type};
 use std::cell::Cell;
+use std::sync::Arc;
 use zirium_syntax::format::{Chunk, Manner, Outline, Parameter, ParameterFormat, Spelling, Step};
 use zirium_syntax::text;
 
@@ -16,7 +17,7 @@ thread_local! {
     static TYPE_AFTER: Cell<Option<Option<Type>>> = const { Cell::new(None) };
 }
 
-/// MLIR takes `: type` after any dialect's attribute. Ours have none, so this gives it back.
+/// MLIR takes `: type` after any dialect's attribute. Most of ours have none, so this gives it back.
 pub fn with_type_after<R>(read: impl FnOnce() -> R) -> (R, Option<Type>) {
     let outer = TYPE_AFTER.replace(Some(None));
     (read(), TYPE_AFTER.replace(outer).flatten())
@@ -47,9 +48,13 @@ pub(super) fn compile(
             spelling: own.as_ref().unwrap_or(&spellings[id]).clone(),
         });
     let format = ParameterFormat::compile(text, parameters.collect());
-    format
-        .map(Some)
-        .map_err(|error| format!("has an invalid format, {error}"))
+    match format {
+        Ok(it) if it.has_self_type && shape.kind == Kind::Type => {
+            Err("is a type, so it has no self-type".into())
+        }
+        Ok(it) => Ok(Some(it)),
+        Err(error) => Err(format!("has an invalid format, {error}")),
+    }
 }
 
 pub fn parse(
@@ -58,7 +63,26 @@ pub fn parse(
     kind: Kind,
     given: Option<Type>,
 ) -> Option<Subject> {
+    let (start, rest) = (input.parser.offset(), input.rest());
+    let name = &rest[..rest.find(|it| !is_in_name(it)).unwrap_or(rest.len())];
+    let mut others = dialect.elements.iter().map(Arc::as_ref);
+    let model = (dialect.element(kind, name))
+        .or_else(|unknown| {
+            others
+                .find(|it| it.element.kind == kind && it.takes_any_name())
+                .ok_or(unknown)
+        })
+        .map_or_else(|it| input.fail(&it.to_string()), Some)?;
+    let mut reader = Reader {
+        model,
+        input,
+        values: vec![None; model.shape.parameters.len()],
+    };
     match given.filter(|it| !it.is_none()) {
+        ty if model.is_typed() => {
+            *reader.values.last_mut()? =
+                Some(Attribute::of_type(ty.unwrap_or(Type::none(input.context))));
+        }
         Some(_) if TYPE_AFTER.get() == Some(None) => TYPE_AFTER.set(Some(given)),
         Some(ty) => {
             let name = &dialect.schema.name;
@@ -68,24 +92,18 @@ pub fn parse(
         }
         None => {}
     }
-    let (start, rest) = (input.parser.offset(), input.rest());
-    let is_in_name = |it: char| it.is_ascii_alphanumeric() || "_$.-".contains(it);
-    let name = &rest[..rest.find(|it| !is_in_name(it)).unwrap_or(rest.len())];
-    let model = dialect
-        .element(kind, name)
-        .map_or_else(|it| input.fail(&it.to_string()), Some)?;
-    input.skip_to(start + name.len())?;
-    let mut reader = Reader {
-        model,
-        input,
-        values: vec![None; model.shape.parameters.len()],
-    };
-    match model.format() {
-        Some(format) => reader.steps(format, &format.steps)?,
-        None => reader.standard()?,
-    }
-    if input.peek().0 != text::Kind::End {
-        return input.fail(&format!("unexpected text after '{name}'"));
+    if let Some(it) = model.verbatim() {
+        let name = if it.has_name { "" } else { name };
+        reader.values[0] = Some(verbatim::read(input, name.len())?);
+    } else {
+        input.skip_to(start + name.len())?;
+        match model.format() {
+            Some(format) => reader.steps(format, &format.steps)?,
+            None => reader.standard()?,
+        }
+        if input.peek().0 != text::Kind::End {
+            return input.fail(&format!("unexpected text after '{name}'"));
+        }
     }
     let created = reader.finish().and_then(|it| model.create(&it));
     created
@@ -217,6 +235,10 @@ impl Reader<'_> {
 impl ElementModel {
     pub(in crate::dialect) fn print(&self, instance: Subject, printer: Printer) {
         let values = parameters_of(instance);
+        if let Some(it) = self.verbatim() {
+            printer.text(if it.has_name { "" } else { &self.element.name });
+            return printer.text(&builtin::as_text(values[0]).unwrap_or_default());
+        }
         let is_present = |(index, &value)| self.implied(index).ok().flatten() != Some(value);
         let is_present: Vec<_> = values.iter().enumerate().map(is_present).collect();
         printer.text(&self.element.name);

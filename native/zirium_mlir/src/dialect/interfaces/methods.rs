@@ -132,6 +132,11 @@ impl Lending {
 }
 
 impl Implemented {
+    pub fn stating<M: Declaration>(interface: Interface, only: M::Declared) -> Self {
+        let methods = vec![Arc::new(Stated::<M>(Arc::new(only))) as _];
+        Self { interface, methods }
+    }
+
     pub fn of<M: Method>(interface: Interface, only: Implementation<M>) -> Self {
         let methods = vec![Arc::new(only) as _];
         Self { interface, methods }

@@ -32,14 +32,17 @@ mod extension {
     /// On `irdl.all_of` of one part: a unit attribute.
     pub const PLAIN: &str = "zirium.plain";
 
-    /// On `irdl.type` and `irdl.attribute`: a string.
+    /// On `irdl.type`, `irdl.attribute` and `irdl.operation`: a string.
     pub const FORMAT: &str = "zirium.format";
     /// On those: `{name, default?}` for each.
     pub const OPTIONAL_PARAMETERS: &str = "zirium.optional_parameters";
     /// On `irdl.attribute`: `{name, value}` for each, and a unit attribute.
     pub const CASES: &str = "zirium.cases";
     pub const BITS: &str = "zirium.bits";
-    /// On `irdl.type`: a unit attribute.
+    /// On `irdl.attribute`: what stands between bits, unless it is `|`.
+    pub const SEPARATOR: &str = "zirium.separator";
+    /// On `irdl.type`: unit attributes.
+    pub const VECTOR_ELEMENT: &str = "zirium.vector_element";
     pub const MEMREF_ELEMENT: &str = "zirium.memref_element";
 
     /// On `irdl.operands` and `irdl.results`: the variadic groups whose types may differ.
@@ -51,6 +54,10 @@ mod extension {
 
     /// On `irdl.operation`: a unit attribute.
     pub const PROPERTIES: &str = "zirium.properties";
+    /// On `irdl.operation`: the full name of an op of the same dialect.
+    pub const IMPLICIT_TERMINATOR: &str = "zirium.implicit_terminator";
+    /// On `irdl.operation`: the dialect whose prefix its regions may leave out.
+    pub const DEFAULT_DIALECT: &str = "zirium.default_dialect";
     /// On `irdl.operation`: lists of names.
     pub const TRAITS: &str = "zirium.traits";
     pub const PARENTS: &str = "zirium.parents";
@@ -70,9 +77,12 @@ mod extension {
                 SYMBOL_USES,
                 OPTIONAL_ATTRIBUTES,
                 SUCCESSORS,
+                FORMAT,
+                IMPLICIT_TERMINATOR,
+                DEFAULT_DIALECT,
             ],
-            "irdl.type" => &[FORMAT, OPTIONAL_PARAMETERS, MEMREF_ELEMENT],
-            "irdl.attribute" => &[FORMAT, OPTIONAL_PARAMETERS, CASES, BITS],
+            "irdl.type" => &[FORMAT, OPTIONAL_PARAMETERS, MEMREF_ELEMENT, VECTOR_ELEMENT],
+            "irdl.attribute" => &[FORMAT, OPTIONAL_PARAMETERS, CASES, BITS, SEPARATOR],
             "irdl.all_of" => &[LABEL, PLAIN],
             "irdl.operands" | "irdl.results" => &[MIXED],
             "irdl.region" => &[ARGUMENTS, VARIADIC],

@@ -348,17 +348,18 @@ impl Reader<'_> {
             .map(case)
             .collect::<Result<_>>()?;
         let has = |name| op.attribute(name).is_some();
+        let separator = optional_text(op, extension::SEPARATOR)?.unwrap_or("|".into());
         Ok(ElementShape {
             kind,
             parameters,
-            format: has(extension::FORMAT)
-                .then(|| text(op, extension::FORMAT))
-                .transpose()?,
+            format: optional_text(op, extension::FORMAT)?,
             cases: has(extension::CASES).then(|| Cases {
                 all,
                 are_bits: has(extension::BITS),
+                separator,
             }),
             is_memref_element: has(extension::MEMREF_ELEMENT),
+            is_vector_element: has(extension::VECTOR_ELEMENT),
         })
     }
 
@@ -369,6 +370,9 @@ impl Reader<'_> {
             .map(|it| choice(op, it))
             .collect::<Result<_>>()?;
         self.shape.reads_properties = op.attribute(extension::PROPERTIES).is_some();
+        self.shape.format = optional_text(op, extension::FORMAT)?;
+        self.shape.implicit_terminator = optional_text(op, extension::IMPLICIT_TERMINATOR)?;
+        self.shape.default_dialect = optional_text(op, extension::DEFAULT_DIALECT)?;
         self.shape.parents = strings(op, extension::PARENTS)?;
         self.shape.symbol_uses = strings(op, extension::SYMBOL_USES)?;
         for record in records(op, extension::OPTIONAL_ATTRIBUTES)? {
@@ -473,6 +477,10 @@ fn required(op: Op, name: &str) -> Result<Attribute> {
 fn text(op: Op, name: &str) -> Result<String> {
     let text = builtin::as_text(required(op, name)?);
     text.ok_or_else(|| malformed(op, &format!("needs '{name}' to be a string")))
+}
+
+fn optional_text(op: Op, name: &str) -> Result<Option<String>> {
+    op.attribute(name).map(|_| text(op, name)).transpose()
 }
 
 fn output(op: Op) -> Result<Value> {

@@ -120,7 +120,10 @@ fn is_plain(definition: &Definition) -> bool {
             .all(|it| used.insert(it.constraint))
         && match &definition.shape {
             Shape::Element(it) => {
-                it.parameters.is_empty() && it.format.is_none() && !it.is_memref_element
+                it.parameters.is_empty()
+                    && it.format.is_none()
+                    && !it.is_memref_element
+                    && !it.is_vector_element
             }
             Shape::Op(shape) => is_bare(shape),
         }

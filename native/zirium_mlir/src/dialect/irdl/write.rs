@@ -188,15 +188,21 @@ impl Body<'_> {
                 ])
             }),
         )?;
-        if let Some(format) = &shape.format {
-            self.op
-                .set_attribute(named(extension::FORMAT, self.writer.string(format)))?;
-        }
+        self.note(extension::FORMAT, shape.format.as_deref())?;
+        let separator = shape.cases.as_ref().map(|it| it.separator.as_str());
+        self.note(extension::SEPARATOR, separator.filter(|&it| it != "|"))?;
+        self.mark(extension::VECTOR_ELEMENT, shape.is_vector_element)?;
         self.mark(
             extension::BITS,
             shape.cases.as_ref().is_some_and(|it| it.are_bits),
         )?;
         self.mark(extension::MEMREF_ELEMENT, shape.is_memref_element)
+    }
+
+    fn note(&self, name: &str, text: Option<&str>) -> Result<()> {
+        text.map_or(Ok(()), |it| {
+            self.op.set_attribute(named(name, self.writer.string(it)))
+        })
     }
 
     fn mark(&self, name: &str, is_set: bool) -> Result<()> {
@@ -214,6 +220,12 @@ impl Body<'_> {
         self.attributes(shape)?;
         self.regions(&shape.regions)?;
         self.mark(extension::PROPERTIES, shape.reads_properties)?;
+        self.note(extension::DEFAULT_DIALECT, shape.default_dialect.as_deref())?;
+        self.note(extension::FORMAT, shape.format.as_deref())?;
+        self.note(
+            extension::IMPLICIT_TERMINATOR,
+            shape.implicit_terminator.as_deref(),
+        )?;
 
         let string = |text: &str| self.writer.string(text);
         let successors = shape.successors.iter().map(|it| {

@@ -1,6 +1,7 @@
 //! An op's syntax, given by formats. The grammar engine decides what the text is, and MLIR's own
 //! parser and printer then handle each operand, type, attribute and region.
 
+mod declared;
 mod infer;
 mod parse;
 mod print;
@@ -8,9 +9,8 @@ mod regions;
 
 use super::{OpModel, OpParser, OpPrinter, OpSyntax, ParsedOp};
 
-use crate::dialect::schema::Count;
 use crate::{Op, Result, ensure};
-use zirium_syntax::format::{Arity, Fields, Format, Grammar};
+use zirium_syntax::format::{Fields, Format, Grammar};
 
 struct Formats(Grammar);
 
@@ -19,11 +19,7 @@ impl OpModel {
     pub fn set_formats(&self, fields: &Fields, formats: Vec<Format>) -> Result<()> {
         let shape = self.shape();
         let ours = shape.operands.iter().chain(&shape.results);
-        let ours = ours.map(|slot| match slot.count {
-            Count::Single => Arity::Single,
-            Count::Optional => Arity::Optional,
-            Count::Variadic | Count::Mixed => Arity::Variadic,
-        });
+        let ours = ours.map(|slot| declared::arity(slot.count));
         ensure!(
             ours.eq(fields
                 .operands

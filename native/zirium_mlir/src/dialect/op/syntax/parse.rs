@@ -189,7 +189,10 @@ impl<'a> Reader<'a> {
             Role::Properties => self.properties()?,
             Role::Custom(index) => self.custom(index, capture)?,
             Role::SharedType(slots) => {
-                let ty = self.ty(capture)?;
+                let ty = match capture.text.starts_with('<') {
+                    true => self.stripped_type(slots[0], capture)?,
+                    false => self.ty(capture)?,
+                };
                 self.shared_types.push((slots, ty));
             }
             Role::TypeList(slots) => self.listed_types.push((slots, Types::new())),
@@ -260,6 +263,19 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// `<...>`, after the name that the slot's constraint fixes.
+    fn stripped_type(&self, slot: Slot, capture: &Capture) -> Option<Type> {
+        let declared = slots(self.model).nth(covered(self.model, slot).start);
+        let name = declared.and_then(|it| self.model.signature.program.type_name(it.constraint));
+        let name = name.or_else(|| self.input.fail("expected a type, found `<`"))?;
+        let text = format!("{name}{}", capture.text).into();
+        let ty = self.type_apart(&Capture {
+            text,
+            ..capture.clone()
+        })?;
+        self.input.skip_to(capture.span().end()).map(|()| ty)
+    }
+
     fn type_apart(&self, capture: &Capture) -> Option<Type> {
         let (ty, _) = self
             .model
@@ -277,6 +293,15 @@ impl<'a> Reader<'a> {
         let value = match attribute.style {
             Style::Flag => Attribute::unit(self.model.context),
             Style::SymbolName => self.parser.symbol_name()?,
+            Style::Keyword if !attribute.numbers.is_empty() => {
+                self.input.skip()?;
+                let ty = match self.model.notation(&attribute.name).map(|it| &it.item) {
+                    Some(&Item::Typed(ty)) => ty,
+                    _ => builtin::signless(self.model.context, 64),
+                };
+                let number = attribute.number_of(&capture.text)?;
+                self.parser.attribute_apart(&format!("{number} : {ty}"))?
+            }
             Style::Keyword => self
                 .input
                 .skip()

@@ -246,9 +246,7 @@ impl Subject<'_> {
                 let value = self.value(&attribute.name)?;
                 match attribute.style {
                     Style::SymbolName => value.as_string().is_some_and(|name| !name.is_empty()),
-                    Style::Keyword => {
-                        builtin::as_text(value).is_some_and(|it| attribute.spelling.is_keyword(&it))
-                    }
+                    Style::Keyword => self.keyword(attribute, value).is_some(),
                     Style::Callee => value.is_symbol(),
                     Style::Flag => value == Attribute::unit(self.model.context),
                     Style::Literal | Style::Signature => true,
@@ -367,7 +365,11 @@ impl Subject<'_> {
         match attribute.style {
             Style::Flag | Style::Signature => {}
             Style::SymbolName => printer.symbol_name(value.as_string()?),
-            Style::Keyword => printer.text(&builtin::as_text(value)?),
+            Style::Keyword => printer.text(&self.keyword(attribute, value)?),
+            Style::Literal if attribute.is_stripped => match self.stripped(attribute, value) {
+                Some(text) => printer.text(&text),
+                None => printer.attribute(value, true),
+            },
             Style::Callee | Style::Literal => match self.short(attribute) {
                 Some(notation) => notation.print(value, *printer),
                 None => {
@@ -376,6 +378,25 @@ impl Subject<'_> {
             },
         }
         Some(())
+    }
+
+    fn keyword(&self, attribute: &format::Attribute, value: Attribute) -> Option<String> {
+        if attribute.numbers.is_empty() {
+            return builtin::as_text(value).filter(|it| attribute.spelling.is_keyword(it));
+        }
+        let is_read_back = match self.model.notation(&attribute.name).map(|it| &it.item) {
+            Some(&Item::Typed(ty)) => value.is_integer() && value.ty() == Some(ty),
+            _ => builtin::as_i64(value).is_some(),
+        };
+        let number = *value
+            .as_words()
+            .filter(|it| is_read_back && it.len() == 1)?
+            .first()?;
+        attribute.keyword_of(number).map(String::from)
+    }
+
+    fn stripped(&self, attribute: &format::Attribute, value: Attribute) -> Option<String> {
+        self.model.notation(&attribute.name)?.stripped_text(value)
     }
 
     fn short(&self, attribute: &format::Attribute) -> Option<&Notation> {
@@ -391,8 +412,14 @@ impl Subject<'_> {
         let Some(value) = self.value(&attribute.name) else {
             return "".into();
         };
+        if attribute.is_stripped {
+            return self
+                .stripped(attribute, value)
+                .map_or("#a.b".into(), Cow::Owned);
+        }
         let short = self.short(attribute);
-        let keyword = || builtin::as_text(value).filter(|_| attribute.style == Style::Keyword);
+        let keyword =
+            || (attribute.style == Style::Keyword).then(|| self.keyword(attribute, value))?;
         if let Some(text) = short.and_then(|it| it.short_text(value)).or_else(keyword) {
             return text.into();
         }
