@@ -30,7 +30,15 @@ defmodule Beaver.MLIR.IRDL.TableGen do
     with {:ok, records} <- read(paths, options[:include_dirs]),
          {:ok, source} <- Source.new(records, options[:dialect], options[:as]) do
       MLIR.Context.with_context([plugins: false], &translate(source, &1))
+    else
+      {:error, message} -> {:error, explain(message)}
     end
+  end
+
+  defp explain(message) do
+    if message =~ "\uFEFF",
+      do: "TableGen cannot read a byte order mark; save the file without one:\n#{message}",
+      else: message
   end
 
   # TableGen takes one file, so several are included in one.
@@ -57,10 +65,7 @@ defmodule Beaver.MLIR.IRDL.TableGen do
          {:ok, elements} <- elements(source, %{}, ctx),
          {source, by_record} = with_elements(source, elements),
          definitions = elements ++ Enum.map(source.ops, &Ops.read(source, &1, by_record)),
-         {:ok, problems} <- problems(definitions, source, ctx),
-         definitions = Enum.zip_with(definitions, problems, &drop_format/2),
-         {:ok, problems} <- problems(definitions, source, ctx),
-         nil <- Enum.find_value(problems, &(&1 && {:error, &1})) do
+         {:ok, definitions} <- repair(definitions, source, ctx) do
       {schema, trees} = Definition.schema(definitions, source, ctx)
       {:ok, result(source, definitions, trees, to_string(Native.irdl_write(ctx, [schema])))}
     end
@@ -112,10 +117,34 @@ defmodule Beaver.MLIR.IRDL.TableGen do
     {%{source | parameters: parameters}, Map.new(elements, &{&1.record["!name"], &1})}
   end
 
-  defp drop_format(%{kind: :op, format: "" <> _} = op, "" <> problem),
-    do: Format.drop(op, reason(problem))
+  defp repair(definitions, source, ctx) do
+    with {:ok, problems} <- problems(definitions, source, ctx) do
+      case {Enum.find(problems, & &1), Enum.zip_with(definitions, problems, &loosen/2)} do
+        {nil, _same} -> {:ok, definitions}
+        {problem, ^definitions} -> {:error, problem}
+        {_problem, looser} -> repair(looser, source, ctx)
+      end
+    end
+  end
 
-  defp drop_format(definition, _problem), do: definition
+  defp loosen(%{kind: :op} = op, "" <> problem) do
+    case Regex.run(~r/the default of '(\w+)'/, problem) do
+      [_, name] ->
+        attributes =
+          for it <- op.attributes, do: if(elem(it, 0) == name, do: put_elem(it, 3, nil), else: it)
+
+        Definition.lose(
+          %{op | attributes: attributes},
+          :default,
+          "attribute '#{name}' has no default, as it would not fit"
+        )
+
+      nil ->
+        if op.format, do: Format.drop(op, reason(problem)), else: op
+    end
+  end
+
+  defp loosen(definition, _problem), do: definition
 
   # A column would be one of the rewritten format.
   defp reason(problem),

@@ -177,7 +177,7 @@ defmodule Beaver.MLIR.ODS.AttributeRecord do
 
   defp form(records, enum, attribute) do
     format = String.replace(attribute["assemblyFormat"] || "$value", "`", "")
-    [open, close] = format |> String.split(~r/\$\w+/) |> Enum.map(&String.trim/1)
+    [open, close] = format |> String.split(~r/\$\w+|\bparams\b/) |> Enum.map(&String.trim/1)
     dialect = get(records, attribute["dialect"])["name"]
     {:text, "##{dialect}<#{attribute["mnemonic"]} #{open}", enum["separator"], close <> ">"}
   end

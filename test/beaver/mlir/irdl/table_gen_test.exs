@@ -189,6 +189,46 @@ defmodule Beaver.MLIR.IRDL.TableGenTest do
     assert Enum.map(import.losses, &elem(&1, 1)) == [:constraint, :constraint, :default, :default]
   end
 
+  @tag :tmp_dir
+  test "a default that breaks its constraint is left out, and a keyed enum keeps its key", %{
+    tmp_dir: dir
+  } do
+    {:ok, import} =
+      import_text(dir, """
+      include "mlir/IR/EnumAttr.td"
+      def S : Dialect { let name = "s"; }
+      def Way : I32Enum<"Way", "", [I32EnumCase<"up", 0>, I32EnumCase<"down", 1>]>;
+      def Lift : AttrDef<S, "Lift"> {
+        let mnemonic = "lift";
+        let parameters = (ins EnumParameter<Way>:$way);
+        let assemblyFormat = "`<` struct(params) `>`";
+      }
+      def One : Attr<I32EnumAttrCase<"one", 1>.predicate> {
+        let storageType = "::mlir::IntegerAttr";
+        let valueType = I32;
+      }
+      def Use : Op<S, "use"> {
+        let arguments = (ins DefaultValuedAttr<Lift, "Way::up">:$lift, DefaultValuedAttr<One, "2">:$n);
+        let assemblyFormat = "attr-dict";
+      }
+      """)
+
+    ctx = MLIR.Context.create()
+    {:ok, _} = IRDL.load(ctx, import.irdl)
+
+    assert print(ctx, "s.use {lift = #s.lift<way = down>}") =~
+             "s.use {lift = #s.lift<way = down>}\n"
+
+    assert Enum.map(import.losses, &elem(&1, 1)) == [:default, :default]
+  end
+
+  @tag :tmp_dir
+  test "a byte order mark is named as the cause", %{tmp_dir: dir} do
+    File.write!("#{dir}/Marked.td", "\uFEFFdef A;")
+    assert {:error, [{_, _, message, _}]} = IRDL.import_tablegen("#{dir}/Marked.td")
+    assert message =~ "byte order mark"
+  end
+
   test "a dialect may be in several files" do
     folder = Path.join(Zirium.Runtime.Toolchain.include_dir(), "mlir/Dialect/Complex/IR")
     number = &Enum.find_value(&1.losses, fn {it, kind, _} -> if kind == :syntax, do: it end)

@@ -110,7 +110,7 @@ defmodule Beaver.MLIR.IRDL.TableGen.Elements do
         enum(
           element,
           cases(source, enum),
-          String.replace(format, ~r/\$\w+|\bparams\b(?!\))/, "$value")
+          String.replace(format, ~r/\$\w+|\bparams\b/, "$value")
         )
 
       _other ->
@@ -298,7 +298,10 @@ defmodule Beaver.MLIR.IRDL.TableGen.Elements do
   defp fresh(name, taken), do: if(name in taken, do: fresh(name <> "_other", taken), else: name)
 
   defp sole_enum(source, record) do
-    case is?(record, "AttrDef") and parameters(source, record) do
+    # A struct would show the parameter's name, which that of an enum lacks.
+    keyed? = (record["assemblyFormat"] || "") =~ "struct("
+
+    case is?(record, "AttrDef") and not keyed? and parameters(source, record) do
       [%{default: nil, parsed_by_cpp?: false, class: class}] ->
         Source.get(source, record["enum"]) || Source.class(source, :enum, class)
 

@@ -180,7 +180,8 @@ defmodule Beaver.MLIR.IRDL.TableGen.Ops do
           do: {:parametric, element, [Tree.attribute("#{value} : i64")]}
 
       {{name, _}, {:text, open, _separator, close}, {:base_name, _, []}} ->
-        if name =~ ~r/\A[A-Za-z_][\w$.]*\z/, do: Tree.attribute(open <> name <> close)
+        if name =~ ~r/\A[A-Za-z_][\w$.]*\z/ and not (open =~ ~r/struct\(|custom</),
+          do: Tree.attribute(open <> name <> close)
 
       _other ->
         nil
