@@ -8,8 +8,7 @@ defmodule Zirium.Manual do
            MLIR.OpOperand MLIR.Type MLIR.Attribute MLIR.Location MLIR.SymbolTable MLIR.IRMapping
            MLIR.Bytecode MLIR.Diagnostic MLIR.HandleError MLIR.NamedAttribute Walker),
     "Building IR": ~r/^Beaver(\.(Changeset|Deferred|Env|Sigils|SSA|MLIR\.ODS))?$/,
-    Patterns:
-      ~r/^Beaver\.(Pattern|MLIR\.(\w*Rewrite\w*(?<!ConversionPatternRewriter)|PatternTrace))\b/,
+    Patterns: ~r/^Beaver\.(Pattern|MLIR\.((Frozen|Greedy|Pattern)?Rewrite\w*|PatternTrace))\b/,
     Passes: ~w(Composer MLIR.Pass MLIR.PassManager MLIR.PassPipeline MLIR.Transform
                MLIR.Transform.Result MLIR.Transform.Error),
     Analyses:
@@ -22,7 +21,7 @@ defmodule Zirium.Manual do
     "Upstream's dialects": ~r/^Beaver\.MLIR\.Dialect\b/,
     # Programs written for Beaver call these, and new ones have no need to.
     "Beaver compatibility":
-      ~r/^(Kinda|Beaver\.(Native|MLIR\.(AffineMap|CAPI|(Function|Shaped)Type|Identifier|LogicalResult|StringRef)))\b/
+      ~r/^(Kinda|Beaver\.(Native|MLIR\.(AffineMap|CAPI|(Function|Shaped)Type|Identifier|IRRewriter|LogicalResult|StringRef)))\b/
   ]
 
   @doc "The options of ExDoc."
@@ -38,6 +37,12 @@ defmodule Zirium.Manual do
         ),
       groups_for_extras: for({group, pages} <- groups(), do: {group, Enum.map(pages, & &1.path)}),
       groups_for_modules: for({group, members} <- @modules, do: {group, modules(members)}),
+      groups_for_docs: [
+        Types: &(&1[:kind] in [:type, :opaque]),
+        Callbacks: &(&1[:kind] in [:callback, :macrocallback]),
+        Functions: &(!&1[:beaver]),
+        "Beaver's spellings": & &1[:beaver]
+      ],
       nest_modules_by_prefix: [Beaver.MLIR, Beaver.MLIR.Dialect],
       # A notebook installs the checkout that it is in, so it cannot run from the site.
       before_closing_head_tag: %{html: "<style>.livebook-badge-container {display: none}</style>"},

@@ -5,7 +5,6 @@ defmodule Bench.Figures do
 
   import Bench.Measure
 
-  alias Beaver.MLIR.Dialect.{Arith, Func}
   alias Beaver.Walker
 
   @ops 100_000

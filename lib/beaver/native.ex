@@ -12,7 +12,7 @@ defmodule Beaver.Native do
   @type box :: %{__struct__: module(), ref: :atomics.atomics_ref()}
 
   @doc "Reads a box. A plain number or boolean is returned as it is."
-  @spec to_term(box() | Scalar.real()) :: Scalar.real()
+  @spec to_term(box() | Beaver.MLIR.Buffer.scalar()) :: Beaver.MLIR.Buffer.scalar()
   def to_term(%module{ref: _} = box),
     do: box |> bytes() |> Scalar.decode(type_name(module)) |> hd()
 
@@ -31,7 +31,7 @@ defmodule Beaver.Native do
   end
 
   @doc false
-  @spec new(module(), Scalar.real()) :: box()
+  @spec new(module(), Beaver.MLIR.Buffer.scalar()) :: box()
   def new(module, value) do
     box = struct!(module, ref: :atomics.new(1, signed: false))
     put_bytes(box, Scalar.encode!([value], type_name(module)))

@@ -64,6 +64,7 @@ defmodule Beaver.MLIR.Attribute do
   end
 
   @doc "`nil`, which stands wherever Beaver has a null handle."
+  @doc beaver: true
   @spec null() :: nil
   def null, do: nil
 
@@ -93,7 +94,7 @@ defmodule Beaver.MLIR.Attribute do
   def index(value, opts \\ []), do: integer(Type.index(), value, opts)
 
   @doc "A float, rounded to the nearest that the type has."
-  @spec float(Type.like(), Scalar.real(), Deferred.opts()) :: Deferred.t(t())
+  @spec float(Type.like(), Buffer.scalar(), Deferred.opts()) :: Deferred.t(t())
   def float(type, value, opts \\ []) do
     Builtin.with_type(type, opts, &Native.attribute_float(&1, value))
   end
@@ -140,6 +141,7 @@ defmodule Beaver.MLIR.Attribute do
   end
 
   @doc "`symbol_ref/2` as Beaver has it: the first name, and then the others."
+  @doc beaver: true
   @spec symbol_ref(symbol(), [symbol()], Deferred.opts()) :: Deferred.t(t())
   def symbol_ref(root, nested, opts) do
     Builtin.deferrable(opts, fn ctx ->
@@ -153,7 +155,7 @@ defmodule Beaver.MLIR.Attribute do
   def flat_symbol_ref(name, opts \\ []), do: symbol_ref(Options.name!(name), opts)
 
   @doc "A packed list, `array<i32: 1, 2>`. The element is a type, or one such as `Beaver.Native.I32`."
-  @spec dense_array([Scalar.real()], module() | Type.like(), Deferred.opts()) :: Deferred.t(t())
+  @spec dense_array([Buffer.scalar()], module() | Type.like(), Deferred.opts()) :: Deferred.t(t())
   def dense_array(values, element, opts \\ []) do
     Builtin.deferrable(opts, &Dense.array(values, element, &1))
   end
@@ -198,6 +200,7 @@ defmodule Beaver.MLIR.Attribute do
     do: get(Affine.text(dims, symbols, results), opts)
 
   @doc "The attribute of a `Beaver.MLIR.AffineMap`. It is deferred if that is."
+  @doc beaver: true
   @spec affine_map(Deferred.t(AffineMap.t())) :: Deferred.t(t())
   def affine_map(%{__struct__: AffineMap, attribute: attribute}), do: attribute
   def affine_map(map) when is_function(map, 1), do: &affine_map(Deferred.create(map, &1))
@@ -274,6 +277,7 @@ defmodule Beaver.MLIR.Attribute do
   end
 
   @doc "The type in a type attribute, or a string attribute as a `Beaver.MLIR.StringRef`."
+  @doc beaver: true
   @spec unwrap(t()) :: Type.t() | MLIR.StringRef.t()
   def unwrap(attribute) do
     case Builtin.expect!(form(attribute), [:type, :string], "an attribute", attribute) do

@@ -16,6 +16,12 @@ defmodule Beaver.MLIR.Buffer do
   @enforce_keys [:data, :shape, :type]
   defstruct [:data, :shape, :type]
 
+  @typedoc "An integer, a float or an `i1`."
+  @type scalar :: number() | boolean() | :nan | :infinity | :neg_infinity
+
+  @typedoc "A scalar, or the two parts of a complex number."
+  @type element :: scalar() | {scalar(), scalar()}
+
   @type t :: %__MODULE__{data: binary(), shape: [non_neg_integer()], type: String.t()}
   @type element_type :: atom() | String.t()
   @type nx_type :: {:s | :u | :f | :bf | :c, pos_integer()}
@@ -35,7 +41,7 @@ defmodule Beaver.MLIR.Buffer do
 
   Raises `ArgumentError` for ragged rows, or a value that the type cannot hold.
   """
-  @spec new(list() | Scalar.value(), element_type()) :: t()
+  @spec new(list() | element(), element_type()) :: t()
   def new(values, type) do
     {shape, flat} = Scalar.flatten!(values)
     from_binary(Scalar.encode!(flat, to_string(type)), shape, type)
@@ -60,7 +66,7 @@ defmodule Beaver.MLIR.Buffer do
   def zeros(shape, type), do: from_binary(:binary.copy(<<0>>, size!(shape, type)), shape, type)
 
   @doc "The elements as nested lists."
-  @spec to_list(t()) :: list() | Scalar.value()
+  @spec to_list(t()) :: list() | element()
   def to_list(%__MODULE__{} = buffer) do
     buffer.data |> Scalar.decode(to_string(buffer.type)) |> Scalar.nest(buffer.shape)
   end

@@ -102,6 +102,7 @@ defmodule Beaver.MLIR.Context do
   def infer_shaped?(ctx, op_name), do: ctx |> inference(op_name) |> elem(1)
 
   @doc "Gives `ctx`. Whatever translates to LLVM IR readies the context itself."
+  @doc beaver: true
   @spec register_translations(t()) :: t()
   def register_translations(ctx) do
     dialects(ctx)

@@ -12,15 +12,15 @@ defmodule Beaver.MLIR.ExecutionEngine do
 
   alias __MODULE__.{Arguments, Functions}
   alias Beaver.{Composer, MLIR, Options, Walker}
-  alias Beaver.MLIR.{Attribute, Buffer, Builtin, Operation, Scalar, Type}
+  alias Beaver.MLIR.{Attribute, Buffer, Builtin, Operation, Type}
   alias Zirium.Runtime.Native
 
   @enforce_keys [:ref]
   defstruct @enforce_keys ++ [:functions]
 
-  @type t :: %__MODULE__{ref: reference(), functions: Functions.t() | nil}
-  @type argument :: Scalar.real() | Buffer.t() | {:inout, Buffer.t()}
-  @type result :: Scalar.real() | Buffer.t()
+  @type t :: %__MODULE__{ref: reference()}
+  @type argument :: Buffer.scalar() | Buffer.t() | {:inout, Buffer.t()}
+  @type result :: Buffer.scalar() | Buffer.t()
 
   @lowering ~w(
     convert-linalg-to-loops convert-vector-to-scf expand-strided-metadata lower-affine
@@ -52,6 +52,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
   def create!(module, opts), do: module |> compile(opts) |> unwrap!()
 
   @doc "Gives the engine. Its global constructors have run, once, in `create!/2`."
+  @doc beaver: true
   @spec init(t()) :: t()
   def init(engine) do
     Native.engine_is_isolated(engine)
@@ -158,6 +159,7 @@ defmodule Beaver.MLIR.ExecutionEngine do
   Gives `return`, or `:ok` without one. Raises `RuntimeError` unless the boxes fit the signature.
   It takes `:dirty`, which has no effect: the code never runs on a scheduler.
   """
+  @doc beaver: true
   @spec invoke!(t(), String.t(), [Beaver.Native.box()], Beaver.Native.box() | nil, keyword()) ::
           Beaver.Native.box() | :ok
   def invoke!(engine, name, arguments \\ [], return \\ nil, opts \\ []) do

@@ -84,10 +84,12 @@ defmodule Beaver.MLIR.IRMapping do
   end
 
   @doc "`Beaver.MLIR.Operation.clone/2` with this mapping."
+  @doc beaver: true
   @spec clone(t(), MLIR.ir()) :: Operation.t()
   def clone(mapping, op), do: Operation.clone(op, mapping: checked(mapping))
 
   @doc "`Beaver.MLIR.RewriterBase.clone/3` with this mapping."
+  @doc beaver: true
   @spec clone(t(), MLIR.ir(), MLIR.RewriterBase.rewriter()) :: Operation.t()
   def clone(mapping, op, rewriter),
     do: MLIR.RewriterBase.clone(rewriter, op, mapping: checked(mapping))

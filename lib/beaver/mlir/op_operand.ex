@@ -24,6 +24,7 @@ defmodule Beaver.MLIR.OpOperand do
   end
 
   @doc "The same as `index/1`."
+  @doc beaver: true
   @spec operand_number(t()) :: non_neg_integer()
   def operand_number(operand), do: index(operand)
 end

@@ -235,6 +235,7 @@ defmodule Beaver.MLIR.Operation do
   end
 
   @doc "Runs `fun` with the op's `Beaver.MLIR.SymbolTable`, which lasts until it returns."
+  @doc beaver: true
   @spec with_symbol_table(MLIR.ir(), (MLIR.SymbolTable.t() -> result)) :: result when result: var
   def with_symbol_table(op, fun), do: MLIR.View.lend(MLIR.SymbolTable.create(op), fun)
 

@@ -14,7 +14,7 @@ defmodule Beaver.MLIR.PassManager do
   @enforce_keys [:ctx, :cell]
   defstruct @enforce_keys
 
-  @type t :: %__MODULE__{ctx: MLIR.Context.t(), cell: Cell.t()}
+  @type t :: %__MODULE__{ctx: MLIR.Context.t()}
 
   @typedoc """
   One of MLIR's passes; a module that uses `Beaver.MLIR.Pass` or `Beaver.MLIR.PassPipeline`, perhaps

@@ -15,7 +15,7 @@ defmodule Beaver.MLIR.Rewrite do
   @type pattern ::
           RewritePattern.t()
           | Descriptor.t()
-          | PDL.emitter()
+          | Beaver.Pattern.t()
           | {String.t(), RewritePattern.rewrite() | module() | Descriptor.t()}
 
   @type patterns :: RewritePatternSet.t() | FrozenRewritePatternSet.t() | [pattern()]

@@ -7,7 +7,7 @@ defmodule Beaver.MLIR.RewritePatternSet do
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{FrozenRewritePatternSet, Ledger, RewritePattern}
-  alias Beaver.MLIR.Rewrite.{Hosted, PDL, Set}
+  alias Beaver.MLIR.Rewrite.{Hosted, Set}
   alias Beaver.Pattern.Native.Descriptor
 
   @derive {Inspect, only: []}
@@ -29,7 +29,7 @@ defmodule Beaver.MLIR.RewritePatternSet do
 
   The set does not need the module.
   """
-  @spec with_pdl_patterns([PDL.emitter()], keyword()) :: {t(), MLIR.Module.t()}
+  @spec with_pdl_patterns([Beaver.Pattern.t()], keyword()) :: {t(), MLIR.Module.t()}
   def with_pdl_patterns(patterns, opts) do
     ctx =
       Beaver.Options.validate!(opts, [ctx: nil], "with_pdl_patterns")[:ctx] ||
@@ -46,7 +46,7 @@ defmodule Beaver.MLIR.RewritePatternSet do
   end
 
   @doc "Adds a pattern, a `defrewrite` descriptor or a `defpat` function."
-  @spec add(t(), RewritePattern.t() | Descriptor.t() | PDL.emitter()) :: t()
+  @spec add(t(), RewritePattern.t() | Descriptor.t() | Beaver.Pattern.t()) :: t()
   def add(set, emit) when is_function(emit, 2), do: Ledger.push(check!(set), {:pdl, emit})
   def add(set, %Descriptor{} = descriptor), do: add(set, descriptor, ctx: check!(set).ctx)
 

@@ -102,10 +102,12 @@ defmodule Beaver.MLIR.RewriterBase do
   end
 
   @doc "The same as `insertion_point/1`."
+  @doc beaver: true
   @spec save_insertion_point(rewriter()) :: position()
   def save_insertion_point(rewriter), do: insertion_point(rewriter)
 
   @doc "The same as `set_insertion_point/2`."
+  @doc beaver: true
   @spec restore_insertion_point(rewriter(), position()) :: :ok
   def restore_insertion_point(rewriter, saved), do: set_insertion_point(rewriter, saved)
 

@@ -9,8 +9,8 @@ defmodule Beaver.MLIR.Scalar do
           | {:float, 16 | 32 | 64}
           | :bf16
           | {:complex, t()}
-  @type real :: number() | boolean() | :nan | :infinity | :neg_infinity
-  @type value :: real() | {real(), real()}
+  @type real :: Beaver.MLIR.Buffer.scalar()
+  @type value :: Beaver.MLIR.Buffer.element()
 
   @non_finite [:nan, :infinity, :neg_infinity]
 

@@ -44,10 +44,12 @@ defmodule Beaver.MLIR.Transform do
   end
 
   @doc "The same as `apply_named_sequence/3`."
+  @doc beaver: true
   @spec execute(MLIR.ir(), schedule(), keyword()) :: {:ok, Result.t()} | {:error, Error.t()}
   def execute(ir, schedule, opts \\ []), do: apply_named_sequence(ir, schedule, opts)
 
   @doc "The same as `apply_named_sequence!/3`."
+  @doc beaver: true
   @spec execute!(ir, schedule(), keyword()) :: ir when ir: MLIR.ir()
   def execute!(ir, schedule, opts \\ []), do: apply_named_sequence!(ir, schedule, opts)
 

@@ -64,6 +64,7 @@ defmodule Beaver.MLIR.Type do
   An integer type that is `signed:` (`true`), unsigned (`false`) or signless (`nil`), an option that
   `i/2` takes too. With no options at all it is unsigned, as in Beaver.
   """
+  @doc beaver: true
   @spec integer(non_neg_integer(), keyword()) :: Deferred.t(t())
   def integer(width, opts \\ [signed: false]), do: i(width, opts)
 

@@ -9,7 +9,7 @@ for [name, type] <- Enum.map(types, &String.split(&1, ":")) do
     @type t :: %__MODULE__{ref: :atomics.atomics_ref()}
 
     @doc "Boxes a value. Raises `ArgumentError` if `#{type}` cannot hold it."
-    @spec make(Beaver.MLIR.Scalar.real()) :: t()
+    @spec make(Beaver.MLIR.Buffer.scalar()) :: t()
     def make(value), do: Beaver.Native.new(__MODULE__, value)
 
     @doc false

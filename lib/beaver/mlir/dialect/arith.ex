@@ -15,10 +15,12 @@ defmodule Beaver.MLIR.Dialect.Arith do
   def constant(ssa), do: SSA.evaluate(ssa, constant())
 
   @doc "The `predicate:` of `arith.cmpi`, which also takes the atom itself."
+  @doc beaver: true
   @spec cmp_i_predicate(atom()) :: Beaver.Deferred.t(Attribute.t())
   def cmp_i_predicate(name), do: predicate(name, ~w(eq ne slt sle sgt sge ult ule ugt uge)a)
 
   @doc "The `predicate:` of `arith.cmpf`, which also takes the atom itself."
+  @doc beaver: true
   @spec cmp_f_predicate(atom()) :: Beaver.Deferred.t(Attribute.t())
   def cmp_f_predicate(name),
     do: predicate(name, ~w(false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true)a)
