@@ -1,6 +1,6 @@
 # The native compiler runs before anything in lib/ exists, so it is loaded from here.
-Code.require_file("mix/prerequisites.exs", __DIR__)
-Code.require_file("mix/compile_native.exs", __DIR__)
+for name <- ~w(prerequisites native_sources bundle bundle_source compile_native),
+    do: Code.require_file("mix/#{name}.exs", __DIR__)
 
 defmodule Zirium.MixProject do
   use Mix.Project
@@ -38,10 +38,13 @@ defmodule Zirium.MixProject do
   defp package do
     [
       licenses: ["Apache-2.0"],
+      links: %{"MLIR" => "https://mlir.llvm.org"},
+      build_tools: ["mix"],
       files: ~w(
         .formatter.exs CONTRIBUTING.md LICENSE README.md mix.exs docs examples lib mix notebooks priv/presets
         native/Cargo.toml native/Cargo.lock
-        native/zirium_mlir native/zirium_nif native/zirium_syntax native/zirium_tablegen
+        native/zirium_link native/zirium_mlir native/zirium_nif native/zirium_syntax
+        native/zirium_tablegen
       )
     ]
   end

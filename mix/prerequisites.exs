@@ -8,8 +8,11 @@ defmodule Zirium.Prerequisites do
                      "libpolly-22-dev libzstd-dev zlib1g-dev"
   @usual_places ~w(
     llvm-config-22 /usr/lib/llvm-22/bin/llvm-config /usr/lib64/llvm22/bin/llvm-config
+    /opt/homebrew/opt/llvm@22/bin/llvm-config /usr/local/opt/llvm@22/bin/llvm-config
     llvm-config /usr/local/bin/llvm-config /opt/llvm/bin/llvm-config
+    /opt/homebrew/opt/llvm/bin/llvm-config /usr/local/opt/llvm/bin/llvm-config
   )
+  @questions ~w(--version --prefix --bindir --libdir --includedir --has-rtti --assertion-mode)
 
   @type env :: %{optional(String.t()) => String.t()}
   @type t :: %{
@@ -19,6 +22,7 @@ defmodule Zirium.Prerequisites do
           lib_dir: Path.t(),
           include_dir: Path.t(),
           cxx: Path.t(),
+          cxx_flags: [String.t()],
           cargo: Path.t(),
           cargo_version: String.t()
         }
@@ -44,9 +48,25 @@ defmodule Zirium.Prerequisites do
       {"TABLEGEN_220_PREFIX", found.prefix},
       {"LIBCLANG_PATH", setting(env, "LIBCLANG_PATH") || found.lib_dir},
       {"MLIR_SYS_LINK_SHARED", "1"},
-      {"ZIRIUM_CXX", found.cxx}
+      {"ZIRIUM_CXX", found.cxx},
+      {"ZIRIUM_CXX_FLAGS", Enum.join(found.cxx_flags, "\t")}
     ]
   end
+
+  @doc "The flags for code that derives from MLIR's classes, from `llvm-config`'s answers."
+  @spec cxx_flags(Path.t(), String.t(), String.t()) :: [String.t()]
+  def cxx_flags(include_dir, rtti, assertions) do
+    # To name the system's folder puts it before the C++ library's, whose `#include_next` then fails.
+    ~w(-std=c++17 -fPIC -fno-exceptions) ++
+      if(rtti == "NO", do: ["-fno-rtti"], else: []) ++
+      if(assertions == "ON", do: [], else: ["-DNDEBUG"]) ++
+      if(Path.expand(include_dir) == "/usr/include", do: [], else: ["-isystem", include_dir])
+  end
+
+  @doc "The file name of a shared library on this system."
+  @spec shared_library(String.t()) :: String.t()
+  def shared_library(name),
+    do: if(:os.type() == {:unix, :darwin}, do: "lib#{name}.dylib", else: "lib#{name}.so")
 
   @doc "Prints `cargo_env/2` for the scripts, which run cargo themselves."
   @spec print_cargo_env() :: :ok
@@ -93,14 +113,15 @@ defmodule Zirium.Prerequisites do
   end
 
   defp examine_llvm(llvm_config) do
-    case ask(llvm_config, ~w(--version --prefix --bindir --libdir --includedir)) do
-      [version, prefix, bin_dir, lib_dir, include_dir] ->
+    case ask(llvm_config, @questions) do
+      [version, prefix, bin_dir, lib_dir, include_dir, rtti, assertions] ->
         check_llvm(llvm_config, %{
           version: version,
           prefix: prefix,
           bin_dir: bin_dir,
           lib_dir: lib_dir,
-          include_dir: include_dir
+          include_dir: include_dir,
+          cxx_flags: cxx_flags(include_dir, rtti, assertions)
         })
 
       _other ->
@@ -112,7 +133,8 @@ defmodule Zirium.Prerequisites do
     needed = [
       Path.join(llvm.include_dir, "mlir-c/IR.h"),
       Path.join(llvm.include_dir, "mlir/IR/OpBase.td"),
-      Path.join(llvm.lib_dir, "libMLIR.so"),
+      Path.join(llvm.lib_dir, shared_library("MLIR")),
+      Path.join(llvm.bin_dir, "llvm-ar"),
       Path.join(llvm.bin_dir, "llvm-tblgen"),
       Path.join(llvm.bin_dir, "mlir-tblgen"),
       Path.join(llvm.bin_dir, "mlir-opt"),
@@ -138,27 +160,57 @@ defmodule Zirium.Prerequisites do
 
     """
     MLIR #{@mlir_major} was not found: #{cause}.
-    On Debian 12: sudo apt-get install #{@debian_packages}
-    Elsewhere, install LLVM and MLIR #{@mlir_major} with headers, tools and libMLIR.so, \
+    With apt: sudo apt-get install #{@debian_packages}
+    With Homebrew: brew install llvm@#{@mlir_major}
+    Elsewhere, install LLVM and MLIR #{@mlir_major} with headers, tools and #{shared_library("MLIR")}, \
     and set LLVM_CONFIG_PATH to their llvm-config.\
     """
   end
 
   defp find_compiler(llvm, env) do
-    wanted = setting(env, "ZIRIUM_CXX") || Path.join(llvm.bin_dir, "clang++")
+    builder = builder(llvm)
 
-    with cxx when is_binary(cxx) <- executable(wanted, env),
-         [_ | _] <- ask(cxx, ["--version"]) do
-      {:ok, cxx}
+    usual =
+      if builder == "GCC", do: ["g++"], else: [Path.join(llvm.bin_dir, "clang++"), "clang++"]
+
+    wanted = List.wrap(setting(env, "ZIRIUM_CXX") || usual)
+
+    with cxx when is_binary(cxx) <- Enum.find_value(wanted, &executable(&1, env)),
+         [banner | _] <- ask(cxx, ["--version"]) do
+      kind = if banner =~ "clang", do: "Clang", else: "GCC"
+
+      if builder in [kind, nil],
+        do: {:ok, cxx},
+        else: {:error, compiler_advice("#{cxx} is #{kind}, but #{builder} built MLIR", builder)}
     else
-      _missing ->
-        {:error,
-         """
-         The C++ compiler #{wanted} is missing or does not run.
-         On Debian 12: sudo apt-get install clang-22
-         Elsewhere, set ZIRIUM_CXX to the compiler that built your MLIR.\
-         """}
+      _missing -> {:error, compiler_advice("#{hd(wanted)} is missing or does not run", builder)}
     end
+  end
+
+  defp compiler_advice(cause, builder) do
+    """
+    The C++ compiler #{cause}.
+    With apt: sudo apt-get install #{if builder == "GCC", do: "g++", else: "clang-22"}
+    Elsewhere, set ZIRIUM_CXX to the compiler that built your MLIR.\
+    """
+  end
+
+  # MLIR knows a trait by the name that the compiler gives its type, and the two compilers' names
+  # differ. MLIR's libraries hold such names. The smallest comes first.
+  defp builder(llvm) do
+    marks = %{"[DesiredTypeName = " => "Clang", "[with DesiredTypeName = " => "GCC"}
+
+    Enum.find_value(
+      ["libMLIRCAPIIR.a", shared_library("MLIR-C"), shared_library("MLIR")],
+      fn name ->
+        with {:ok, code} <- File.read(Path.join(llvm.lib_dir, name)),
+             {_start, _length} = found <- :binary.match(code, Map.keys(marks)) do
+          marks[:binary.part(code, found)]
+        else
+          _nothing -> nil
+        end
+      end
+    )
   end
 
   # Rust links with one, and melior's build compiles with the other.
@@ -174,7 +226,7 @@ defmodule Zirium.Prerequisites do
       {:error,
        """
        The system's compilers are missing: #{Enum.join(missing, ", ")}.
-       On Debian 12: sudo apt-get install g++\
+       With apt: sudo apt-get install g++\
        """}
     end
   end
@@ -196,7 +248,8 @@ defmodule Zirium.Prerequisites do
   defp rust_advice(cause) do
     """
     Rust #{@oldest_rust} or later was not found: #{cause}.
-    Install it from https://rustup.rs, or run: rustup update stable\
+    Install it from https://rustup.rs, or run: rustup update stable
+    On Debian: sudo apt-get install cargo-web\
     """
   end
 

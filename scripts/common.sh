@@ -15,18 +15,14 @@ die() {
   exit 1
 }
 
-on_debian_12() {
-  grep -qx 'ID=debian' /etc/os-release 2>/dev/null && grep -qx 'VERSION_ID="12"' /etc/os-release
-}
-
 # want PROGRAM PACKAGE...: the packages are missing unless the program is on PATH.
 want() {
   command -v "$1" >/dev/null || missing+=("${@:2}")
 }
 
-# Elsewhere than on Debian 12, `mix compile` looks for MLIR and says what it lacks.
+# Without apt, `mix compile` looks for MLIR and says what it lacks.
 want_mlir() {
-  if [[ -n ${LLVM_CONFIG_PATH:-} ]] || ! on_debian_12; then return; fi
+  if [[ -n ${LLVM_CONFIG_PATH:-} ]] || ! command -v apt-get >/dev/null; then return; fi
   local package
   for package in libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools libclang-22-dev clang-22 \
     libpolly-22-dev libzstd-dev zlib1g-dev; do
@@ -36,32 +32,65 @@ want_mlir() {
 }
 
 want_build_tools() {
-  command -v cargo >/dev/null || die "Rust is missing. Install it from https://rustup.rs"
   want mix elixir erlang-dev
   want cc gcc libc6-dev
   want c++ g++
   want_mlir
+  want cargo rust ca-certificates
 }
 
+as_root() {
+  if (($(id -u) == 0)); then
+    "$@"
+  else
+    command -v sudo >/dev/null || die "sudo is missing. As root, run: $*"
+    sudo "$@"
+  fi
+}
+
+# The version of a package that apt would install, or nothing.
+apt_version() {
+  LC_ALL=C apt-cache policy "$1" | sed -n 's/^  Candidate: \([0-9].*\)/\1/p' | head -n 1
+}
+
+# Debian keeps a recent Rust under a name of its own.
+rust_package() {
+  local oldest package version
+  oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' native/Cargo.toml)
+  for package in cargo cargo-web; do
+    version=$(apt_version "$package")
+    if dpkg --compare-versions "${version:-0}" ge "$oldest"; then
+      echo "$package"
+      return
+    fi
+  done
+  die "apt has no Rust $oldest or later. Install it from https://rustup.rs, then try again"
+}
+
+# `rust` among the missing packages stands for whichever has a cargo that is recent enough.
 install_missing() {
   ((${#missing[@]})) || return 0
-  on_debian_12 || die "install what Debian calls ${missing[*]}, then try again"
+  command -v apt-get >/dev/null || die "install what Debian calls ${missing[*]}, then try again"
   local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
-  if (($(id -u) != 0)); then
-    command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
-    apt=(sudo "${apt[@]}")
-  fi
+  local package packages=() absent=()
   say "Installing ${missing[*]}"
-  "${apt[@]}" update >&2 </dev/null
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null
+  as_root "${apt[@]}" update >&2 </dev/null
+  for package in "${missing[@]}"; do
+    if [[ $package == rust ]]; then package=$(rust_package) || exit 1; fi
+    if [[ -n $(apt_version "$package") ]]; then packages+=("$package"); else absent+=("$package"); fi
+  done
+  ((${#absent[@]} == 0)) ||
+    die "this system's apt has no ${absent[*]}. https://apt.llvm.org has LLVM's packages for" \
+      "more systems, and docs/installation.md has other ways"
+  as_root "${apt[@]}" install -y --no-install-recommends "${packages[@]}" >&2 </dev/null
   missing=()
 }
 
 # Runs cargo in native/ with the variables that `mix compile` gives it.
 native_cargo() {
-  local text variables
+  local text line variables=()
   text=$(elixir -r mix/prerequisites.exs -e 'Zirium.Prerequisites.print_cargo_env()')
-  mapfile -t variables <<<"$text"
+  while IFS= read -r line; do variables+=("$line"); done <<<"$text"
   (cd native && env "${variables[@]}" cargo "$@")
 }
 

@@ -9,7 +9,7 @@ defmodule Layers do
     text: ~w(zirium.ex zirium/diagnostic zirium/dialect_registry zirium/document
              zirium/limit_error zirium/parsed_file zirium/query_error),
     pipeline: ~w(zirium/pipeline),
-    tools: ~w(zirium/assertions zirium/batch zirium/case zirium/diagram mix)
+    tools: ~w(zirium/assertions zirium/batch zirium/case zirium/diagram zirium/release mix)
   ]
 
   def problems(graph) do

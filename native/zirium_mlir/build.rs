@@ -14,13 +14,9 @@ use std::{env, fs, thread};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
-/// MLIR is built without exceptions or assertions, and the shim must match its layouts.
+/// Ours. Those that must agree with MLIR's own come from `mix compile`.
 const CXX_FLAGS: &[&str] = &[
-    "-std=c++17",
     "-O2",
-    "-fPIC",
-    "-fno-exceptions",
-    "-DNDEBUG",
     "-Wall",
     "-Werror=return-type",
     "-Werror=switch",
@@ -30,17 +26,18 @@ const CXX_FLAGS: &[&str] = &[
 const HEADER: &str = "include/zirium.h";
 
 struct Llvm {
-    prefix: PathBuf,
+    bin_dir: PathBuf,
     include_dir: String,
     lib_dir: PathBuf,
     version: String,
+    /// Trait TypeIDs come from compiler-made type names, so the shim needs MLIR's own compiler.
+    compiler: String,
+    flags: String,
 }
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=cpp");
     println!("cargo::rerun-if-changed=include");
-    println!("cargo::rerun-if-env-changed=MLIR_SYS_220_PREFIX");
-    println!("cargo::rerun-if-env-changed=ZIRIUM_CXX");
 
     let llvm = Llvm::find()?;
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
@@ -52,41 +49,50 @@ fn main() -> Result<()> {
         .compile("zirium_shim");
     provide_c_api(&llvm, &out_dir)?;
 
-    let lib_dir = llvm.lib_dir.display();
-    println!("cargo::rustc-link-arg=-Wl,-rpath,{lib_dir}");
-    println!("cargo::metadata=lib_dir={lib_dir}");
+    let mut arguments = vec![format!("-Wl,-rpath,{}", llvm.lib_dir.display())];
+    if is_for_macos() {
+        // Room for the names that a bundle gives the libraries.
+        arguments.push("-Wl,-headerpad_max_install_names".into());
+    }
+    for argument in &arguments {
+        println!("cargo::rustc-link-arg={argument}");
+    }
+    println!("cargo::metadata=link_args={}", arguments.join("\t"));
     Ok(())
+}
+
+fn is_for_macos() -> bool {
+    env::var("CARGO_CFG_TARGET_OS").is_ok_and(|it| it == "macos")
+}
+
+fn setting(name: &str) -> Result<String> {
+    println!("cargo::rerun-if-env-changed={name}");
+    Ok(env::var(name).map_err(|_| format!("{name} is not set: build with `mix compile`"))?)
 }
 
 impl Llvm {
     fn find() -> Result<Self> {
-        let prefix = env::var_os("MLIR_SYS_220_PREFIX")
-            .map(PathBuf::from)
-            .ok_or("MLIR_SYS_220_PREFIX is not set: build with `mix compile`")?;
+        let llvm_config = Path::new(&setting("MLIR_SYS_220_PREFIX")?).join("bin/llvm-config");
         let ask = |flag: &str| -> Result<String> {
-            let output = Command::new(prefix.join("bin/llvm-config"))
-                .arg(flag)
-                .output()?;
+            let output = Command::new(&llvm_config).arg(flag).output()?;
             Ok(String::from_utf8(output.stdout)?.trim().to_owned())
         };
         Ok(Self {
+            bin_dir: ask("--bindir")?.into(),
             include_dir: ask("--includedir")?,
             lib_dir: ask("--libdir")?.into(),
             version: ask("--version")?,
-            prefix,
+            compiler: setting("ZIRIUM_CXX")?,
+            flags: setting("ZIRIUM_CXX_FLAGS")?,
         })
     }
 
-    /// Trait TypeIDs come from compiler-made type names, so the shim needs MLIR's own compiler.
-    fn compiler(&self) -> PathBuf {
-        env::var_os("ZIRIUM_CXX").map_or_else(|| self.prefix.join("bin/clang++"), PathBuf::from)
-    }
-
     fn command(&self) -> Command {
-        let mut command = Command::new(self.compiler());
+        let mut command = Command::new(&self.compiler);
         command
             .args(CXX_FLAGS)
-            .args(["-isystem", &self.include_dir, "-c"]);
+            .args(self.flags.split('\t'))
+            .arg("-c");
         command
     }
 }
@@ -188,7 +194,15 @@ fn compile_shim(llvm: &Llvm, out_dir: &Path) -> Result<Vec<PathBuf>> {
     let upstream = fs::read_to_string("cpp/upstream.h")?;
     let place = |texts: &[&str], extension| {
         let mut hasher = DefaultHasher::new();
-        (CXX_FLAGS, llvm.compiler(), &llvm.version, &upstream, texts).hash(&mut hasher);
+        (
+            CXX_FLAGS,
+            &llvm.compiler,
+            &llvm.flags,
+            &llvm.version,
+            &upstream,
+            texts,
+        )
+            .hash(&mut hasher);
         cache.join(format!("{:016x}.{extension}", hasher.finish()))
     };
     let header = fs::read_to_string(HEADER)?;
@@ -207,7 +221,7 @@ fn compile_shim(llvm: &Llvm, out_dir: &Path) -> Result<Vec<PathBuf>> {
         fs::write(&prelude, &upstream)?;
         let mut command = llvm.command();
         if cc::Build::new()
-            .compiler(llvm.compiler())
+            .compiler(&llvm.compiler)
             .try_get_compiler()?
             .is_like_clang()
         {
@@ -275,25 +289,34 @@ fn compile(command: &mut Command, source: &Path, output: &Path) -> Result<()> {
     Ok(fs::rename(unfinished, output)?)
 }
 
-/// mlir-sys links `libMLIR-C`, which Debian does not ship. A linker script of that name stands in
-/// for it with the static C API archives.
+/// mlir-sys links `MLIR-C`, which few builds of MLIR have. The static archives of the C API, joined
+/// under that name, stand in for it.
 fn provide_c_api(llvm: &Llvm, out_dir: &Path) -> Result<()> {
-    if llvm.lib_dir.join("libMLIR-C.so").exists() {
+    // The JIT is the one part of MLIR that its shared library leaves out.
+    println!("cargo::rustc-link-search=native={}", llvm.lib_dir.display());
+    println!("cargo::rustc-link-lib=static:-bundle=MLIRExecutionEngine");
+    let extension = if is_for_macos() { "dylib" } else { "so" };
+    if llvm.lib_dir.join(format!("libMLIR-C.{extension}")).exists() {
         return Ok(());
     }
     let mut archives = Vec::new();
     for entry in fs::read_dir(&llvm.lib_dir)? {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_c_api = name.starts_with("libMLIRCAPI") && name.ends_with(".a");
-        // The JIT is the one part of MLIR that libMLIR.so leaves out.
-        if is_c_api || name == "libMLIRExecutionEngine.a" {
-            archives.push(format!("\"{}\"", path.display()));
+        if name.starts_with("libMLIRCAPI") && name.ends_with(".a") {
+            archives.push(path);
         }
     }
     archives.sort();
-    let script = format!("GROUP({} -lMLIR)\n", archives.join(" "));
-    fs::write(out_dir.join("libMLIR-C.so"), script)?;
+    let joined = out_dir.join("libMLIR-C.a");
+    // `q` adds to what is there.
+    fs::write(&joined, "!<arch>\n")?;
+    let mut join = Command::new(llvm.bin_dir.join("llvm-ar"));
+    join.arg("qcsL").arg(joined);
+    if archives.is_empty() || !join.args(&archives).status()?.success() {
+        let place = llvm.lib_dir.display();
+        return Err(format!("{place} has neither MLIR-C nor usable libMLIRCAPI archives").into());
+    }
     println!("cargo::rustc-link-search={}", out_dir.display());
     Ok(())
 }

@@ -14,11 +14,22 @@ defmodule Zirium.NativeBuildTest do
     path
   end
 
-  defp llvm_config(dir, version) do
+  defp llvm_config(dir, version, rest \\ nil) do
+    rest = rest || "'#{dir}/include' YES OFF"
+
     script(
       "#{dir}/llvm-config",
-      "printf '%s\\n' #{version} '#{dir}' '#{dir}/bin' '#{dir}/lib' '#{dir}/include'"
+      "printf '%s\\n' #{version} '#{dir}' '#{dir}/bin' '#{dir}/lib' #{rest}"
     )
+  end
+
+  # An MLIR with the installed one's headers and tools, whose library holds only `type_name`.
+  defp find_other_mlir(dir, type_name, answers, changes \\ %{}) do
+    File.ln_s(Toolchain.bin_dir(), "#{dir}/bin")
+    File.mkdir_p!("#{dir}/lib")
+    File.write!("#{dir}/lib/#{Prerequisites.shared_library("MLIR")}", type_name)
+    env = System.get_env() |> Map.drop(~w(LLVM_CONFIG_PATH ZIRIUM_CXX)) |> Map.merge(changes)
+    Prerequisites.find(env, [llvm_config(dir, "22.1.0", "#{Toolchain.include_dir()} #{answers}")])
   end
 
   defp problem(changes, places \\ [Toolchain.tool!("llvm-config")]) do
@@ -57,6 +68,36 @@ defmodule Zirium.NativeBuildTest do
       assert problem(%{"ZIRIUM_CXX" => "#{dir}/c++"}) =~ "apt-get install clang-22"
     end
 
+    test "the flags follow how MLIR was built", %{tmp_dir: dir} do
+      assert {:ok, %{cxx_flags: usual}} = find_other_mlir(dir, "", "YES OFF")
+      assert {:ok, %{cxx_flags: other}} = find_other_mlir(dir, "", "NO ON")
+      assert usual -- other == ["-DNDEBUG"]
+      assert other -- usual == ["-fno-rtti"]
+    end
+
+    test "the compiler is of the kind that built MLIR", %{tmp_dir: dir} do
+      File.write!("#{dir}/name.cpp", """
+      template <typename DesiredTypeName> const char *name() { return __PRETTY_FUNCTION__; }
+      const char *it = name<int>();
+      """)
+
+      clang = Path.join(Toolchain.bin_dir(), "clang++")
+      gcc = System.find_executable("g++")
+
+      for {builder, other, kind} <- [{gcc, clang, "GCC"}, {clang, gcc, "Clang"}] do
+        {code, 0} = System.cmd(builder, ["-S", "-o", "-", "#{dir}/name.cpp"])
+        assert {:ok, found} = find_other_mlir(dir, code, "YES OFF")
+        assert Path.basename(found.cxx) == Path.basename(builder)
+        assert {:error, message} = find_other_mlir(dir, code, "YES OFF", %{"ZIRIUM_CXX" => other})
+        assert message =~ "but #{kind} built MLIR"
+      end
+    end
+
+    test "the system's folder of headers is never named" do
+      assert "-isystem" in Prerequisites.cxx_flags("/opt/llvm/include", "YES", "OFF")
+      refute "-isystem" in Prerequisites.cxx_flags("/usr/lib64/../include/", "YES", "OFF")
+    end
+
     test "an old cargo is named", %{tmp_dir: dir} do
       script("#{dir}/cargo", "echo cargo 1.65.0")
       assert problem(%{"PATH" => dir}) =~ "cargo is version 1.65.0"
@@ -93,7 +134,7 @@ defmodule Zirium.NativeBuildTest do
         grep -q broken source.rs && exit 1
         if [ "$2" = --profile=dev ]; then folder=$6/debug; else folder=$6/release; fi
         mkdir -p "$folder"
-        for name in libzirium_nif.so zirium_reader zirium_tablegen; do cp source.rs "$folder/$name"; done
+        for name in libzirium_link.so libzirium_link.dylib zirium_reader zirium_tablegen; do cp source.rs "$folder/$name"; done
         """)
 
       {:ok, found} = Prerequisites.find()
@@ -102,7 +143,7 @@ defmodule Zirium.NativeBuildTest do
 
     test "runs cargo only when content or toolchain changed", %{tmp_dir: dir} = context do
       assert ZiriumNative.build(dir, context.found) == :ok
-      assert File.exists?("#{dir}/elsewhere/release/libzirium_nif.so")
+      assert File.exists?("#{dir}/elsewhere/release/zirium_reader")
       File.touch!("#{dir}/native/source.rs", System.os_time(:second) + 60)
       assert ZiriumNative.build(dir, context.found) == :noop
 

@@ -109,12 +109,16 @@ defmodule Beaver.MLIR.Plugin do
   defp places(plugin, folders) do
     cond do
       String.contains?(plugin, "/") -> [plugin]
-      plugin =~ ~r/\.so(\.\d+)*\z/ -> [plugin | Enum.map(folders, &Path.join(&1, plugin))]
-      true -> Enum.map(folders, &Path.join(&1, "lib#{plugin}.so"))
+      plugin =~ ~r/\.(so(\.\d+)*|dylib)\z/ -> [plugin | Enum.map(folders, &Path.join(&1, plugin))]
+      true -> for folder <- folders, name <- file_names(plugin), do: Path.join(folder, name)
     end
     |> Enum.map(&Path.expand/1)
     |> Enum.uniq()
   end
+
+  # On macOS, a plugin may have either extension.
+  defp file_names(plugin),
+    do: for(it <- Enum.uniq([".so", Toolchain.library_extension()]), do: "lib#{plugin}#{it}")
 
   defp looked([], plugin),
     do:

@@ -11,7 +11,7 @@ defmodule Mix.Tasks.Zirium.PluginFlags do
 
   ## Options
 
-    * `--cxx` - prints the compiler instead. Use this one: with another, such as `g++`, the plugin
+    * `--cxx` - prints the compiler instead. Use this one: with another kind, the plugin
       loads but MLIR does not recognise its ops' traits
     * `--cflags` - only the flags for compiling
     * `--ldflags` - only the flags for linking. They name no library, because a plugin binds to
@@ -26,6 +26,13 @@ defmodule Mix.Tasks.Zirium.PluginFlags do
   @impl Mix.Task
   @spec run([String.t()]) :: :ok
   def run(argv) do
+    if Toolchain.bundled?() do
+      Mix.raise(
+        "a bundle has no C++ headers. Build the plugin in a project whose Zirium was compiled " <>
+          "against an installed MLIR #{Toolchain.version()}; it then loads here too"
+      )
+    end
+
     case CLI.parse!(argv, "zirium.plugin_flags",
            cxx: :boolean,
            cflags: :boolean,
@@ -45,9 +52,11 @@ defmodule Mix.Tasks.Zirium.PluginFlags do
   @spec flags() :: [String.t()]
   def flags, do: compiling() ++ linking()
 
-  # MLIR is built without exceptions or assertions, and a plugin must match its layouts.
-  defp compiling,
-    do: ~w(-std=c++17 -fPIC -fno-exceptions -DNDEBUG -isystem) ++ [Toolchain.include_dir()]
+  defp compiling, do: Toolchain.cxx_flags()
 
-  defp linking, do: ["-shared"]
+  defp linking do
+    if :os.type() == {:unix, :darwin},
+      do: ~w(-shared -undefined dynamic_lookup),
+      else: ["-shared"]
+  end
 end

@@ -44,10 +44,9 @@ defmodule Beaver.MLIR.ODS.TableGen do
   """
   @spec installed(String.t(), {String.t(), String.t()}, [module(), ...]) :: [term()]
   def installed(name, {pattern, marker}, [reader | _] = readers) do
-    code =
-      for module <- [__MODULE__ | readers], do: Code.ensure_compiled!(module).module_info(:md5)
-
-    key = :erlang.md5([Toolchain.version(), Toolchain.include_dir(), pattern, marker | code])
+    # A bundle brings what is kept, so the key depends on neither Elixir's version nor any place.
+    code = for module <- [__MODULE__ | readers], do: String.split(source(module))
+    key = :erlang.md5([Toolchain.version(), pattern, marker | code])
     cache = native(name)
 
     case File.read(cache) do
@@ -56,12 +55,19 @@ defmodule Beaver.MLIR.ODS.TableGen do
 
       _stale ->
         items = pattern |> sources(marker) |> read_all(reader)
+
+        if items == [],
+          do: raise("#{Toolchain.include_dir()} has no header like #{pattern}.h.inc")
+
         unfinished = "#{cache}.#{System.pid()}.part"
         File.write!(unfinished, [key, :erlang.term_to_binary(items, [:compressed])])
         File.rename!(unfinished, cache)
         items
     end
   end
+
+  defp source(module),
+    do: File.read!(Path.expand("../../../#{Macro.underscore(module)}.ex", __DIR__))
 
   # Most `.td` files are fragments. MLIR generated a header beside each one that it compiled.
   defp sources(pattern, marker) do

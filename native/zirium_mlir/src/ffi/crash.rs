@@ -65,7 +65,7 @@ struct Process {
     /// For each signal, the earlier action, and whether one that asked to run once has.
     earlier: [(libc::sigaction, AtomicBool); SIGNALS.len()],
     /// The code of the C library, of the allocator and of the VM, whose state we cannot give up.
-    system: [Range<usize>; 3],
+    system: Vec<Range<usize>>,
     loader: Range<usize>,
     harmless: [usize; HARMLESS.len()],
     /// Takes the address of each stopped [`Thread`] to the reporter.
@@ -178,12 +178,12 @@ extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, machine: *mut c_voi
     // SAFETY: the kernel passes a valid `info`, which names a sender if a thread sent the signal.
     // The other calls are async-signal-safe.
     unsafe {
-        let errno = *libc::__errno_location();
-        let is_raised = (*info).si_code == libc::SI_TKILL && (*info).si_pid() == libc::getpid();
-        if (*info).si_code > 0 || is_raised {
+        let errno = *system::errno();
+        let is_raised = (*info).si_code == system::RAISED && (*info).si_pid() == libc::getpid();
+        if !system::was_sent(&*info) || is_raised {
             process.contain(SIGNALS[index].1, true);
         }
-        *libc::__errno_location() = errno;
+        *system::errno() = errno;
         process.pass_on(index, info, machine);
     }
 }
@@ -210,11 +210,12 @@ impl Process {
             });
             // These find the code that runs, also where it is chosen for the CPU or replaced.
             let address = |name: &CStr| libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()).addr();
-            let system = [c"gnu_get_libc_version", c"malloc", c"enif_alloc"];
+            let code = |name: &CStr| system::code_around(address(name));
+            let system = system::C_LIBRARY.iter().chain(&[c"malloc", c"enif_alloc"]);
             Self {
                 earlier,
-                system: system.map(|name| code_around(address(name))),
-                loader: code_around(address(c"__tls_get_addr")),
+                system: system.map(|name| code(name)).collect(),
+                loader: code(system::LOADER),
                 harmless: HARMLESS.map(address),
                 stopped,
             }
@@ -255,7 +256,7 @@ impl Process {
                 address.as_ptr().cast(),
                 address.len(),
             ) < 0
-                && *libc::__errno_location() == libc::EINTR
+                && *system::errno() == libc::EINTR
             {}
             loop {
                 libc::pause();
@@ -279,7 +280,7 @@ impl Process {
         // SAFETY: the flags tell the handler's type. The kernel puts the mask back when we return.
         unsafe {
             match handler {
-                libc::SIG_IGN if (*info).si_code <= 0 => {}
+                libc::SIG_IGN if system::was_sent(&*info) => {}
                 // A fault cannot be ignored. The signal ends the process once we return.
                 libc::SIG_DFL | libc::SIG_IGN => {
                     libc::signal(signal, libc::SIG_DFL);
@@ -420,33 +421,6 @@ fn backtrace(in_handler: bool) -> ZiriumTrace {
     // SAFETY: it writes no more frames than the trace holds.
     unsafe { zirium_backtrace(&mut trace) };
     trace
-}
-
-/// The mapping of a loaded file that holds `address`, or none.
-fn code_around(address: usize) -> Range<usize> {
-    unsafe extern "C" fn search(
-        file: *mut libc::dl_phdr_info,
-        _: usize,
-        found: *mut c_void,
-    ) -> c_int {
-        // SAFETY: the loader describes a file, and `found` is the range below.
-        let (file, found) = unsafe { (&*file, &mut *found.cast::<Range<usize>>()) };
-        // SAFETY: the file has that many segments.
-        let segments = unsafe { convert::slice(file.dlpi_phdr, file.dlpi_phnum.into()) };
-        let mapped = segments
-            .iter()
-            .filter(|it| it.p_type == libc::PT_LOAD)
-            .map(|it| {
-                let start = (file.dlpi_addr + it.p_vaddr) as usize;
-                start..start + it.p_memsz as usize
-            });
-        let around = mapped.into_iter().find(|it| it.contains(&found.start));
-        around.map(|it| *found = it).is_some().into()
-    }
-    let mut found = address..address;
-    // SAFETY: `search` is made for this range.
-    unsafe { libc::dl_iterate_phdr(Some(search), std::ptr::from_mut(&mut found).cast()) };
-    found
 }
 
 /// The exported function of MLIR at `address`, without its template arguments and parameters.

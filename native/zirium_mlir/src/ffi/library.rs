@@ -4,9 +4,6 @@
 use super::*;
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::fs::File;
-use std::io::Write;
-use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::null_mut;
@@ -34,7 +31,12 @@ pub enum BadEntry {
 impl Library {
     /// Opens `path` as one of the libraries that `scope`, the bytes of another, needs. Binds every
     /// symbol now, because a lazy binding that fails ends the process.
+    #[cfg(target_os = "linux")]
     pub fn open(path: &Path, scope: &[u8]) -> Result<Self, String> {
+        use std::fs::File;
+        use std::io::Write;
+        use std::os::fd::{AsRawFd, FromRawFd};
+
         // SAFETY: the name ends in a NUL.
         let mut file =
             match unsafe { libc::memfd_create(c"zirium_plugin".as_ptr(), libc::MFD_CLOEXEC) } {
@@ -48,6 +50,16 @@ impl Library {
         // The loader knows a library by its name, which no other may get.
         std::mem::forget(file);
         Self::open_with(path, libc::RTLD_NOW | libc::RTLD_NOLOAD)
+    }
+
+    /// Opens `path` after making the symbols of `visible` global. Other libraries are not affected,
+    /// since here each names the file that it takes a symbol from.
+    #[cfg(target_os = "macos")]
+    pub fn open(path: &Path, visible: &[&Path]) -> Result<Self, String> {
+        for library in visible {
+            Self::open_with(library, libc::RTLD_NOW | libc::RTLD_GLOBAL)?;
+        }
+        Self::open_with(path, libc::RTLD_NOW | libc::RTLD_LOCAL)
     }
 
     fn open_with(path: &Path, flags: c_int) -> Result<Self, String> {

@@ -44,6 +44,9 @@ pub(crate) mod process;
 pub(crate) mod questions;
 mod rewriter;
 pub(crate) mod sequence;
+#[cfg_attr(target_os = "linux", path = "system/linux.rs")]
+#[cfg_attr(target_os = "macos", path = "system/macos.rs")]
+mod system;
 pub(crate) mod text;
 pub(crate) mod types;
 pub(crate) mod utilities;
@@ -55,7 +58,7 @@ pub use context::OwnedContext;
 pub use crash::survive;
 pub use entities::*;
 pub use interned::{Interned, Interner};
-pub use process::ThreadId;
+pub use system::ThreadId;
 
 use crate::sys::*;
 use convert::{IntoRust, ToC, Twin, gather};

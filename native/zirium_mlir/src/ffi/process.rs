@@ -24,6 +24,9 @@ pub fn confine(seconds: u64, memory: u64) -> io::Result<()> {
         (libc::RLIMIT_CORE, 0),
     ];
     for (resource, most) in bounds {
+        if resource == libc::RLIMIT_DATA && !super::system::BOUNDS_MEMORY {
+            continue;
+        }
         let mut limit = libc::rlimit {
             rlim_cur: 0,
             rlim_max: 0,
@@ -89,10 +92,10 @@ pub const FAULTS: [(libc::c_int, &str); 6] = [
 pub fn end_with_input(grace: Duration) -> ! {
     let mut input = libc::pollfd {
         fd: libc::STDIN_FILENO,
-        events: 0,
+        events: libc::POLLHUP,
         revents: 0,
     };
-    // SAFETY: there is one valid `pollfd`. Without events it waits for the hang-up alone.
+    // SAFETY: there is one valid `pollfd`.
     while unsafe { libc::poll(&mut input, 1, -1) } < 1 {}
     std::thread::sleep(grace);
     // SAFETY: it runs no handlers, which the other threads could still be using.
@@ -103,21 +106,4 @@ pub fn end_with_input(grace: Duration) -> ! {
 pub fn flush_c_streams() {
     // SAFETY: null stands for every stream.
     unsafe { libc::fflush(std::ptr::null_mut()) };
-}
-
-/// A thread, as the kernel knows it.
-#[derive(Clone, Copy)]
-pub struct ThreadId(libc::id_t);
-
-impl ThreadId {
-    pub fn current() -> Self {
-        // SAFETY: it only asks.
-        Self(unsafe { libc::gettid() }.cast_unsigned())
-    }
-
-    /// Leaves the thread little but the time that no other wants.
-    pub fn demote(self) {
-        // SAFETY: it touches no memory.
-        unsafe { libc::setpriority(libc::PRIO_PROCESS, self.0, 19) };
-    }
 }

@@ -1,6 +1,7 @@
 //! MLIR's dialect and pass plugins. Each is opened once, and stays for the life of the process.
 
 mod file;
+#[cfg(target_os = "linux")]
 mod scope;
 pub mod trial;
 
@@ -128,14 +129,17 @@ fn link(path: &Path, earlier: &[Opened]) -> Result<Library> {
     let mut visible: Vec<&Path> = upstream.iter().flatten().map(Path::new).collect();
     let mut private: Vec<&Opened> = earlier.iter().collect();
     loop {
-        let scope = scope::library_of(&[&visible[..], &[path]].concat());
-        let message = match Library::open(path, &scope.map_err(file::unreadable)?) {
+        #[cfg(target_os = "linux")]
+        let scope =
+            scope::library_of(&[&visible[..], &[path]].concat()).map_err(file::unreadable)?;
+        #[cfg(target_os = "macos")]
+        let scope = visible.clone();
+        let message = match Library::open(path, &scope) {
             Ok(library) => return Ok(library),
             Err(message) => message,
         };
-        let missing = message.split_once("undefined symbol: ").map(|it| it.1);
-        let provider =
-            missing.and_then(|name| private.iter().position(|it| it.library.defines(name)));
+        let provider = missing_symbol(&message)
+            .and_then(|name| private.iter().position(|it| it.library.defines(name)));
         match provider {
             Some(index) => visible.push(&private.remove(index).path),
             None => return Err(explain_link(path, &message)),
@@ -143,11 +147,21 @@ fn link(path: &Path, earlier: &[Opened]) -> Result<Library> {
     }
 }
 
+/// From the message of Linux's loader, or of macOS's.
+fn missing_symbol(message: &str) -> Option<&str> {
+    let marks = [
+        "undefined symbol: ",
+        "symbol not found in flat namespace '_",
+    ];
+    let (_, name) = marks.iter().find_map(|it| message.split_once(it))?;
+    Some(name.trim_end_matches('\''))
+}
+
 fn explain_link(path: &Path, message: &str) -> Refusal {
     let own_name = format!("{}: ", path.display());
     let text = message.strip_prefix(&own_name);
     let lacks_dependency = text.is_none() || message.contains("not found");
-    let reason = match lacks_dependency || message.contains("undefined symbol") {
+    let reason = match lacks_dependency || missing_symbol(message).is_some() {
         true => Reason::UnresolvedSymbols,
         false => Reason::NotAPlugin,
     };
