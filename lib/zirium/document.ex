@@ -86,7 +86,7 @@ defmodule Zirium.Document do
 
   @doc """
   Each op in the syntax that the registry has for it, and generic where it has none or that syntax
-  would lose something. `locations: true` prints locations too.
+  would not read back as the same IR. `locations: true` prints locations too.
   """
   @spec custom_bytes(t(), locations: boolean()) :: binary()
   def custom_bytes(%__MODULE__{module: module, source: source}, opts \\ []),

@@ -211,4 +211,85 @@ defmodule Zirium.DocumentTest do
 
     assert File.ls!(dir) == ["out.mlir"]
   end
+
+  describe "what is printed reads back" do
+    # MLIR's syntax for this expression names an argument twice, and for @f loses `arg_attrs`.
+    @awkward """
+    func.func @square(%side: i8) -> i8 {
+      %area = "emitc.expression"(%side, %side) ({
+      ^bb0(%width: i8, %height: i8):
+        %product = emitc.mul %width, %height : (i8, i8) -> i8
+        emitc.yield %product : i8
+      }) : (i8, i8) -> i8
+      %less = emitc.expression %area : (i8) -> i8 {
+        %0 = emitc.unary_minus   %area : (i8) -> i8
+        emitc.yield %0 : i8
+      }
+      return %less : i8
+    }
+    "func.func"() <{sym_name = "f", function_type = (i8) -> (), arg_attrs = [{}]}> ({
+    ^bb0(%x: i8):
+      func.return
+    }) : () -> ()
+    """
+
+    test "only the ops whose custom form loses something are generic" do
+      printed = round_trip(@awkward, presets(["emitc"]))
+
+      assert Regex.scan(~r/"(\w+\.\w+)"\(/, printed, capture: :all_but_first) == [
+               ["emitc.expression"],
+               ["emitc.mul"],
+               ["func.func"]
+             ]
+
+      assert mlir_opt_generic(printed) == mlir_opt_generic(@awkward)
+    end
+
+    test "an edit of such an op changes no other" do
+      document = lower(@awkward, presets(["emitc"]))
+      [op, _] = Document.query!(document, ~s[filter(op("emitc.expression"))])
+      MLIR.Operation.set_attribute(op, "u.mark", MLIR.Attribute.unit(ctx: document.ctx))
+      [_, _, _, _, _, end_line | _] = lines = String.split(@awkward, "\n")
+      printed = String.split(Document.preserving_bytes(document), "\n")
+      assert Enum.at(printed, 5) == String.replace(end_line, "})", "}) {u.mark}")
+
+      assert List.delete_at(printed, 1) |> List.delete_at(4) ==
+               List.delete_at(lines, 1) |> List.delete_at(4)
+    end
+
+    test "an edit leaves the ops around it in the form that the source has" do
+      source = """
+      "func.func"() <{sym_name = "f", function_type = (index) -> ()}> ({
+      ^start(%n: index):  // generic
+        "scf.for"(%n, %n, %n) ({
+        ^body(%i: index):
+          %c = arith.constant true
+          scf.if  %c {
+          ^only:
+            %0 = arith.addi %i, %n : index
+          }
+          "scf.yield"() : () -> ()
+        }) : (index, index, index) -> ()
+        "func.return"() : () -> ()
+      }) : () -> ()
+      """
+
+      document = lower(source, presets(~w(arith scf)))
+      [op] = Document.query!(document, ~s[filter(op("arith.addi"))])
+      MLIR.Operation.set_attribute(op, "u.mark", MLIR.Attribute.unit(ctx: document.ctx))
+
+      assert Document.preserving_bytes(document) ==
+               String.replace(source, "%n :", "%n {u.mark} :")
+    end
+
+    test "upstream's ops are preserved, and read back in custom form" do
+      registry = presets(MLIR.Context.dialects(MLIR.Context.create()))
+
+      for seed <- 1..25 do
+        source = Zirium.RandomText.generate(seed)
+        assert Document.preserving_bytes(lower(source, registry)) == source
+        round_trip(source, registry)
+      end
+    end
+  end
 end

@@ -23,6 +23,73 @@ defmodule Zirium.PresetsTest do
       assert printed =~ "stablehlo.slice %arg0 [1:3, 0:6:2] :"
     end
 
+    test "has each op of Shardy, as jaxlib prints it", %{registry: registry} do
+      source = File.read!("test/fixtures/stablehlo/sharding.mlir")
+      expected = File.read!("test/fixtures/stablehlo/sharding.generic.mlir")
+      assert mlir_opt_generic(expected) == {canonical(source, registry), 0}
+      refute round_trip(source, registry) =~ ~s("sdy.)
+    end
+
+    test "has the newer fields of top_k and custom_call", %{registry: registry} do
+      source = """
+      func.func @f(%x: tensor<4xf32>) {
+        %0:2 = chlo.top_k(%x, k = 2, is_stable = false) : tensor<4xf32> -> (tensor<2xf32>, tensor<2xi32>)
+        stablehlo.custom_call @g(%x) {result_tilings = []} : (tensor<4xf32>) -> ()
+        return
+      }
+      """
+
+      assert canonical(source, registry) =~ "<{is_stable = false, k = 2 : i64}>"
+      assert canonical(source, registry) =~ ~s(<{call_target_name = "g", result_tilings = []}>)
+      assert round_trip(source, registry) =~ "k = 2, is_stable = false)"
+    end
+
+    test "reads hex booleans in both forms, and prints what every MLIR reads", context do
+      values = for index <- 1..126, do: rem(index * index, 7) < 2
+      rows = values |> Enum.chunk_every(7) |> Enum.chunk_every(9)
+      list = inspect(rows, limit: :infinity)
+      bytes = for value <- values, into: "", do: if(value, do: "01", else: "00")
+
+      constant =
+        &~s["stablehlo.constant"() <{value = dense<#{&1}> : #{&2}}> : () -> tensor<2x9x7xi1>]
+
+      {packed, 0} = mlir_opt_generic(constant.(list, "tensor<2x9x7xi1>"))
+      assert packed =~ ~s(dense<"0x)
+
+      for source <- [
+            packed,
+            ~s(%0 = stablehlo.constant dense<"0x#{bytes}"> : tensor<2x9x7xi1>),
+            "!mask = tensor<2x9x7xi1>\n" <> constant.(~s("0x#{bytes}"), "!mask")
+          ] do
+        assert canonical(source, context.registry) =~ "dense<#{list}>"
+        assert round_trip(source, context.registry) =~ "stablehlo.constant dense<#{list}>"
+      end
+
+      ctx = Beaver.MLIR.Context.create(allow_unregistered: true)
+      read = &Beaver.MLIR.Module.create(constant.(~s("0x#{&1}"), "tensor<2x9x7xi1>"), ctx: ctx)
+      assert {:ok, module} = read.(bytes)
+      assert mlir_opt_generic(to_string(module)) == {packed, 0}
+      assert {:ok, splat} = read.("01")
+      assert to_string(splat) =~ "dense<true>"
+
+      assert {:error, [{_, _, "elements hex data size is invalid" <> _, _}]} =
+               read.(bytes <> "00")
+    end
+
+    test "says what a vhlo file is, and how to get its text", %{registry: registry} do
+      artifact = File.read!("test/fixtures/stablehlo/negate.vhlo.mlirbc")
+
+      for {bytes, way} <- [
+            {artifact, "--deserialize"},
+            {<<4, 0, 0, 0>> <> artifact, "jax.export"}
+          ] do
+        assert {:error, [%{message: message}]} = ParsedFile.lower_strict(parse(bytes, registry))
+        assert message =~ "`vhlo`" and message =~ way
+        ctx = Beaver.MLIR.Context.create()
+        assert {:error, [{:error, _, ^message, _}]} = Beaver.MLIR.Module.create(bytes, ctx: ctx)
+      end
+    end
+
     test "verifies a call inside an op with one region", %{registry: registry} do
       source = """
       func.func private @less(tensor<i8>, tensor<i8>) -> tensor<i1>

@@ -167,7 +167,50 @@ defmodule Zirium.QueryTest do
       assert refusal(context, ~w(count --wrong)) =~ "--wrong"
       assert refusal(context, []) =~ "expected a query"
       assert refusal(context, ["count"], "u.a\n]") =~ "<stdin>:2:1: error"
-      assert refusal(context, ["count"], ~s["u.a"(%x) : (i1) -> ()]) =~ "undeclared SSA value"
+      assert refusal(context, ["count"], ~s[u.a "open]) =~ "1:5: error: this string is not closed"
+      assert refusal(context, ["count"], "u.a {\n u.b (\n}") =~ "2:6: error: this bracket is not"
+      assert refusal(context, ["count"], "u.a;") =~ "1:4: error: this begins no token"
+      assert refusal(context, ["json"], ~s["u.a"(%x) : (i1) -> ()]) =~ "undeclared SSA value"
+    end
+
+    test "answers a structural query on text that MLIR refuses", context do
+      source = """
+      u.unit @top(in %a: memref<4x!u.t>, in %b: i8 within [%a]) {
+        %0 = u.place @p(x: %a: i8) -> (y: i8)
+        %1 = arith.addi %0, %missing : f32
+        u.rows {
+          %0, %1
+        }
+      }
+      """
+
+      for registry <- [[], ~w(--preset arith)] do
+        ask = &run(context, [&1 | registry], source)
+        assert ask.("count") == "4\n"
+        assert ask.(~s[filter(op("u.place")) | users | names]) == "arith.addi\nu.rows\n"
+        assert ask.(~s[filter(op("u.unit")) | children | count | json]) == "3\n"
+        assert ask.(~s[filter(dialect("arith"))]) == "%1 = arith.addi %0, %missing : f32\n"
+      end
+
+      warning =
+        capture_io(:stderr, fn -> assert run(context, ["count"], "u.a\n%x = 5") == "1\n" end)
+
+      assert warning =~ "<stdin>:2:1: warning: expected"
+    end
+
+    test "counts the ops that a registry's syntax implies", context do
+      source = "%c = u.c : i1\nscf.if %c {\n}"
+      assert run(context, ~w(names --preset scf), source) == "u.c\nscf.if\nscf.yield\n"
+      assert run(context, ~w(names), source) == "u.c\nscf.if\n"
+    end
+
+    test "reads each part of a split file alone", context do
+      source = "!t = i8\nu.a\n// -----\n!t = f32\nu.a\nu.b"
+      assert run(context, ~w(--split-input-file count), source) == "1\n// -----\n2\n"
+      assert run(context, ~w(count --split-input-file=//+), "u.a\n//+\n") == "1\n//+\n0\n"
+
+      assert refusal(context, ~w(count --split-input-file), source <> " ]") =~
+               "<stdin>:6:5: error"
     end
   end
 end

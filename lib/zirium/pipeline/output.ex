@@ -36,9 +36,13 @@ defmodule Zirium.Pipeline.Output do
   def make(run, fun) when is_function(fun, 1), do: %{run | value: fun.(run.module)}
 
   def make(run, {:text, opts}) do
-    if run.document && !opts[:generic],
-      do: %{run | value: Document.custom_bytes(run.document, locations: opts[:debug_info])},
-      else: %{run | value: MLIR.to_string(run.module, opts)}
+    locations = [locations: opts[:debug_info]]
+
+    cond do
+      !run.document -> %{run | value: MLIR.to_string(run.module, opts)}
+      opts[:generic] -> %{run | value: Document.canonical_bytes(run.document, locations)}
+      true -> %{run | value: Document.custom_bytes(run.document, locations)}
+    end
   end
 
   def make(run, {:call, name, arguments, opts} = call) do

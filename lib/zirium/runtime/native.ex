@@ -350,5 +350,7 @@ defmodule Zirium.Runtime.Native do
   native document_unresolved_calls(mod(), file()) :: findings()
   native document_dominates(mod(), op() | value(), op()) :: boolean()
   native document_query(mod(), file(), binary(), as_text? :: boolean()) :: outcome(term())
-  native query_check(binary()) :: outcome(:ok)
+  native query_check(binary()) :: outcome(structural? :: boolean())
+  native file_query(file(), binary()) :: outcome(String.t())
+  native file_lexical_errors(file()) :: findings()
 end

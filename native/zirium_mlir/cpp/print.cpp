@@ -3,6 +3,7 @@
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
+#include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"
 
@@ -36,6 +37,14 @@ OpPrintingFlags flagsOf(ZiriumPrintOptions options) {
       .assumeVerified(options.assume_verified);
 }
 
+bool readResources(MlirOperation op, MlirStringRef text,
+                   FallbackAsmResourceMap &resources) {
+  Block unused;
+  ParserConfig config(unwrap(op)->getContext(), false, &resources);
+  return text.length == 0 ||
+         succeeded(parseSourceString(unwrap(text).str(), &unused, config));
+}
+
 } // namespace
 
 extern "C" {
@@ -43,6 +52,24 @@ extern "C" {
 MlirAsmState zirium_printer_create(MlirOperation scope,
                                    ZiriumPrintOptions options) {
   return wrap(new AsmState(unwrap(scope), flagsOf(options)));
+}
+
+void zirium_printer_turn_generic(MlirAsmState state) {
+  // The state holds its own copy of the flags, which is not const.
+  const_cast<OpPrintingFlags &>(unwrap(state)->getPrinterFlags())
+      .printGenericOpForm();
+}
+
+bool zirium_op_print_with_resources(MlirOperation op,
+                                    ZiriumPrintOptions options,
+                                    MlirStringRef resources,
+                                    ZiriumByteSink text) {
+  FallbackAsmResourceMap external;
+  if (!readResources(op, resources, external))
+    return false;
+  AsmState state(unwrap(op), flagsOf(options), nullptr, &external);
+  zirium_op_print(op, wrap(&state), text);
+  return true;
 }
 
 void zirium_op_print(MlirOperation op, MlirAsmState state,
@@ -68,10 +95,15 @@ uint32_t zirium_crc32(uint32_t soFar, MlirStringRef bytes) {
 }
 
 bool zirium_op_write_bytecode(MlirOperation op, int64_t version,
-                              MlirStringRef producer, ZiriumByteSink out) {
+                              MlirStringRef producer, MlirStringRef resources,
+                              ZiriumByteSink out) {
+  FallbackAsmResourceMap external;
+  if (!readResources(op, resources, external))
+    return false;
   SinkStream stream(out);
-  BytecodeWriterConfig config(
-      unwrap(producer).empty() ? "MLIR" LLVM_VERSION_STRING : unwrap(producer));
+  BytecodeWriterConfig config(external, unwrap(producer).empty()
+                                            ? "MLIR" LLVM_VERSION_STRING
+                                            : unwrap(producer));
   if (version >= 0)
     config.setDesiredBytecodeVersion(version);
   return succeeded(writeBytecodeToFile(unwrap(op), stream, config));

@@ -154,8 +154,10 @@ MlirType zirium_attribute_type(MlirAttribute attribute);
 // --- Parsing (parse.cpp)
 
 /// Reads a copy of the source, at an address that is a multiple of `alignment`.
+/// If it has external resources, `resources` gets an empty module with them.
 bool zirium_parse_into(MlirContext context, MlirStringRef source,
-                       size_t alignment, MlirStringRef name, MlirBlock block);
+                       size_t alignment, MlirStringRef name, MlirBlock block,
+                       ZiriumByteSink resources);
 
 // --- Printing (print.cpp)
 
@@ -168,7 +170,14 @@ typedef struct {
 
 MlirAsmState zirium_printer_create(MlirOperation scope,
                                    ZiriumPrintOptions options);
+/// From now on it prints the generic form, with the names that it has chosen.
+void zirium_printer_turn_generic(MlirAsmState state);
 void zirium_op_print(MlirOperation op, MlirAsmState state, ZiriumByteSink text);
+/// `resources` is text with external resources. False if it cannot be read.
+bool zirium_op_print_with_resources(MlirOperation op,
+                                    ZiriumPrintOptions options,
+                                    MlirStringRef resources,
+                                    ZiriumByteSink text);
 void zirium_block_print(MlirBlock block, MlirAsmState state,
                         ZiriumByteSink text);
 void zirium_value_print(MlirValue value, ZiriumPrintOptions options,
@@ -176,7 +185,8 @@ void zirium_value_print(MlirValue value, ZiriumPrintOptions options,
 uint32_t zirium_crc32(uint32_t soFar, MlirStringRef bytes);
 /// A negative version asks for the newest, and no producer for MLIR's own.
 bool zirium_op_write_bytecode(MlirOperation op, int64_t version,
-                              MlirStringRef producer, ZiriumByteSink out);
+                              MlirStringRef producer, MlirStringRef resources,
+                              ZiriumByteSink out);
 
 // --- Documents (text.cpp)
 

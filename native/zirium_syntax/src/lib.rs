@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod data;
 pub mod directives;
 pub mod format;
 pub mod lower;

@@ -322,14 +322,15 @@ defmodule Mix.Tasks.Zirium.OptTest do
     end
   end
 
-  test "resources are kept, or a warning says that they are not", %{tmp_dir: dir} do
+  test "resources are kept", %{tmp_dir: dir} do
     own = ~s(module attributes {a.w = dense_resource<w> : tensor<1xi8>} {}\n)
     own = own <> ~s({-# dialect_resources: {builtin: {w: "0x0100000007"}} #-})
     assert {0, output, ""} = stock(dir, [], own)
     assert output =~ "0x0100000007" and opt([], own) == {0, output, ""}
 
-    assert {0, _, errors} = opt([], ~s({-# external_resources: {tool: {key: "value"}} #-}))
-    assert errors =~ "warning: ignoring unknown external resources for 'tool'"
+    external = ~s({-# external_resources: {tool: {key: "value"}} #-})
+    assert {0, output, ""} = stock(dir, [], external)
+    assert output =~ ~s(key: "value") and opt([], external) == {0, output, ""}
   end
 
   test "diagnostics have colour on request" do

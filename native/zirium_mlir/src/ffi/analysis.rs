@@ -61,6 +61,14 @@ impl Printer {
         Self { state }
     }
 
+    /// Prints the generic form, but with the names that `options` would give the values.
+    pub(crate) fn generic_with_names(scope: Op, options: PrintOptions) -> Self {
+        let printer = Self::new(scope, options);
+        // SAFETY: the state is live, and nothing is printing with it.
+        unsafe { zirium_printer_turn_generic(printer.state.c()) };
+        printer
+    }
+
     /// The op must be in the scope, or be it.
     pub(crate) fn op(&self, op: Op, text: &mut Vec<u8>) {
         // SAFETY: it is live, and the sink is lent for the call.

@@ -14,10 +14,20 @@ impl Context {
         alignment: usize,
         name: &[u8],
         block: Block,
+        resources: &mut Vec<u8>,
     ) -> bool {
         assert!(alignment.is_power_of_two());
         // SAFETY: the block is live, and the shim copies the source.
-        unsafe { zirium_parse_into(self.c(), source.c(), alignment, name.c(), block.c()) }
+        unsafe {
+            zirium_parse_into(
+                self.c(),
+                source.c(),
+                alignment,
+                name.c(),
+                block.c(),
+                resources.c(),
+            )
+        }
     }
 
     pub(crate) fn read_type(self, source: &[u8]) -> Option<Type> {
@@ -37,10 +47,27 @@ pub fn print_value(value: Value, options: &PrintOptions, text: &mut Vec<u8>) {
     unsafe { zirium_value_print(value.c(), *options, text.c()) }
 }
 
-/// The op must verify, and nothing outside it may use its values.
-pub fn write_bytecode(op: Op, version: i64, producer: &str, bytes: &mut Vec<u8>) -> bool {
+/// `resources` must have passed the checks of any text. Errors in it are diagnostics.
+pub fn print_with_resources(
+    op: Op,
+    options: &PrintOptions,
+    resources: &[u8],
+    text: &mut Vec<u8>,
+) -> bool {
     // SAFETY: it is live, and the sink is lent for the call.
-    unsafe { zirium_op_write_bytecode(op.c(), version, producer.c(), bytes.c()) }
+    unsafe { zirium_op_print_with_resources(op.c(), *options, resources.c(), text.c()) }
+}
+
+/// The op must verify, and nothing outside it may use its values.
+pub fn write_bytecode(
+    op: Op,
+    version: i64,
+    producer: &str,
+    resources: &[u8],
+    bytes: &mut Vec<u8>,
+) -> bool {
+    // SAFETY: it is live, and the sink is lent for the call.
+    unsafe { zirium_op_write_bytecode(op.c(), version, producer.c(), resources.c(), bytes.c()) }
 }
 
 /// Each op must be an `irdl.dialect` that verifies.

@@ -13,6 +13,7 @@ mod operation;
 mod parse;
 mod print;
 mod reach;
+mod resources;
 
 mod seal;
 

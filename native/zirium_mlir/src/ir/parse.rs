@@ -3,6 +3,9 @@
 use super::{foreign, seal};
 use crate::dialect::{irdl, properties};
 use crate::{Attribute, Context, Diagnostic, Error, Location, Node, Op, Result, Type, limits};
+use std::borrow::Cow;
+use zirium_syntax::data;
+use zirium_syntax::text::{Lines, portable_artifact};
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -20,20 +23,30 @@ impl Context {
     pub fn parse_with_warnings(self, source: &[u8], name: &[u8]) -> Result<(Op, Vec<Diagnostic>)> {
         limits::get().check_size(source)?;
         if !source.starts_with(BYTECODE_MAGIC) {
-            self.read_module(checked_text(source)?, name)
+            let parsed =
+                checked_text(self, source, name).and_then(|text| self.read_module(&text, name));
+            parsed.map_err(|error| self.explained(error, source, name))
         } else if seal::check(source)? {
             self.read_module(source, name)
         } else {
-            let text = foreign::to_text(self, source, name)?;
-            self.read_module(checked_text(&text)?, name)
+            let text = foreign::to_text(self, source, name);
+            let text = text.map_err(|error| self.explained(error, source, name))?;
+            self.read_module(&checked_text(self, &text, name)?, name)
         }
+    }
+
+    /// What MLIR says of StableHLO's bytecode does not tell what the file is.
+    fn explained(self, error: Error, source: &[u8], name: &[u8]) -> Error {
+        let place = Location::file(self, name, 0, 0);
+        portable_artifact(source).map_or(error, |message| refusal(place, message))
     }
 
     /// Gives `source` to MLIR as it is.
     pub(crate) fn read_module(self, source: &[u8], name: &[u8]) -> Result<(Op, Vec<Diagnostic>)> {
         let module = Op::create_module(Location::file(self, name, 0, 0));
         let body = module.body().expect("a new module has a body");
-        let read = |alignment| self.parse_into(source, alignment, name, body);
+        let mut resources = Vec::new();
+        let mut read = |alignment| self.parse_into(source, alignment, name, body, &mut resources);
         let parse = || match source.starts_with(BYTECODE_MAGIC) {
             // A resource must be as aligned in memory as it is in the file, which bounds how much that is.
             true => read(1 << source.len().ilog2()),
@@ -46,25 +59,27 @@ impl Context {
             (false, diagnostics) => Err(Error::refused("fail to parse module", diagnostics)),
         };
         let warnings = parsed.inspect_err(|_| Node::free_all(&[module.into()]))?;
-        match body.first_op() {
+        let top = match body.first_op() {
             Some(written) if written.is_module() && written.next().is_none() => {
                 written.unlink();
                 module.free();
-                Ok((written, warnings))
+                written
             }
-            _ => Ok((module, warnings)),
-        }
+            _ => module,
+        };
+        top.keep_external_resources(&resources);
+        Ok((top, warnings))
     }
 
     pub fn parse_type(self, text: &[u8]) -> Result<Type> {
-        let text = checked_text(text)?;
-        let parsed = self.capture_failure(|| self.read_type(text));
+        let text = checked_text(self, text, b"-")?;
+        let parsed = self.capture_failure(|| self.read_type(&text));
         parsed.map_err(|diagnostics| Error::refused("fail to parse type", diagnostics))
     }
 
     pub fn parse_attribute(self, text: &[u8]) -> Result<Attribute> {
-        let text = checked_text(text)?;
-        let parsed = self.capture_failure(|| self.read_attribute(text));
+        let text = checked_text(self, text, b"-")?;
+        let parsed = self.capture_failure(|| self.read_attribute(&text));
         parsed.map_err(|diagnostics| Error::refused("fail to parse attribute", diagnostics))
     }
 }
@@ -79,7 +94,19 @@ fn check_bytecode_depth(source: &[u8], module: Op) -> Result<()> {
     limits::get().check_depth("the input", height.saturating_sub(1))
 }
 
-fn checked_text(source: &[u8]) -> Result<&[u8]> {
+fn refusal(place: Location, message: &str) -> Error {
+    Error::refused(
+        "fail to parse module",
+        vec![Diagnostic::error(place, message)],
+    )
+}
+
+/// The text as MLIR can safely read it. Everything in it keeps its position.
+pub(super) fn checked_text<'a>(
+    context: Context,
+    source: &'a [u8],
+    name: &[u8],
+) -> Result<Cow<'a, [u8]>> {
     let limits = limits::get();
     limits.check_size(source)?;
     crate::ensure!(
@@ -92,5 +119,14 @@ fn checked_text(source: &[u8]) -> Result<&[u8]> {
     );
     let text = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
     limits.check_nesting(text)?;
-    Ok(text)
+    if !data::has_hex(text) {
+        return Ok(text.into());
+    }
+    let view = data::view(text);
+    if let Some((at, message)) = data::bad_alignment(&view, limits.input_bytes) {
+        let position = Lines::new(&view).position(at);
+        let place = Location::file(context, name, position.line as u32, position.column as u32);
+        return Err(refusal(place, &message));
+    }
+    Ok(data::with_packed_booleans(text, &view))
 }

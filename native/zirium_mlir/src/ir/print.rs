@@ -2,11 +2,21 @@
 
 use super::seal;
 use crate::ffi::Printer;
-use crate::ffi::text::{PrintOptions, print_value, write_bytecode};
+use crate::ffi::text::{PrintOptions, print_value, print_with_resources, write_bytecode};
 use crate::{Block, Node, Op};
 
 impl Node {
     pub fn print(self, options: &PrintOptions) -> Vec<u8> {
+        let with_resources = |op: Op| {
+            op.with_external_resources(|resources| {
+                let mut text = Vec::new();
+                print_with_resources(op, options, resources, &mut text).then_some(text)
+            })
+        };
+        let top = self.as_op().filter(|op| op.block().is_none());
+        if let Some(text) = top.and_then(with_resources) {
+            return text;
+        }
         match self.naming_scope(options.local_scope) {
             Some(scope) => self.print_with(&Printer::new(scope, *options)),
             None => self.print_unnamed(options),
@@ -69,21 +79,23 @@ impl Node {
 impl Op {
     /// `None` when MLIR cannot write that version. The op must verify.
     pub fn to_bytecode(self, version: Option<u32>, sealed: bool) -> Option<Vec<u8>> {
-        let mut bytes = Vec::new();
         let version = version.map_or(-1, i64::from);
         // The writer records the order of each value's uses, and crashes on one outside the op.
         let is_used = !Node::Op(self).uses_from_outside().is_empty();
         let copy = is_used.then(|| self.deep_copy());
         let producer = if sealed { seal::PRODUCER } else { "" };
-        let mut write = || write_bytecode(copy.unwrap_or(self), version, producer, &mut bytes);
-        let written = self
-            .context()
-            .capture_failure(|| write().then_some(()))
-            .is_ok();
+        let subject = copy.unwrap_or(self);
+        let write = |resources: &[u8]| {
+            let mut bytes = Vec::new();
+            write_bytecode(subject, version, producer, resources, &mut bytes).then_some(bytes)
+        };
+        let written = (subject.with_external_resources(write))
+            .or_else(|| self.context().capture_failure(|| write(b"")).ok());
         copy.inspect(|&copy| Node::free_all(&[copy.into()]));
-        if written && sealed {
+        let mut bytes = written?;
+        if sealed {
             seal::apply(&mut bytes);
         }
-        written.then_some(bytes)
+        Some(bytes)
     }
 }

@@ -1,6 +1,8 @@
 //! Hands lowered text to MLIR's parser.
 
-use crate::{Context, Error, Location, Op, OpName, Severity};
+use crate::{Context, Error, Location, Node, Op, OpName, Severity};
+use std::borrow::Cow;
+use zirium_syntax::data::{renamed_resources, without_resources};
 use zirium_syntax::lower::{self, Mode, Outcome, Rejection};
 use zirium_syntax::text::Position;
 use zirium_syntax::tree::Tree;
@@ -11,8 +13,21 @@ pub type Lowered = Outcome<Op>;
 /// `file` is the name in the module's locations. If the file needs unregistered dialects, the
 /// context allows them from then on.
 pub fn lower(context: Context, tree: &Tree, file: &str, mode: Mode) -> Lowered {
+    lower_as(context, tree, file, mode, |text| text.into())
+}
+
+/// `prepare` has the last word on the text that MLIR gets.
+pub(super) fn lower_as(
+    context: Context,
+    tree: &Tree,
+    file: &str,
+    mode: Mode,
+    prepare: fn(&str) -> Cow<str>,
+) -> Lowered {
     let allowed = context.allows_unregistered();
     let outcome = lower::lower(tree, file, mode, |text| {
+        let text = prepare(text);
+        allow_unregistered_in_time(context, &text);
         let parse = || context.parse_module(text.as_bytes(), file.as_bytes());
         let parsed = parse().or_else(|error| {
             if context.allows_unregistered() {
@@ -31,6 +46,19 @@ pub fn lower(context: Context, tree: &Tree, file: &str, mode: Mode) -> Lowered {
         None => context.allow_unregistered(allowed),
     }
     outcome
+}
+
+/// A parse that fails still takes the names of its resources, and the next would rename them. So
+/// text that has any is tried under another name first.
+fn allow_unregistered_in_time(context: Context, text: &str) {
+    if !context.allows_unregistered()
+        && let Cow::Owned(trial) = renamed_resources(text, |_| "zirium.trial".into())
+    {
+        match context.parse_with_warnings(without_resources(&trial).as_bytes(), b"trial") {
+            Ok((module, _)) => Node::free_all(&[module.into()]),
+            Err(_) => context.allow_unregistered(true),
+        }
+    }
 }
 
 /// MLIR looks no symbol up through an op of an unknown dialect that has one region, since that

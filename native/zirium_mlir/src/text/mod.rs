@@ -4,6 +4,7 @@ mod catalog;
 mod dominance;
 mod lower;
 mod print;
+mod reread;
 mod symbols;
 
 pub use catalog::Upstream;

@@ -1,61 +1,44 @@
-//! A module as text that the registry of its source can read again.
+//! A module as text that the registry of its source reads back as the same IR.
 
-use super::lower::{lower, open_symbol_scopes};
+use super::lower::open_symbol_scopes;
+use super::reread::{GENERIC, Outline, Reread, Scratch, printed, without_suffixes};
+use crate::ffi::Printer;
 use crate::ir::PrintOptions;
 use crate::{Error, Node, Op, Result};
+use std::cell::LazyCell;
+use zirium_syntax::data::{SourceNames, with_listed_booleans, without_resources};
 use zirium_syntax::lower::Mode;
-use zirium_syntax::print;
+use zirium_syntax::print::{self, Merged, Splice};
 use zirium_syntax::text::quote;
 use zirium_syntax::tree::Tree;
-
-/// A module that lasts for one call.
-struct Scratch(Op);
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        Node::free_all(&[self.0.into()]);
-    }
-}
-
-impl Scratch {
-    fn lower(like: Op, tree: &Tree, file: &str, mode: Mode) -> Option<Self> {
-        lower(like.context(), tree, file, mode).module.map(Self)
-    }
-}
-
-/// Unless `options` ask for the generic form, the module must have verified.
-fn printed(module: Op, options: PrintOptions) -> Vec<u8> {
-    let options = PrintOptions {
-        assume_verified: true,
-        ..options
-    };
-    let mut text = Node::Op(module).print(&options);
-    text.truncate(text.trim_ascii_end().len());
-    text.push(b'\n');
-    text
-}
 
 fn reparse(source: &Tree, text: impl Into<Vec<u8>>) -> Result<Tree> {
     (source.parse_printed(text)).map_err(Error::invalid)
 }
 
 pub fn canonical(module: Op, with_locations: bool) -> Vec<u8> {
-    let options = PrintOptions {
-        generic: true,
-        debug_info: with_locations,
-        ..PrintOptions::default()
-    };
-    printed(module, options)
+    let text = printed(
+        module,
+        PrintOptions {
+            debug_info: with_locations,
+            ..GENERIC
+        },
+    );
+    String::from_utf8(text).map_or_else(|it| it.into_bytes(), |it| with_listed_booleans(it).into())
 }
 
 /// The module's generic form without aliases. Its operations are in the order of a walk.
 pub fn generic_tree(module: Op, source: &Tree) -> Result<Tree> {
-    let options = PrintOptions {
-        generic: true,
-        local_scope: true,
-        ..PrintOptions::default()
-    };
-    reparse(source, printed(module, options))
+    reparse(
+        source,
+        printed(
+            module,
+            PrintOptions {
+                local_scope: true,
+                ..GENERIC
+            },
+        ),
+    )
 }
 
 /// MLIR's own printers trust their ops, so they are used only if the module `verifies`.
@@ -63,52 +46,147 @@ pub fn custom(module: Op, verifies: bool, source: &Tree, with_locations: bool) -
     let options = PrintOptions {
         generic: !verifies,
         debug_info: with_locations,
-        ..PrintOptions::default()
+        ..GENERIC
     };
-    Ok(print::custom(&readable_tree(module, source, options)?).into_bytes())
+    let outline = Outline::of(module);
+    let form = Form {
+        source,
+        options,
+        finish: |tree| Ok(print::custom(tree)),
+    };
+    let text = form.write(module, Some(&outline))?;
+    let text = without_resources(&text).trim_end().to_owned() + outline.resources();
+    Ok(with_listed_booleans(text).into_bytes())
 }
 
-/// The module with MLIR's custom syntax only where the registry can read it.
-fn readable_tree(module: Op, source: &Tree, options: PrintOptions) -> Result<Tree> {
-    let mut is_readable = true;
-    module.walk(|op| {
-        let name = op.name();
-        is_readable &= !name.is_registered() || source.registry().is_native(&name.text());
-    });
-    let text = if is_readable || options.generic {
-        printed(module, options)
-    } else {
-        print_masked(module, source, options)?
-    };
-    reparse(source, text)
+/// A way to print with MLIR's custom syntax only where the registry can read it.
+struct Form<'a> {
+    source: &'a Tree,
+    options: PrintOptions,
+    /// Makes the result of what MLIR printed.
+    finish: fn(&Tree) -> Result<String>,
 }
 
-/// Prints in generic form the ops that MLIR knows and the registry does not leave to it.
-fn print_masked(module: Op, source: &Tree, options: PrintOptions) -> Result<Vec<u8>> {
-    let context = module.context();
-    let generic = reparse(source, canonical(module, true))?;
-    let allowed = context.allows_unregistered();
-    context.allow_unregistered(true);
-    // MLIR takes a masked module for any other op, and would wrap it in another.
-    let masked = context.parse_with_warnings(print::mask(&generic).as_bytes(), b"masked");
-    let text = masked
-        .map(|(module, _repeated)| Scratch(module))
-        .map(|masked| {
-            let is_wrapped = !source.registry().is_native("builtin.module");
-            let inner = masked.0.children().next().filter(|_| is_wrapped);
-            let top = inner.map(|op| {
-                op.unlink();
-                Scratch(op)
-            });
-            let top = top.as_ref().unwrap_or(&masked).0;
-            open_symbol_scopes(top, &mut Vec::new());
-            let generic = top.verify().is_err();
-            printed(top, PrintOptions { generic, ..options })
+impl Form<'_> {
+    /// With the module's outline, ops whose custom form reads back as something else stay generic.
+    fn write(&self, module: Op, outline: Option<&Outline>) -> Result<String> {
+        let mut is_readable = true;
+        module.walk(|op| {
+            let name = op.name();
+            is_readable &= !name.is_registered() || self.source.registry().is_native(&name.text());
         });
-    context.allow_unregistered(allowed);
-    match text {
-        Ok(text) => Ok(print::unmask(&reparse(source, text)?).into_bytes()),
-        Err(_) => Ok(canonical(module, options.debug_info)),
+        let finish = |text: Vec<u8>| (self.finish)(&reparse(self.source, text)?);
+        if is_readable || self.options.generic {
+            return self.faithful(module, self.options, outline, finish);
+        }
+        let unmask = |text| {
+            let text = print::unmask(&reparse(self.source, text)?);
+            finish(without_suffixes(&text).into())
+        };
+        let context = module.context();
+        let allowed = context.allows_unregistered();
+        context.allow_unregistered(true);
+        let text = match self.masked(module) {
+            Some(masked) => {
+                let generic = masked.0.verify().is_err();
+                self.faithful(
+                    masked.0,
+                    PrintOptions {
+                        generic,
+                        ..self.options
+                    },
+                    outline,
+                    unmask,
+                )
+            }
+            None => finish(printed(
+                module,
+                PrintOptions {
+                    generic: true,
+                    ..self.options
+                },
+            )),
+        };
+        context.allow_unregistered(allowed);
+        text
+    }
+
+    /// A copy in which MLIR does not know the ops that the registry does not leave to it.
+    fn masked(&self, module: Op) -> Option<Scratch> {
+        let generic = printed(
+            module,
+            PrintOptions {
+                debug_info: true,
+                ..GENERIC
+            },
+        );
+        let text = print::mask(&reparse(self.source, generic).ok()?);
+        let parsed =
+            (module.context()).parse_with_warnings(without_resources(&text).as_bytes(), b"masked");
+        let parsed = Scratch(parsed.ok()?.0);
+        // MLIR takes a masked module for any other op, and wraps it in another.
+        let is_wrapped = !self.source.registry().is_native("builtin.module");
+        let inner = parsed.0.children().next().filter(|_| is_wrapped);
+        let top = inner.inspect(|op| op.unlink()).map_or(parsed, Scratch);
+        open_symbol_scopes(top.0, &mut Vec::new());
+        Some(top)
+    }
+
+    fn faithful(
+        &self,
+        top: Op,
+        options: PrintOptions,
+        outline: Option<&Outline>,
+        finish: impl Fn(Vec<u8>) -> Result<String>,
+    ) -> Result<String> {
+        let read = |text: &str| {
+            let tree = reparse(self.source, text).ok()?;
+            Some(Reread::lower(top, &tree, "printed", Mode::Strict)?.operations())
+        };
+        let text = finish(printed(top, options))?;
+        let Some(outline) = outline.filter(|_| !options.generic) else {
+            return Ok(text);
+        };
+        let found = read(&text);
+        if found.as_deref() == Some(outline.operations()) {
+            return Ok(text);
+        }
+        // No form can do better than the generic one, to which reading may add defaults.
+        let Some(wanted) = read(outline.operations()).filter(|it| Some(it) != found.as_ref())
+        else {
+            return Ok(text);
+        };
+        let names = PrintOptions {
+            local_scope: true,
+            ..options
+        };
+        let generic = Node::Op(top).print_with(&Printer::generic_with_names(top, names));
+        let (custom, generic) = (
+            reparse(self.source, printed(top, options))?,
+            reparse(self.source, generic)?,
+        );
+        let reads_back =
+            |text: &str| finish(text.into()).is_ok_and(|it| read(&it).as_ref() == Some(&wanted));
+        let changed = match found {
+            Some(found) => print::changed_operations(
+                &reparse(self.source, found)?,
+                &reparse(self.source, wanted.as_str())?,
+            ),
+            None => Vec::new(),
+        };
+        let spliced = Splice::new(&custom, &generic).search(&changed, reads_back);
+        finish(spliced.map_or_else(
+            || {
+                printed(
+                    top,
+                    PrintOptions {
+                        generic: true,
+                        ..options
+                    },
+                )
+            },
+            String::into_bytes,
+        ))
     }
 }
 
@@ -121,26 +199,58 @@ pub fn preserving(
     file: &str,
     mode: Mode,
 ) -> Result<Vec<u8>> {
-    let wanted = canonical(module, false);
-    let merge = || {
-        let original = Scratch::lower(module, source, file, mode)?;
-        if canonical(original.0, false) == wanted {
-            return Some(source.source().bytes().to_vec());
-        }
-        let options = PrintOptions {
-            generic: !verifies || original.0.verify().is_err(),
-            debug_info: true,
-            local_scope: true,
-            ..PrintOptions::default()
-        };
-        let tree = |module| {
-            let located = readable_tree(module, source, options).ok()?;
-            let plain = reparse(source, print::without_argument_locations(&located)).ok()?;
-            reparse(source, print::custom(&plain)).ok()
-        };
-        let merged = print::preserve(source, &tree(original.0)?, &tree(module)?, &quote(file));
-        let again = Scratch::lower(module, &reparse(source, merged.clone()).ok()?, file, mode)?;
-        (canonical(again.0, false) == wanted).then_some(merged)
+    let outline = Outline::of(module);
+    let names = SourceNames::new(source.text(), outline.whole());
+    let wanted = names.apply(outline.operations());
+    let Some(original) = Reread::lower(module, source, file, mode) else {
+        return custom(module, verifies, source, false);
     };
-    merge().map_or_else(|| custom(module, verifies, source, false), Ok)
+    if original.operations() == wanted {
+        return Ok(source.source().bytes().to_vec());
+    }
+    let read = |text: &[u8]| {
+        let tree = reparse(source, text).ok()?;
+        Some(Reread::lower(module, &tree, file, mode)?.operations())
+    };
+    // Reading may add defaults to ops that were built without them.
+    let with_defaults = LazyCell::new(|| read(wanted.as_bytes()));
+    let merge = |(generic, is_checked): (bool, bool)| {
+        let form = Form {
+            source,
+            options: PrintOptions {
+                generic,
+                debug_info: true,
+                local_scope: true,
+                ..GENERIC
+            },
+            finish: |located| {
+                let plain = reparse(located, print::without_argument_locations(located))?;
+                Ok(with_listed_booleans(print::custom(&plain)))
+            },
+        };
+        let first = is_checked.then(|| Outline::of(original.module.0));
+        let before = without_suffixes(&form.write(original.module.0, first.as_ref()).ok()?);
+        let after = form.write(module, is_checked.then_some(&outline)).ok()?;
+        let (before, after) = (
+            reparse(source, before).ok()?,
+            reparse(source, names.apply(&after).as_bytes()).ok()?,
+        );
+        let mut merged = print::preserve(source, &before, &after, &quote(file));
+        let again = read(&merged.text)?;
+        merged.text.extend(names.added_section().as_bytes());
+        (again == wanted || Some(again) == *with_defaults).then_some(merged)
+    };
+    // Each way costs more than the one before it, or shows less custom syntax.
+    let ways = [(false, false), (false, true), (true, false)].into_iter();
+    let ways = ways.filter(|&(generic, _)| generic || (verifies && original.verifies));
+    let mut best: Option<Merged> = None;
+    for merged in ways.filter_map(merge) {
+        if merged.collateral == 0 {
+            return Ok(merged.text);
+        }
+        best = best
+            .filter(|it| it.collateral <= merged.collateral)
+            .or(Some(merged));
+    }
+    best.map_or_else(|| custom(module, verifies, source, false), |it| Ok(it.text))
 }

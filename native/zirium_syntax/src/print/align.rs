@@ -5,8 +5,13 @@ use crate::tree::Tree;
 /// Pairs operations of `printed` with those of the `source` that it was lowered from. MLIR may
 /// have added some, such as terminators, or left those out.
 pub(crate) fn align(source: &Tree, printed: &Tree) -> Vec<Option<usize>> {
+    align_from(source, printed, top_region(source, printed))
+}
+
+/// `top` is the region of `printed` that holds what the source has at its top.
+pub(super) fn align_from(source: &Tree, printed: &Tree, top: usize) -> Vec<Option<usize>> {
     let mut counterparts = vec![None; printed.operations().len()];
-    let mut pending = vec![(0, top_region(source, printed))];
+    let mut pending = vec![(0, top)];
     while let Some((written, region)) = pending.pop() {
         let candidates: Vec<_> = printed.children(region).collect();
         let mut next = 0;

@@ -1,12 +1,10 @@
 //! Rewrites generic operations in their registered syntax. Each header is read back first, and
 //! the operation stays generic unless that gives the same parts.
 
+use crate::data::{Replacement, replace};
 use crate::format::{Grammar, Parts, Role, Site};
 use crate::text::{Boundary, Cursor, Kind, Span, next_token, sole_token};
 use crate::tree::{ItemKind, Operation, Syntax, Tree};
-
-/// Text that takes the place of a range of the source.
-pub(super) type Replacement = (Span, String);
 
 /// `tree` holds text that MLIR printed.
 pub fn custom(tree: &Tree) -> String {
@@ -21,17 +19,6 @@ pub fn custom(tree: &Tree) -> String {
         };
     }
     replace(tree.text(), replacements)
-}
-
-pub(super) fn replace(text: &str, mut replacements: Vec<Replacement>) -> String {
-    replacements.sort_by_key(|(span, _)| span.start());
-    let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
-    for (span, replacement) in replacements {
-        out.push_str(&text[copied..span.start()]);
-        out.push_str(&replacement);
-        copied = span.end();
-    }
-    out + &text[copied..]
 }
 
 /// Says whether the custom form shows the operation's regions.

@@ -1,7 +1,7 @@
 //! MLIR prints every operation it knows in custom form, even one that the registry could not
 //! read again. Under a name that MLIR does not know, such an operation stays generic.
 
-use super::custom::replace;
+use crate::data::replace;
 use crate::text::Span;
 use crate::tree::{Syntax, Tree};
 

@@ -6,9 +6,11 @@ mod formatter;
 mod mask;
 mod naming;
 mod preserve;
+mod splice;
 
 pub(crate) use align::align;
 pub use custom::{custom, without_argument_locations};
 pub use formatter::format;
 pub use mask::{mask, unmask};
-pub use preserve::preserve;
+pub use preserve::{Merged, preserve};
+pub use splice::{Splice, changed_operations};

@@ -22,11 +22,18 @@ struct Merger<'a> {
     file: &'a str,
     line_break: &'static str,
     out: Vec<u8>,
+    collateral: usize,
+}
+
+pub struct Merged {
+    pub text: Vec<u8>,
+    /// How many operations were printed anew although they are as they were.
+    pub collateral: usize,
 }
 
 /// `before` and `after` are printed with locations and without aliases. `file` is the quoted name
 /// that the source's positions carry. The caller checks the result by lowering it.
-pub fn preserve(source: &Tree, before: &Tree, after: &Tree, file: &str) -> Vec<u8> {
+pub fn preserve(source: &Tree, before: &Tree, after: &Tree, file: &str) -> Merged {
     let origins = align(source, before);
     let ancestors = match_by_location(before, after);
     let through = |ancestor: &Option<usize>| origins[(*ancestor)?];
@@ -49,9 +56,13 @@ pub fn preserve(source: &Tree, before: &Tree, after: &Tree, file: &str) -> Vec<u
             "\n"
         },
         out: Vec::with_capacity(source.text().len()),
+        collateral: 0,
     };
-    merger.region(top_region(source, after), Some(0), "");
-    merger.out
+    merger.region(top_region(source, after), Some(0), "", false);
+    Merged {
+        text: merger.out,
+        collateral: merger.collateral,
+    }
 }
 
 fn match_by_location(before: &Tree, after: &Tree) -> Vec<Option<usize>> {
@@ -70,6 +81,10 @@ fn match_by_location(before: &Tree, after: &Tree) -> Vec<Option<usize>> {
 fn indentation(text: &str, at: usize) -> &str {
     let line = &text[text[..at].rfind(['\n', '\r']).map_or(0, |found| found + 1)..at];
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+fn has_entry_label(tree: &Tree, region: usize) -> bool {
+    tree.entry_label(tree.regions()[region].span).is_some()
 }
 
 /// An operation or a label of the source, with the comments around it.
@@ -133,7 +148,8 @@ impl Merger<'_> {
     }
 
     /// Writes what is between the braces of a region of `after`. `written` is the source's.
-    fn region(&mut self, region: usize, written: Option<usize>, outer: &str) {
+    /// With the source's header goes its choice of whether the first block has a label.
+    fn region(&mut self, region: usize, written: Option<usize>, outer: &str, has_own_header: bool) {
         let (source, after) = (self.source, self.after.tree);
         let inside = written.map(|index| match source.regions()[index].span {
             span if index == 0 => span,
@@ -156,12 +172,25 @@ impl Merger<'_> {
                 self.trail(span.start())
             }
         });
-        let (mut statements, old_labels, end) = written
+        let (mut statements, mut old_labels, end) = written
             .map(|it| self.statements(it, start))
             .unwrap_or_default();
         inside.inspect(|span| self.copy(span.start(), start));
 
-        let labels = self.after.labels(region, self.file);
+        let mut labels = self.after.labels(region, self.file);
+        if let Some(written) = written.filter(|_| has_own_header) {
+            match (
+                has_entry_label(source, written),
+                has_entry_label(after, region),
+            ) {
+                (true, false) => {
+                    let kept = statements.remove(&old_labels.remove(0).start());
+                    kept.inspect(|kept| self.copy(kept.lead, kept.trail));
+                }
+                (false, true) => _ = labels.remove(0),
+                _ => {}
+            }
+        }
         let keeps_labels =
             written.is_some() && labels.len() == old_labels.len() && self.has_same_labels(region);
         let mut labels = labels.into_iter().enumerate().peekable();
@@ -197,7 +226,7 @@ impl Merger<'_> {
             statement.inspect(|kept| self.copy(kept.span.end(), kept.trail));
             is_verbatim = statement.is_some_and(|kept| kept.trail == kept.span.end());
         }
-        self.leftovers(written, statements);
+        self.leftovers(region, written, statements);
         match inside.map(|span| &source.text()[end..span.end().max(end)]) {
             Some(rest) if is_top || is_verbatim || rest.contains('\n') => {
                 self.copy(end, end + rest.len())
@@ -219,10 +248,19 @@ impl Merger<'_> {
 
     /// Of the statements that are gone, keeps the aliases before them, and terminators that MLIR
     /// leaves out when it prints.
-    fn leftovers(&mut self, written: Option<usize>, statements: FxHashMap<usize, Statement>) {
+    fn leftovers(
+        &mut self,
+        region: usize,
+        written: Option<usize>,
+        statements: FxHashMap<usize, Statement>,
+    ) {
         let source = self.source;
         let last = written.and_then(|region| source.children(region).last());
-        let elided = last.filter(|it| !self.printed.contains(it));
+        let after = self.after.tree;
+        let shown = after.children(region).last();
+        let shown = shown.map(|it| after.name(&after.operations()[it]));
+        let is_shown = |it: usize| shown == Some(source.name(&source.operations()[it]));
+        let elided = last.filter(|&it| !self.printed.contains(&it) && !is_shown(it));
         let elided = elided.map(|it| source.operations()[it].span);
         let mut gone: Vec<_> = statements.into_values().collect();
         gone.sort_by_key(|statement| statement.lead);
@@ -236,18 +274,27 @@ impl Merger<'_> {
         }
     }
 
+    /// The region of `before` that one of `after` was.
+    fn earlier_region(&self, region: usize) -> Option<usize> {
+        let owner = self.after.tree.regions()[region].owner? as usize;
+        let position = region - self.after.tree.operations()[owner].regions().start;
+        let earlier = &self.before.tree.operations()[self.ancestors[owner]?];
+        earlier.regions().nth(position)
+    }
+
     fn has_same_labels(&self, region: usize) -> bool {
-        let same = || {
-            let owner = self.after.tree.regions()[region].owner? as usize;
-            let position = region - self.after.tree.operations()[owner].regions().start;
-            let earlier = self.before.tree.operations()[self.ancestors[owner]?]
-                .regions()
-                .nth(position)?;
-            let texts =
-                |side: &Side, region| side.labels(region, self.file).into_iter().map(|it| it.1);
-            Some(texts(&self.before, earlier).eq(texts(&self.after, region)))
+        let texts = |side: &Side, region| side.labels(region, self.file).into_iter().map(|it| it.1);
+        let earlier = self.earlier_region(region);
+        earlier.is_some_and(|it| texts(&self.before, it).eq(texts(&self.after, region)))
+    }
+
+    fn has_same_entry_label(&self, region: usize) -> bool {
+        let text = |side: &Side, region: usize| {
+            let label = side.tree.entry_label(side.tree.regions()[region].span)?;
+            Some(side.renamed(label, None, region, self.file))
         };
-        same().unwrap_or(false)
+        let earlier = self.earlier_region(region);
+        earlier.is_some_and(|it| text(&self.before, it) == text(&self.after, region))
     }
 
     /// Whether an operation and all within it are as they were.
@@ -278,15 +325,19 @@ impl Merger<'_> {
         if let Some(origin) = origin.filter(|_| self.is_untouched(index)) {
             return self.copy(origin.span.start(), origin.span.end());
         }
-        // The source's header serves only if it leaves the same arguments to the first labels.
-        let has_label =
-            |tree: &Tree, region: usize| tree.entry_label(tree.regions()[region].span).is_some();
+        let is_same = self.has_same_header(index);
         let origin = origin.filter(|it| it.regions().len() == operation.regions().len());
+        // The two forms may differ in whether the header or a label names a region's arguments.
+        // Then the source's serves only if those have not changed.
         let kept = origin.filter(|it| {
             let mut regions = it.regions().zip(operation.regions());
-            self.has_same_header(index)
-                && regions.all(|(a, b)| has_label(source, a) == has_label(after, b))
+            is_same
+                && regions.all(|(a, b)| {
+                    has_entry_label(source, a) == has_entry_label(after, b)
+                        || self.has_same_entry_label(b)
+                })
         });
+        self.collateral += usize::from(is_same && kept.is_none());
         let mut pieces: Vec<Vec<u8>> = match kept {
             Some(kept) => source
                 .header(kept)
@@ -318,6 +369,7 @@ impl Merger<'_> {
                 region,
                 origin.map(|it| it.regions().start + position),
                 indent,
+                kept.is_some(),
             );
             self.out.push(b'}');
         }

@@ -1,4 +1,4 @@
-//! Runs a query over the generic text of a module.
+//! Runs a query over the generic text of a module, or over a file as it is written.
 
 use super::model::{Answer, Error, Predicate, Query, Stage};
 use crate::format::Parts;
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 pub struct Subject<'a> {
     /// The file that the module was lowered from.
     pub(super) source: &'a Tree,
-    /// The module as MLIR prints it in generic form.
+    /// The module as MLIR prints it in generic form, or the file itself.
     pub(super) tree: &'a Tree,
     values: OnceCell<Values>,
 }
@@ -26,13 +26,23 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// For structural queries only.
+    pub fn written(source: &'a Tree) -> Self {
+        Self::new(source, source)
+    }
+
+    pub(super) fn is_written(&self) -> bool {
+        std::ptr::eq(self.source, self.tree)
+    }
+
     fn values(&self) -> &Values {
         self.values.get_or_init(|| Values::new(self.tree))
     }
 
     /// A module that MLIR wrapped around the file is not the user's, and is never selected.
     fn selectable(&self) -> std::ops::Range<usize> {
-        usize::from(!self.source.has_own_module())..self.tree.operations().len()
+        usize::from(!self.is_written() && !self.source.has_own_module())
+            ..self.tree.operations().len()
     }
 
     pub(super) fn parts(&self, index: usize) -> Parts<'a> {

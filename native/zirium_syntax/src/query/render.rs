@@ -52,12 +52,12 @@ impl Subject<'_> {
 
     /// An operation within another that is shown is not shown again.
     fn fragments(&self, selection: &[usize]) -> Vec<String> {
-        let origins = align(self.source, self.tree);
+        let origins = (!self.is_written()).then(|| align(self.source, self.tree));
         let (mut fragments, mut shown) = (Vec::new(), 0);
         for &index in selection {
             if index >= shown {
                 shown = self.tree.operations()[index].subtree_end();
-                fragments.push(match origins[index] {
+                fragments.push(match origins.as_ref().and_then(|all| all[index]) {
                     Some(origin) => dedented(self.source, origin),
                     None => dedented(self.tree, index),
                 });

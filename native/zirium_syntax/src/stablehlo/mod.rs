@@ -1,8 +1,9 @@
-//! The syntax that only StableHLO and CHLO have.
+//! The syntax that only StableHLO, CHLO and Shardy have.
 
 mod control;
 mod dimensions;
 mod literals;
+mod sharding;
 mod types;
 
 use crate::directives;
@@ -15,5 +16,6 @@ pub const VOCABULARY: Vocabulary = Vocabulary::Bundled(&[
     control::DIRECTIVES,
     dimensions::DIRECTIVES,
     literals::DIRECTIVES,
+    sharding::DIRECTIVES,
     types::DIRECTIVES,
 ]);

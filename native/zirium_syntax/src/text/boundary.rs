@@ -49,12 +49,10 @@ impl Boundary<'_> {
             Kind::End | Kind::Metadata | Kind::Punctuation(b'}') => true,
             Kind::Value => self.is_at_definition(cursor, starts_line),
             _ if !starts_line && !complete => false,
-            Kind::Block => {
-                let mut ahead = cursor.ahead();
-                ahead.group(b'(');
-                ahead.at(b':')
+            Kind::Block => is_at_label(cursor),
+            Kind::String => {
+                cursor.ahead().at(b'(') && (starts_line || cursor.spelling().contains('.'))
             }
-            Kind::String => cursor.ahead().at(b'('),
             Kind::Hash | Kind::Bang => cursor.ahead().at(b'='),
             Kind::Word => self.is_at_name(cursor),
             _ => false,
@@ -73,11 +71,18 @@ impl Boundary<'_> {
         let mut ahead = *cursor;
         result_list(&mut ahead).is_some()
             && match ahead.kind() {
-                Kind::String => true,
+                Kind::String => loosely || ahead.ahead().at(b'('),
                 Kind::Word => loosely || self.is_name(ahead.spelling()),
                 Kind::Value => false,
                 _ => loosely,
             }
+    }
+
+    /// Whether the cursor's line is indented further than the operation's first.
+    pub fn is_indented(&self, cursor: &Cursor) -> bool {
+        let own = |start| indentation(cursor.text, start);
+        self.start
+            .is_some_and(|start| own(cursor.start()) > own(start))
     }
 
     fn is_name(&self, word: &str) -> bool {
@@ -92,12 +97,28 @@ impl Boundary<'_> {
         }
         self.is_name(word)
             || (cursor.token.starts_line
-                && begins_operation(word)
+                && is_at_bare_name(cursor)
                 && !cursor.text[..cursor.last_end].ends_with([',', ':', '='])
-                && self.start.is_none_or(|start| {
-                    indentation(cursor.text, cursor.start()) <= indentation(cursor.text, start)
-                }))
+                && !self.is_indented(cursor))
     }
+}
+
+/// Whether the word at the cursor, which has no dialect, could name an operation.
+pub(super) fn is_at_bare_name(cursor: &Cursor) -> bool {
+    let mut ahead = cursor.ahead();
+    // A `do` that a `while` follows is a loop of its own.
+    if cursor.at_word("do") && ahead.at(b'{') {
+        ahead.braces();
+        return ahead.at_word("while") && !ahead.token.starts_line;
+    }
+    begins_operation(cursor.spelling())
+}
+
+/// A successor may have a colon after it too, but then a type follows.
+pub(super) fn is_at_label(cursor: &Cursor) -> bool {
+    let mut ahead = cursor.ahead();
+    ahead.group(b'(');
+    ahead.eat(b':') && (ahead.token.starts_line || !ahead.at_type())
 }
 
 fn indentation(text: &str, at: usize) -> usize {
@@ -120,29 +141,5 @@ pub(crate) fn result_list(cursor: &mut Cursor) -> Option<usize> {
         if !cursor.eat(b',') {
             return cursor.eat(b'=').then_some(count);
         }
-    }
-}
-
-/// Whether the `{` at the cursor opens a region, as opposed to a dictionary or a set.
-pub(crate) fn looks_like_region(cursor: &Cursor) -> bool {
-    let before = &cursor.text[..cursor.last_end];
-    if before.ends_with('=') || before.ends_with("attributes") {
-        return false;
-    }
-    let mut first = cursor.ahead();
-    let second = first.ahead();
-    match first.kind() {
-        Kind::Punctuation(b'}') | Kind::Block | Kind::End => true,
-        Kind::Value => first.token.starts_line || result_list(&mut first).is_some(),
-        Kind::String => second.at(b'('),
-        // A lone name is a unit attribute if it is written the way MLIR prints one.
-        Kind::Word if second.at(b'}') => {
-            let word = first.spelling();
-            word == "return"
-                || first.token.starts_line
-                || (word.contains('.') && !first.is_attached())
-        }
-        Kind::Word => !second.at(b'=') && !second.at(b','),
-        _ => false,
     }
 }

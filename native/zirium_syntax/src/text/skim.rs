@@ -1,6 +1,7 @@
 //! Reads an operation without a grammar: enough to find its end and its regions.
 
-use super::boundary::{Boundary, looks_like_region};
+use super::boundary::Boundary;
+use super::contents::{Place, holds_operations, inner_regions};
 use super::cursor::Cursor;
 use super::lexer::Kind;
 use super::source::Span;
@@ -47,10 +48,47 @@ impl<'a> Skimmer<'a> {
         }
         let complete = match self.previous {
             Kind::Punctuation(b'}' | b')') => true,
-            Kind::Punctuation(b',' | b':' | b'=') | Kind::Arrow => false,
+            Kind::Punctuation(b',' | b':' | b'=' | b'<') | Kind::Arrow => {
+                // What is indented goes on with an operation that cannot have ended.
+                let is_wrapped = starts_line && cursor.kind() == Kind::Word;
+                return self.boundary.is_at(cursor, false)
+                    && !(is_wrapped && self.boundary.is_indented(cursor))
+                    && !self.is_at_binding(cursor);
+            }
             _ => self.has_types,
         };
-        self.boundary.is_at(cursor, complete)
+        self.boundary.is_at(cursor, complete) && !self.is_at_binding(cursor)
+    }
+
+    /// Whether an indented line begins with `%name =`, and no operation's name follows.
+    fn is_at_binding(&self, cursor: &Cursor) -> bool {
+        if cursor.kind() != Kind::Value || !cursor.token.starts_line {
+            return false;
+        }
+        // This is asked at the end of each operation, and most often the next has a dotted name.
+        let rest = &cursor.text.as_bytes()[cursor.token.span.end()..];
+        let name = rest.strip_prefix(b" = ").unwrap_or_default();
+        let letters = name.iter().take_while(|it| it.is_ascii_lowercase()).count();
+        if letters > 0 && name.get(letters) == Some(&b'.') {
+            return false;
+        }
+        self.boundary.is_indented(cursor) && !self.boundary.is_at_definition(cursor, false)
+    }
+
+    fn place(&self, cursor: &Cursor, outermost: Span) -> Place {
+        let is_parenthesized = || cursor.text.as_bytes()[outermost.start()] == b'(';
+        let is_multiline = || cursor.ahead().token.starts_line;
+        match (self.previous, self.depth) {
+            (Kind::Punctuation(b'='), 0) if is_multiline() && !cursor.ahead().at(b'}') => {
+                Place::Inner
+            }
+            (Kind::Punctuation(b'=' | b'<'), _) => Place::Value,
+            (_, 0) => Place::Clause,
+            (Kind::Punctuation(b'(' | b','), 1) if is_parenthesized() => Place::Clause,
+            (Kind::Punctuation(b'(' | b'[' | b','), _) => Place::Inner,
+            _ if is_multiline() => Place::Inner,
+            _ => Place::Value,
+        }
     }
 
     /// Notes that a token of this kind, or something that ends with one, was stepped over.
@@ -71,13 +109,14 @@ impl<'a> Skimmer<'a> {
             let token = cursor.token;
             location = None;
             if cursor.at(b'{') {
-                let is_listed = matches!(self.previous, Kind::Punctuation(b'(' | b','));
-                let may_be_region = self.depth == 0 || (self.depth == 1 && is_listed);
-                let is_region = may_be_region && looks_like_region(cursor);
+                let opening = *cursor;
+                let is_region = holds_operations(cursor, self.place(cursor, outermost));
                 let span = cursor.braces();
                 if is_region {
                     regions.push(span);
-                } else if !cursor.text[span.range()].ends_with('}') {
+                } else if cursor.text[span.range()].ends_with('}') {
+                    inner_regions(opening, span.end(), regions);
+                } else {
                     error = error.or(Some((token.span, "this bracket is not closed")));
                 }
                 self.passed(Kind::Punctuation(b'}'));

@@ -82,6 +82,9 @@ impl Source {
 
     /// What the input is, if it is plainly something other than UTF-8 text.
     pub(crate) fn foreign_encoding(&self) -> Option<&'static str> {
+        if let Some(message) = self.raw.as_deref().and_then(portable_artifact) {
+            return Some(message);
+        }
         match self.bytes() {
             [b'M', b'L', 0xef, b'R', ..] => {
                 Some("the input is MLIR bytecode, not text; read it with Beaver.MLIR.Bytecode")
@@ -89,6 +92,24 @@ impl Source {
             bytes => wide_encoding(bytes),
         }
     }
+}
+
+/// What to tell someone whose input is StableHLO's bytecode, alone or inside a JAX export.
+pub fn portable_artifact(bytes: &[u8]) -> Option<&'static str> {
+    let start = memchr::memmem::find(bytes, b"ML\xEFR")?;
+    // The names of a file's dialects are among its strings.
+    memchr::memmem::find(&bytes[start..], b"vhlo\0")?;
+    Some(match start {
+        0 => {
+            "the input is a StableHLO portable artifact: bytecode of the `vhlo` dialect, which only \
+             StableHLO can read. Get its text with `stablehlo-translate --deserialize FILE`, or in \
+             Python with `jaxlib.mlir.dialects.stablehlo.deserialize_portable_artifact`"
+        }
+        _ => {
+            "the input holds StableHLO bytecode of the `vhlo` dialect, as a serialized JAX export \
+             does. Get its text in Python with `jax.export.deserialize(data).mlir_module()`"
+        }
+    })
 }
 
 fn text_start(text: &str) -> usize {

@@ -3,7 +3,7 @@
 use super::file::Tree;
 use super::nodes::{Operation, Syntax};
 use crate::format::Site;
-use crate::text::{Boundary, Cursor, Scan, Span, tokens};
+use crate::text::{Boundary, Cursor, Kind, Scan, Span, tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -39,6 +39,51 @@ impl Tree {
         all.extend(recovered.filter_map(|op| self.explain(op, &scan)));
         all.sort_by_key(|diagnostic| diagnostic.span.start());
         all
+    }
+
+    /// The first thing that leaves the file's structure in doubt: what is no token, or a bracket
+    /// without its partner.
+    pub fn lexical_error(&self) -> Option<Diagnostic> {
+        let whole = |message| (Span::new(0, self.text().len()), message);
+        let encoding = self
+            .source
+            .foreign_encoding()
+            .map(whole)
+            .or_else(|| self.encoding_error());
+        let (span, message) = encoding.or_else(|| self.token_error())?;
+        Some(Diagnostic {
+            cause: Cause::Syntax,
+            span,
+            message: message.to_owned(),
+        })
+    }
+
+    fn token_error(&self) -> Option<(Span, &'static str)> {
+        const UNCLOSED: &str = "this bracket is not closed";
+        let (scan, mut open) = (self.scan(), Vec::new());
+        let mut cursor = self.cursor(Span::new(self.source.start(), self.text().len()), &scan);
+        while !cursor.at_end() {
+            let span = cursor.token.span;
+            match cursor.kind() {
+                Kind::Punctuation(b'(') => open.push((b')', span)),
+                Kind::Punctuation(b'[') => open.push((b']', span)),
+                Kind::Punctuation(b'{') | Kind::Metadata => open.push((b'}', span)),
+                Kind::Punctuation(close @ (b')' | b']' | b'}')) => match open.pop() {
+                    Some((wanted, _)) if wanted == close => {}
+                    Some((_, opening)) if open.iter().any(|it| it.0 == close) => {
+                        return Some((opening, UNCLOSED));
+                    }
+                    _ => return Some((span, "this bracket closes nothing")),
+                },
+                Kind::Invalid if cursor.spelling().contains('"') => {
+                    return Some((span, "this string is not closed"));
+                }
+                Kind::Invalid => return Some((span, "this begins no token")),
+                _ => {}
+            }
+            cursor.atom();
+        }
+        open.pop().map(|(_, span)| (span, UNCLOSED))
     }
 
     /// Comments may hold any bytes, but tokens must be UTF-8.

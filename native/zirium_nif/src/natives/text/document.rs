@@ -22,6 +22,7 @@ natives!(job: [
     document_dominates / 3,
     document_query / 4,
     query_check / 1,
+    file_query / 2,
 ]);
 
 type Source = ResourceArc<File>;
@@ -58,6 +59,8 @@ fn document_verify(call: &mut Call, Module(module): Module) -> Result<(bool, Dia
 }
 
 fn document_canonical(call: &mut Call, Module(module): Module, with_locations: bool) -> Text {
+    // Verifying adds attributes to some ops, and the text must not depend on whether it has been done.
+    call.verifies(module)?;
     call.read(module, || Bytes(text::canonical(module, with_locations)))
 }
 
@@ -146,8 +149,18 @@ fn refusal(error: query::Error) -> Plain<Refusal> {
     })
 }
 
-fn query_check(_: &mut Call, query: &[u8]) -> Result<Queried<()>> {
-    Ok(Query::parse(query).map(drop).map_err(refusal))
+/// Says whether the query is structural.
+fn query_check(_: &mut Call, query: &[u8]) -> Result<Queried<bool>> {
+    Ok(Query::parse(query)
+        .map(|it| it.is_structural())
+        .map_err(refusal))
+}
+
+/// The answer to a structural query, as a terminal shows it.
+fn file_query(_: &mut Call, file: Source, query: &[u8]) -> Result<Queried<String>> {
+    let subject = Subject::written(&file.tree);
+    let answer = Query::parse(query).and_then(|query| subject.run(&query));
+    Ok(answer.map(|it| subject.render(&it)).map_err(refusal))
 }
 
 /// `as_text` gives the answer as a terminal shows it.

@@ -9,7 +9,7 @@ use rustler::{NifException, NifUnitEnum, Resource, ResourceArc, Term};
 use zirium_mlir::{limits, refuse};
 use zirium_syntax::tree::{Edit, EditError, LimitError, Limits, Syntax, Tree};
 
-natives!(job: [file_parse / 5, file_operations / 1, file_diagnostics / 1, file_format / 2, file_edit / 2]);
+natives!(job: [file_parse / 5, file_operations / 1, file_diagnostics / 1, file_lexical_errors / 1, file_format / 2, file_edit / 2]);
 
 pub struct File {
     pub tree: Tree,
@@ -98,6 +98,11 @@ fn file_diagnostics(_: &mut Call, file: ResourceArc<File>) -> Result<Diagnostics
         file.tree.diagnostics(),
         false,
     ))
+}
+
+fn file_lexical_errors(_: &mut Call, file: ResourceArc<File>) -> Result<Diagnostics> {
+    let found = file.tree.lexical_error().into_iter().collect();
+    Ok(in_source(&file.tree, &file.name, found, false))
 }
 
 fn file_format(_: &mut Call, file: ResourceArc<File>, indent: usize) -> Result<Bytes<Vec<u8>>> {
