@@ -101,6 +101,7 @@ defmodule Beaver.Slang do
   | `:format` | The op's own syntax, or a list of alternatives; see `docs/formats.md` |
   | `:interfaces` | A keyword list of interface implementations; see `docs/interfaces.md` |
   | `:verify`, `:fold`, `:canonicalize` | Callbacks |
+  | `:fold_when` | When `:fold` is worth calling: `:any_constant`, `:all_constant` or `{:constant, operand}` |
 
   Generates `name/0`, which returns the op's full name; `name/1`, which builds it on the left of
   `>>>`; and an accessor for each operand, result, attribute, region and successor.

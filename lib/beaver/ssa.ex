@@ -18,6 +18,7 @@ defmodule Beaver.SSA do
   """
 
   alias Beaver.{MLIR, Walker}
+  alias Beaver.DSL.Direct
   alias Beaver.MLIR.{Operation, Value}
 
   defstruct [:op, :filler, :ip, :ctx, :loc, :evaluator, arguments: [], results: []]
@@ -65,10 +66,16 @@ defmodule Beaver.SSA do
   `{:op, types}` it gives `{op, results}`, where the results are a list if `types` is.
   """
   @spec evaluate(t(), String.t()) :: term()
-  def evaluate(%__MODULE__{evaluator: nil} = ssa, name) do
-    op = Operation.create(%{ssa | op: name, results: result_types(ssa)})
-    shape_results(ssa, op, op |> Walker.results() |> Walker.to_list())
-  end
+  def evaluate(
+        %__MODULE__{evaluator: nil, filler: nil, ctx: %_{}, loc: %MLIR.Location{}} = ssa,
+        name
+      )
+      when is_binary(name),
+      do:
+        Direct.build(ssa.ip, ssa.loc, ssa.ctx, name, ssa.arguments, ssa.results) ||
+          by_changeset(ssa, name)
+
+  def evaluate(%__MODULE__{evaluator: nil} = ssa, name), do: by_changeset(ssa, name)
 
   def evaluate(%__MODULE__{evaluator: evaluator} = ssa, name), do: evaluator.(%{ssa | op: name})
 
@@ -107,6 +114,11 @@ defmodule Beaver.SSA do
       _types when values == [] -> op
       _types -> unwrap(values)
     end
+  end
+
+  defp by_changeset(ssa, name) do
+    op = Operation.create(%{ssa | op: name, results: result_types(ssa)})
+    shape_results(ssa, op, op |> Walker.results() |> Walker.to_list())
   end
 
   defp unwrap([value]), do: value

@@ -96,8 +96,37 @@ defmodule Beaver.DSL.Expansion do
   defmacro build(call, results) do
     {function, meta, arguments} = call!(call)
     {arguments, body} = pop_body(arguments)
-    {function, Keyword.delete(meta, :no_parens), [ssa(arguments, body, results, __CALLER__)]}
+
+    case body == [] && upstream(function, __CALLER__) do
+      {name, target} ->
+        quote do
+          Scope.build(
+            unquote(scope(__CALLER__)),
+            unquote(name),
+            unquote(arguments),
+            unquote(results),
+            unquote(site(__CALLER__)),
+            unquote(target)
+          )
+        end
+
+      _any_function ->
+        {function, Keyword.delete(meta, :no_parens), [ssa(arguments, body, results, __CALLER__)]}
+    end
   end
+
+  # The op of an upstream dialect's function. Asking a user's module would make it a dependency.
+  defp upstream({:., _, [{:__aliases__, _, _} = alias, function]}, caller) do
+    module = Macro.expand(alias, caller)
+
+    if String.starts_with?(inspect(module), "Beaver.MLIR.Dialect.") and
+         Code.ensure_loaded?(module) and
+         function_exported?(module, :__ops__, 0) do
+      if name = module.__ops__()[function], do: {name, {module, function}}
+    end
+  end
+
+  defp upstream(_function, _caller), do: nil
 
   @doc "An expression that gives the `Beaver.SSA` of one op. `body` lists its `do` block, if any."
   @spec ssa([Macro.t()], [Macro.t()], Macro.t(), Macro.Env.t()) :: Macro.t()

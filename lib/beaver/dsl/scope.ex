@@ -7,6 +7,8 @@ defmodule Beaver.DSL.Scope do
   # the process dictionary, for as long as their `do` block runs.
 
   alias Beaver.{Deferred, MLIR, Options, SSA}
+  alias Beaver.DSL.Direct
+  alias Zirium.Runtime.Native
   alias Beaver.MLIR.{Block, Builtin, Location, Operation, Region, RewriterBase}
 
   defstruct [
@@ -25,6 +27,14 @@ defmodule Beaver.DSL.Scope do
   @type site :: {Path.t(), non_neg_integer()}
 
   @spec configure(t(), keyword()) :: t()
+  # Each pattern opens with one of the first two, which spare it the checks of a keyword list.
+  def configure(%__MODULE__{ctx: nil} = scope, ip: %kind{} = ip) when kind != MLIR.Module,
+    do: %{scope | ctx: MLIR.context(ip), ip: ip}
+
+  def configure(%__MODULE__{ctx: nil} = scope, ip: %kind{} = ip, loc: %Operation{} = op)
+      when kind != MLIR.Module,
+      do: %{scope | ctx: MLIR.context(ip), ip: ip, loc: Operation.location(op)}
+
   def configure(scope, opts) do
     opts = Options.validate!(opts, [ctx: nil, ip: nil, loc: nil, blk: nil], "mlir")
     ip = with %MLIR.Module{} = module <- opts[:ip] || opts[:blk], do: MLIR.Module.body(module)
@@ -85,8 +95,15 @@ defmodule Beaver.DSL.Scope do
   end
 
   @spec location(t(), site()) :: Location.t()
-  def location(scope, {file, line}),
-    do: scope.loc || Location.file(name: file, line: line, ctx: context!(scope))
+  def location(scope, site), do: scope.loc || Native.location_at(context!(scope), site)
+
+  @doc "`>>>` for an op that was known when it was compiled, and whose function is `otherwise`."
+  @spec build(t(), String.t(), list(), term(), site(), {module(), atom()}) :: term()
+  def build(%__MODULE__{} = scope, name, arguments, results, site, {module, otherwise}) do
+    (scope.evaluator == nil &&
+       Direct.build(scope.ip, scope.loc || site, scope.ctx, name, arguments, results)) ||
+      apply(module, otherwise, [ssa(scope, arguments, results, nil, site)])
+  end
 
   @spec ssa(t(), list(), term(), (t() -> term()) | nil, site()) :: SSA.t()
   def ssa(scope, arguments, results, body, site) do

@@ -47,7 +47,7 @@ defmodule Beaver.MLIR.Conversion do
   def apply!(mode, ir, target, set, opts \\ []) do
     case apply(mode, ir, target, set, opts) do
       {:ok, ir, diagnostics} -> MLIR.Diagnostic.Sink.pass(ir, diagnostics)
-      {:error, error} -> raise error
+      {:error, error} -> raise %{error | message: Exception.message(error)}
     end
   end
 

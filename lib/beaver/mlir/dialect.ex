@@ -16,7 +16,13 @@ defmodule Beaver.MLIR.Dialect do
   @doc false
   defmacro __using__(options) do
     quote bind_quoted: [options: options] do
-      for {function, name, documentation} <- Beaver.MLIR.Dialect.functions(options) do
+      functions = Beaver.MLIR.Dialect.functions(options)
+
+      @doc false
+      @spec __ops__() :: %{atom() => String.t()}
+      def __ops__, do: unquote(Macro.escape(Map.new(functions, &{elem(&1, 0), elem(&1, 1)})))
+
+      for {function, name, documentation} <- functions do
         @doc "Returns `\"#{name}\"`."
         @spec unquote(function)() :: String.t()
         def unquote(function)(), do: unquote(name)
@@ -31,7 +37,8 @@ defmodule Beaver.MLIR.Dialect do
   end
 
   @doc false
-  # An op in `:except` gets no builder, so that its module can write one.
+  # An op in `:except` gets no builder, so that its module can write one. Given only values and
+  # attributes, that must build what the usual one would, since `>>>` then skips it.
   @spec functions(dialect: String.t(), ops: [String.t()], except: [String.t()]) ::
           [{atom(), String.t(), String.t() | nil}]
   def functions(options) do

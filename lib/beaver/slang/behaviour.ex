@@ -4,7 +4,7 @@ defmodule Beaver.Slang.Behaviour do
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Attribute, ExternalInterface, RewritePatternSet, Type, Value}
-  alias Beaver.MLIR.ExternalInterface.{Answer, Implementation, Method}
+  alias Beaver.MLIR.ExternalInterface.{Answer, Implementation, Method, Part}
   alias Beaver.MLIR.Rewrite.Lent
   alias Beaver.Pattern.Native.Descriptor
   alias Beaver.Slang.{Definition, Directives, Element, Fields, Interface, Schema}
@@ -28,6 +28,7 @@ defmodule Beaver.Slang.Behaviour do
         declare: fn name, _site -> alias_name(name) end
       },
       folder: %Method{name: :fold, arities: [2], required: true, call: &fold/3},
+      fold_condition: %Method{name: :fold_when, required: true, declare: &constants_needed/2},
       canonicalizer: %Method{name: :canonicalize, arities: [2], required: true, call: &collect/3},
       materializer: %Method{
         name: :materialize_constant,
@@ -112,9 +113,21 @@ defmodule Beaver.Slang.Behaviour do
   defp interface(:verify, :op), do: :op_verifier
   defp interface(:verify, _element), do: :element_verifier
   defp interface(:alias, _element), do: :aliased
+  defp interface(:fold_when, :op), do: :fold_condition
   defp interface(:fold, :op), do: :folder
   defp interface(:canonicalize, :op), do: :canonicalizer
   defp interface(:materialize_constant, :dialect), do: :materializer
+
+  defp constants_needed(:any_constant, site),
+    do: {false, Part.new!(0..-1//1, [:operand], site.op)}
+
+  defp constants_needed(:all_constant, site), do: {true, Part.new!(0..-1//1, [:operand], site.op)}
+
+  defp constants_needed({:constant, operand}, site),
+    do: {true, Part.new!(operand, [:operand], site.op)}
+
+  defp constants_needed(other, _site),
+    do: Method.bad_data!(other, ":any_constant, :all_constant or {:constant, operand}")
 
   defp alias_name(name), do: name && Beaver.Options.name!(name)
 

@@ -11,6 +11,7 @@ defmodule Beaver.Slang.Directives do
   def methods do
     [
       %Method{name: :parse, arities: [2], required: true, call: &parse/3},
+      %Method{name: :parse_parameters, arities: [2], required: true, call: &parse/3},
       %Method{name: :print, arities: [2], required: true, call: &print/3}
     ]
   end
@@ -25,7 +26,11 @@ defmodule Beaver.Slang.Directives do
         Trace.apply(Function.capture(module, function, length(arguments)), arguments)
     end
 
-    Implementation.new!(:directives, "custom directive", methods(), parse: call, print: call)
+    Implementation.new!(:directives, "custom directive", methods(),
+      parse: call,
+      parse_parameters: call,
+      print: call
+    )
   end
 
   @doc "The function that parses a directive, or that prints it."

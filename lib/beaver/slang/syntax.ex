@@ -146,9 +146,27 @@ defmodule Beaver.Slang.Syntax do
       has_one_type: :same_operands_and_result_type in op.traits,
       is_constant: :constant_like in op.traits,
       computes_results: Keyword.has_key?(op.interfaces, :result_types),
+      lacks_functions: lacks_functions?(graph),
       has_implicit_terminator: List.keymember?(op.traits, :implicit_terminator, 0)
     }
   end
+
+  defp lacks_functions?(graph) do
+    verdicts =
+      for {{kind, argument, parts}, id} <- Enum.with_index(graph.constraints), reduce: %{} do
+        known -> Map.put(known, id, no_function?(kind, argument, Enum.map(parts, &known[&1])))
+      end
+
+    Enum.all?(graph.operands ++ graph.results, &verdicts[elem(&1, 1)])
+  end
+
+  defp no_function?(:any_of, _argument, parts), do: Enum.all?(parts)
+  defp no_function?(:all_of, _argument, parts), do: Enum.any?(parts)
+
+  defp no_function?(:base_name, name, _parts),
+    do: name not in ["!builtin.function", "#builtin.type"]
+
+  defp no_function?(kind, _argument, _parts), do: kind not in [:any, :is]
 
   defp inference({:any_of, _, [only]}), do: {:same, [only]}
 

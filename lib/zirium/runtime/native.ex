@@ -26,6 +26,7 @@ defmodule Zirium.Runtime.Native do
   @type interned :: ctx() | type() | attribute() | location()
   @type name :: String.t() | atom()
   @type index :: non_neg_integer()
+  @type site :: {file :: String.t(), line :: index()}
   @type part :: :operands | :results | :regions | :successors
   @type diagnostics :: [MLIR.Diagnostic.t()]
   @type checked(result) :: {:ok, result} | {:error, diagnostics()}
@@ -89,6 +90,16 @@ defmodule Zirium.Runtime.Native do
            [block()],
            [region()]
          ) :: operation()
+
+  native op_build(
+           block() | rewriter(),
+           location() | site(),
+           String.t(),
+           [value()],
+           [type()] | nil,
+           [{name(), attribute()}]
+         ) ::
+           operation() | value() | [value()]
 
   native op_name(op()) :: String.t()
   native op_location(op()) :: location()
@@ -178,6 +189,7 @@ defmodule Zirium.Runtime.Native do
   native dense_from_attributes(type(), [attribute()]) :: attribute()
   native dense_bytes(attribute()) :: binary()
   native dense_attributes(attribute()) :: [attribute()]
+  native location_at(ctx(), site()) :: location()
   native location_unknown(ctx()) :: location()
   native location_build(interned(), form()) :: location()
   native location_form(location()) :: form()

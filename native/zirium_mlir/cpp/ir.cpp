@@ -59,6 +59,9 @@ bool zirium_op_name_has(ZiriumOpName rawName, ZiriumQuality quality) {
     return name.hasTrait<OpTrait::ZeroOperands>();
   case ZiriumQualityConstantLike:
     return name.hasTrait<OpTrait::ConstantLike>();
+  case ZiriumQualityUniformity:
+    return name.hasTrait<OpTrait::Elementwise>() ||
+           name.hasTrait<OpTrait::SameOperandsAndResultType>();
   case ZiriumQualityCommutative:
     return name.hasTrait<OpTrait::IsCommutative>();
   case ZiriumQualityReturnLike:

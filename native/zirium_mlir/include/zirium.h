@@ -83,6 +83,7 @@ typedef enum ZiriumQuality {
   ZiriumQualityTypeInference,
   ZiriumQualityReturnLike,
   ZiriumQualityCommutative,
+  ZiriumQualityUniformity,
 } ZiriumQuality;
 
 typedef struct {

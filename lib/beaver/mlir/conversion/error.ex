@@ -27,6 +27,7 @@ defmodule Beaver.MLIR.Conversion.Error do
   defexception [
     :mode,
     :callback_failure,
+    :message,
     reason: :conversion_failed,
     diagnostics: [],
     illegal_ops: []
@@ -39,6 +40,7 @@ defmodule Beaver.MLIR.Conversion.Error do
         }
 
   @type t :: %__MODULE__{
+          message: String.t() | nil,
           mode: :full | :partial | nil,
           reason: :conversion_failed | :invalid_plan | :invalid_ir,
           diagnostics: [MLIR.Diagnostic.t()],
@@ -47,6 +49,9 @@ defmodule Beaver.MLIR.Conversion.Error do
         }
 
   @impl true
+  # A raised error has its text already, since it may be rescued after its context has gone.
+  def message(%__MODULE__{message: text}) when is_binary(text), do: text
+
   def message(%__MODULE__{} = error) do
     headline = String.trim_leading("#{error.mode} conversion #{summary(error.reason)}")
     MLIR.Diagnostic.format(error.diagnostics, headline) <> origin(error.callback_failure)

@@ -320,7 +320,7 @@ defmodule Beaver.MLIR.Conversion.Plan do
   def run!(plan, ir) do
     case run(plan, ir) do
       {:ok, ir, diagnostics} -> MLIR.Diagnostic.Sink.pass(ir, diagnostics)
-      {:error, error} -> raise error
+      {:error, error} -> raise %{error | message: Exception.message(error)}
     end
   end
 

@@ -10,6 +10,8 @@ defmodule Beaver.MLIR.ODS.Attributes do
 
   @doc "Whether the name may be a declared one in snake case."
   @spec snake_case?(atom() | String.t()) :: boolean()
+  # The commonest name is spared the conversion.
+  def snake_case?(:value), do: false
   def snake_case?(name) when is_atom(name), do: snake_case?(Atom.to_string(name))
   def snake_case?(<<?_, _::binary>>), do: true
   def snake_case?(<<_, rest::binary>>), do: snake_case?(rest)

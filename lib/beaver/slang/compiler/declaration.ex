@@ -57,7 +57,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
           callbacks: keyword()
         }
 
-  @op_callbacks [:verify, :fold, :canonicalize]
+  @op_callbacks [:verify, :fold, :fold_when, :canonicalize]
   @op_options ~w(name do results operand_names result_names attributes regions successors traits interfaces format)a ++
                 @op_callbacks
   @counts [:single, :optional, :variadic]
@@ -200,6 +200,7 @@ defmodule Beaver.Slang.Compiler.Declaration do
         callbacks: Callbacks.check!(env, Keyword.take(options, @op_callbacks))
     }
 
+    if options[:fold_when] && !options[:fold], do: Mistake.raise!(env, ":fold_when needs a :fold")
     Traits.check!(declaration)
     add_symbol_attributes(declaration)
   end

@@ -1,7 +1,7 @@
 //! `custom<Name>(...)`, whose text the dialect's callbacks read and write.
 
 use crate::dialect::interfaces::Methods;
-use crate::dialect::interfaces::table::{ParseDirective, PrintDirective};
+use crate::dialect::interfaces::table::{ParseDirective, ParseParameters, PrintDirective};
 use crate::dialect::schema::Count;
 use crate::dialect::{Field, Subject};
 use crate::{Context, Error, Result, ensure};
@@ -45,9 +45,10 @@ impl Directive {
     /// The values at the start of `text`, and how many bytes they take. `None` if it declines.
     pub(super) fn parse(self, context: Context, text: &str) -> Result<Option<(Values, usize)>> {
         let (name, arguments) = (self.name.clone(), self.arguments.clone());
-        let ask = || {
-            self.methods(context)
-                .consult::<ParseDirective>((context, self, text.into()))
+        let (methods, is_of_op) = (self.methods(context), !self.owner.starts_with(['!', '#']));
+        let ask = || match is_of_op {
+            true => methods.consult::<ParseDirective>((context, self, text.into())),
+            false => methods.consult::<ParseParameters>((context, self, text.into())),
         };
         let Some((values, length)) = super::properties::suspended(ask)?.flatten() else {
             return Ok(None);

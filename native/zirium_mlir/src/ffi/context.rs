@@ -156,6 +156,11 @@ impl OpName {
         self.has(ZiriumQuality::Terminator)
     }
 
+    /// Whether it is elementwise, or has one type throughout.
+    pub(crate) fn is_uniform(self) -> bool {
+        self.has(ZiriumQuality::Uniformity)
+    }
+
     pub(crate) fn is_commutative(self) -> bool {
         self.has(ZiriumQuality::Commutative)
     }

@@ -132,7 +132,7 @@ pub fn check_detached(op: Op) -> Result<()> {
     Ok(())
 }
 
-fn block_insert(call: &mut Call, block: Block, index: Option<usize>, op: Op) -> Result<()> {
+pub fn block_insert(call: &mut Call, block: Block, index: Option<usize>, op: Op) -> Result<()> {
     check_detached(op)?;
     insert_at(call, block.into(), index, op.into(), |call, before| {
         let before = before.and_then(Node::as_op);

@@ -37,10 +37,18 @@ macro_rules! natives {
                 Ok($crate::terms::Word::of(self::$function(call $(, $argument)*)?.into_term(call)))
             }
 
-            #[rustler::nif]
-            fn $function<'a>(env: Env<'a> $(, $argument: Term<'a>)*) -> Term<'a> {
-                $crate::natives::entry::$speed(env, run, &[$($argument),*])
+            struct Native;
+
+            impl $crate::terms::RawNif for Native {
+                fn call<'a>(env: Env<'a>, terms: &[Term<'a>]) -> Term<'a> {
+                    $crate::natives::entry::$speed(env, run, terms)
+                }
             }
+
+            const ARITY: usize = <[&str]>::len(&[$(stringify!($argument)),*]);
+            rustler::codegen_runtime::inventory::submit!(
+                $crate::terms::raw_nif::<Native, ARITY>(concat!(stringify!($function), "\0"))
+            );
         };
     };
 }

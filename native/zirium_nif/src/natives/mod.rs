@@ -5,6 +5,7 @@ mod entry;
 
 mod analysis;
 mod block;
+mod building;
 mod builtin;
 mod cell;
 mod context;

@@ -81,7 +81,16 @@ fn op_create<'a>(
     create(call, &state)
 }
 
-fn create(call: &mut Call, state: &OpState) -> Result<Op> {
+pub fn create(call: &mut Call, state: &OpState) -> Result<Op> {
+    let known = state
+        .results
+        .is_none()
+        .then(|| call.session().inferred.recall(state))
+        .flatten();
+    let state = &OpState {
+        results: known.as_deref().or(state.results),
+        ..*state
+    };
     let (name, results, regions) = (state.name, state.results, state.regions);
     call.needs_worker_if(state.attributes.len().max(regions.len()) > 256)?;
     for &region in regions {
@@ -92,7 +101,11 @@ fn create(call: &mut Call, state: &OpState) -> Result<Op> {
 
     let op = match results {
         Some(_) => state.create()?,
-        None => call.with_callbacks(|| state.create())??,
+        None => {
+            let op = call.with_callbacks(|| state.create())??;
+            call.session().inferred.remember(state, op);
+            op
+        }
     };
     call.adopt_built(op);
 

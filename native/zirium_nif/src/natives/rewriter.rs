@@ -177,7 +177,7 @@ fn rewriter_point(call: &mut Call, rewriter: Rewriter) -> Result<Option<(Block, 
     Ok(rewriter.point(call)?.map(|it| (it.block, it.before)))
 }
 
-fn rewriter_insert(call: &mut Call, rewriter: Rewriter, op: Op) -> Result<()> {
+pub fn rewriter_insert(call: &mut Call, rewriter: Rewriter, op: Op) -> Result<()> {
     check_detached(op)?;
     match rewriter.point(call)? {
         Some(point) => call.place_op(op, point),

@@ -4,13 +4,15 @@ use super::Call;
 use crate::terms::{Error, Result};
 use rustc_hash::FxHashMap;
 use rustler::{Atom, Term};
-use zirium_mlir::{Identifier, OpName};
+use zirium_mlir::{Identifier, Location, OpName};
 
 #[derive(Default)]
 pub struct Names {
     /// Only registered ones, which stay so.
     ops: FxHashMap<Box<[u8]>, OpName>,
     atoms: FxHashMap<Atom, Identifier>,
+    /// The latest file in which an op was built at each line.
+    lines: FxHashMap<u32, (Box<[u8]>, Location)>,
 }
 
 impl<'a> Call<'a> {
@@ -35,6 +37,19 @@ impl<'a> Call<'a> {
         let ops = &mut self.session().names.ops;
         ops.insert(name.as_bytes().into(), registered);
         Ok(registered)
+    }
+
+    pub fn line(&mut self, file: &[u8], line: u32) -> Location {
+        let context = self.context();
+        let lines = &mut self.session().names.lines;
+        match lines.get(&line) {
+            Some((known, location)) if **known == *file => *location,
+            _ => {
+                let location = Location::file(context, file, line, 0);
+                lines.insert(line, (file.into(), location));
+                location
+            }
+        }
     }
 
     /// From an atom or a binary.

@@ -26,6 +26,7 @@ pub struct Session {
     /// The work of quick calls that no process has been charged for yet.
     pub(super) uncharged: usize,
     pub(super) names: Names,
+    pub inferred: zirium_mlir::ir::Inferred,
     pub(super) guards: Vec<Guard>,
     pub(super) direct_editor: Option<Editor>,
     threading: bool,

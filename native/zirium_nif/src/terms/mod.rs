@@ -4,12 +4,14 @@ pub mod atoms;
 mod error;
 mod handle;
 mod owned;
+mod raw_nif;
 mod word;
 
 pub use atoms::kinds;
 pub use error::{Error, Fault, HandleFault, Result, unsettled};
 pub use handle::{Parts, anchor_of, handle, kind_of};
 pub use owned::OwnedTerm;
+pub use raw_nif::{RawNif, raw_nif};
 pub use word::Word;
 
 use rustler::Term;

@@ -39,6 +39,13 @@ impl<'a> Attempt<'a> {
                 matcher.push(Role::SharedType(slots), at, text);
                 Some(())
             }
+            Element::Type(_)
+                if self.format.lacks_functions
+                    && matcher.cursor.at(b'(')
+                    && matcher.cursor.clone().type_().is_some() =>
+            {
+                matcher.fail("a type that is not a function")
+            }
             Element::Type(slots) => matcher.type_(slots),
             Element::Types(slot, arity) => matcher.types(std::slice::from_ref(slot), *arity),
             Element::FunctionType(inputs, results) => {

@@ -40,6 +40,7 @@ impl Compiler<'_> {
         Ok(Format {
             is_declared: self.fields().is_some(),
             has_angles: has("<") && has(">"),
+            lacks_functions: self.fields().is_some_and(|it| it.lacks_functions),
             has_regions: !self.regions.is_empty(),
             typed: self.typed.iter().map(|(slot, _)| *slot).collect(),
             is_strict: self.is_strict || self.attributes.iter().any(|it| it.is_short),

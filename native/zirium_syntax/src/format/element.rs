@@ -118,6 +118,8 @@ pub struct Format {
     pub(super) choices: u8,
     /// Whether a `{` may open a region.
     pub(super) has_regions: bool,
+    /// Whether `(a) -> b` can only be a `functional-type`, and so is left to another format.
+    pub(super) lacks_functions: bool,
     /// Whether `<` and `>` are brackets, as opposed to operators.
     pub(super) has_angles: bool,
     /// Whether it must read back every op. One that uses only what the first release had may leave

@@ -53,6 +53,8 @@ pub struct Fields {
     /// Whether the results' types follow from the operands and attributes.
     pub computes_results: bool,
     pub has_implicit_terminator: bool,
+    /// Whether the constraints rule out that an operand or a result is a function.
+    pub lacks_functions: bool,
 }
 
 impl Fields {

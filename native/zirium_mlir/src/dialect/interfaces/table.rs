@@ -421,6 +421,13 @@ interfaces! {
             data: NoData,
             on_failure: |_| None,
         }
+        /// The same for a type or an attribute. An op's directive may make one, and so call this.
+        required ParseParameters "parse_parameters" {
+            arguments: (Context, Directive, String),
+            answer: Option<(Vec<(Vec<String>, Vec<Subject>)>, usize)>,
+            data: NoData,
+            on_failure: |_| None,
+        }
         required PrintDirective "print" {
             arguments: (Context, Directive, Vec<Field>),
             answer: String,
@@ -458,6 +465,10 @@ interfaces! {
             on_failure: |_| Vec::new(),
         }
     }
+
+    FoldCondition "fold_condition", Install::on(Holder::SlangOp), declares {
+        required FoldWhen "fold_when": super::ConstantsNeeded,
+    }, {}
 
     Canonicalizer "canonicalizer", Install::on(Holder::SlangOp), {
         /// Gets the op's name.

@@ -29,7 +29,11 @@ impl OpModel {
         };
         let report = |cause: Error| op.emit_error(&cause.to_string());
         // Most ops have no folder, and are spared the copy.
-        let arguments = self.methods.get::<Fold>().map(|_| (op, constants.to_vec()));
+        let arguments = self
+            .methods
+            .get::<Fold>()
+            .filter(|_| op.is_worth_folding(constants))
+            .map(|_| (op, constants.to_vec()));
         arguments
             .and_then(|it| {
                 self.methods

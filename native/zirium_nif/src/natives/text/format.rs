@@ -70,6 +70,7 @@ struct Syntax {
     is_constant: bool,
     computes_results: bool,
     has_implicit_terminator: bool,
+    lacks_functions: bool,
 }
 
 impl From<Count> for Arity {
@@ -123,6 +124,7 @@ impl Syntax {
             has_one_type: self.has_one_type,
             is_constant: self.is_constant,
             computes_results: self.computes_results,
+            lacks_functions: self.lacks_functions,
             has_implicit_terminator: self.has_implicit_terminator,
         }
     }

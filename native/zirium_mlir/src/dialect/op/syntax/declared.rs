@@ -82,6 +82,8 @@ impl OpModel {
             has_one_type: shape.has(Trait::SameOperandsAndResultType),
             is_constant: shape.has(Trait::ConstantLike),
             computes_results: false,
+            // A schema has one format, so there is no other to leave a function type to.
+            lacks_functions: false,
             has_implicit_terminator: shape.implicit_terminator.is_some(),
         }
     }

@@ -1,0 +1,66 @@
+defmodule Beaver.DSL.Direct do
+  @moduledoc false
+  # Builds an op of values, attributes and types in one native call, without a changeset.
+
+  alias Beaver.{Deferred, MLIR}
+  alias Beaver.MLIR.{Attribute, ODS, Type, Value}
+  alias Zirium.Runtime.Native
+
+  @doc "Gives what `>>>` does, or `nil` if a changeset must sort the arguments out."
+  @spec build(
+          struct() | nil,
+          MLIR.Location.t() | Native.site(),
+          MLIR.Context.t(),
+          String.t(),
+          list(),
+          term()
+        ) :: term()
+  def build(%_{} = ip, location, ctx, name, arguments, results) do
+    with true <- plain_results?(results),
+         {operands, attributes} <- split(arguments, [], []) do
+      Native.op_build(ip, location, name, operands, types(results, ctx), made(attributes, ctx))
+    else
+      _other -> nil
+    end
+  end
+
+  def build(_no_ip, _location, _ctx, _name, _arguments, _results), do: nil
+
+  # These loops run for each op, where `Enum` and closures cost more than the work.
+  defp split([%{__struct__: Value} = value | rest], values, attributes),
+    do: split(rest, [value | values], attributes)
+
+  defp split([{name, value} = attribute | rest], values, attributes)
+       when is_atom(name) and name not in [nil, :loc] and
+              (is_struct(value, Attribute) or is_function(value, 1)) do
+    not ODS.Attributes.snake_case?(name) and split(rest, values, [attribute | attributes])
+  end
+
+  defp split([list], values, attributes) when is_list(list), do: split(list, values, attributes)
+
+  defp split([list | rest], values, attributes) when is_list(list),
+    do: split(list ++ rest, values, attributes)
+
+  defp split([], values, attributes), do: {:lists.reverse(values), attributes}
+  defp split(_other, _values, _attributes), do: false
+
+  defp made([], _ctx), do: []
+  defp made([{_name, %{__struct__: Attribute}} = it | rest], ctx), do: [it | made(rest, ctx)]
+
+  defp made([{name, deferred} | rest], ctx),
+    do: [{name, Beaver.Changeset.Builder.attribute(deferred, ctx)} | made(rest, ctx)]
+
+  defp plain_results?(results) when results in [:infer, [:infer], []], do: true
+
+  defp plain_results?([type | rest]),
+    do: type?(type) and rest != [:infer] and is_list(rest) and plain_results?(rest)
+
+  defp plain_results?(type), do: type?(type)
+
+  defp type?(type), do: is_struct(type, Type) or is_function(type, 1)
+
+  defp types(infer, _ctx) when infer in [:infer, [:infer]], do: nil
+  defp types([], _ctx), do: []
+  defp types([type | rest], ctx), do: [Deferred.create(type, ctx) | types(rest, ctx)]
+  defp types(type, ctx), do: [Deferred.create(type, ctx)]
+end
