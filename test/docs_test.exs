@@ -10,7 +10,7 @@ defmodule Zirium.DocsTest do
     :ok
   end
 
-  for page <- Path.wildcard("README.md") ++ Path.wildcard("docs/**/*.md") do
+  for page <- ~w(README.md examples/stablehlo/README.md) ++ Path.wildcard("docs/**/*.md") do
     @tag page: Path.basename(page, ".md")
     test "the examples of #{page} run" do
       if File.read!(unquote(page)) =~ ~r/^  use Zirium.Case/m,
