@@ -1,7 +1,8 @@
 """The benchmarks' work in Python.
 
     baseline.py xdsl FUNCTIONS LENGTH
-    baseline.py parse|lower INPUT OPS
+    baseline.py bindings|parse|lower INPUT OPS
+    baseline.py xla-compile|xla-run FOLDER REPEATS
 
 Prints the seconds of each repeat.
 """
@@ -53,6 +54,48 @@ def run_xdsl(functions: int, length: int) -> None:
     assert names["arith.addi"] == functions * length and "tally.next" not in names
 
 
+def run_bindings(path: str, additions: int) -> None:
+    from jax._src.interpreters.mlir import make_ir_context
+    from jaxlib.mlir import ir
+    from jaxlib.mlir.dialects import arith
+
+    with make_ir_context() as context, open(path, encoding="utf-8") as file:
+        context.allow_unregistered_dialects = True
+        module = ir.Module.parse(file.read())
+        start = time.perf_counter()
+        for function in module.body:
+            for op in list(function.entry_block):
+                if op.name == "tally.next":
+                    with ir.InsertionPoint(op), op.location:
+                        count = op.operands[0]
+                        one = arith.constant(count.type, ir.IntegerAttr.get(count.type, 1))
+                        op.result.replace_all_uses_with(arith.addi(count, one))
+                    op.erase()
+        module.operation.verify()
+        print(time.perf_counter() - start)
+        assert str(module).count("arith.addi") == additions
+
+
+def run_xla(folder: str, repeats: int, compiling: bool) -> None:
+    sys.path.insert(0, folder)
+    import jax
+    import numpy as np
+    from export import BATCH, SIDE, forward, initial
+
+    weights, images = initial(), np.ones((BATCH, SIDE, SIDE, 1), np.float32)
+    for _ in range(repeats):
+        jax.clear_caches()
+        lowered = jax.jit(lambda it: forward(weights, it)).lower(images)
+        start = time.perf_counter()
+        compiled = lowered.compile()
+        if compiling:
+            print(time.perf_counter() - start)
+    for _ in range(0 if compiling else 10 * repeats):
+        start = time.perf_counter()
+        np.asarray(compiled(images))
+        print(f"{time.perf_counter() - start:.9f}")
+
+
 def run_zirium(path: str, additions: int, lower: bool) -> None:
     import zirium
 
@@ -73,5 +116,9 @@ if __name__ == "__main__":
     task, first, second = sys.argv[1:]
     if task == "xdsl":
         run_xdsl(int(first), int(second))
+    elif task == "bindings":
+        run_bindings(first, int(second))
+    elif task.startswith("xla"):
+        run_xla(first, int(second), task == "xla-compile")
     else:
         run_zirium(first, int(second), task == "lower")

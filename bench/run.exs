@@ -1,7 +1,10 @@
 # Runs Zirium and its baselines in turn, and prints medians and ratios.
 #
 #     mix run bench/run.exs [--rounds N] [GROUP...]
-for file <- ~w(dialects workloads plans baselines measure growth twins rows figures) do
+Code.require_file("../examples/stablehlo/load.exs", __DIR__)
+
+for file <-
+      ~w(dialects workloads plans baselines measure building folding growth stablehlo twins rows figures) do
   Code.require_file("support/#{file}.exs", __DIR__)
 end
 

@@ -4,7 +4,7 @@ defmodule Bench.Baselines do
   alias Zirium.Runtime.Toolchain
 
   @bench Path.expand("..", __DIR__)
-  @packages ["xdsl==0.75.0", "zirium==0.7.0"]
+  @packages ["xdsl==0.75.0", "zirium==0.7.0", "jax==0.10.2"]
 
   @type cpp :: %{seconds: [float()], peak: non_neg_integer(), output: binary()}
 

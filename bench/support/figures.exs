@@ -21,7 +21,6 @@ defmodule Bench.Figures do
        "ms"},
       {"Walking them and all their parts with prewalk", milliseconds(fn -> counted.(&walk/1) end),
        "ms"},
-      {"Building 100,000 ops with the DSL", milliseconds(&build/0), "ms"},
       {"A context with one dialect", milliseconds(&fresh_context/0), "ms"},
       {"A call of a trivial compiled function", engine_call([]), "µs"},
       {"The same in an isolated engine", engine_call(isolated: true), "µs"},
@@ -41,32 +40,6 @@ defmodule Bench.Figures do
   defp walk(module) do
     count = &{&1, if(match?({:result, _}, &1), do: &2 + 1, else: &2)}
     elem(Walker.prewalk(module, 0, count), 1)
-  end
-
-  defp build do
-    ctx = context()
-
-    {seconds, module} =
-      timed(fn ->
-        mlir ctx: ctx do
-          module do
-            i32 = Type.i32(ctx: ctx)
-
-            Func.func chain(function_type: Type.function([i32], [i32])) do
-              region do
-                block entry(x >>> i32) do
-                  last = Enum.reduce(1..@ops, x, fn _, value -> Arith.addi(value, x) >>> i32 end)
-                  Func.return(last) >>> []
-                end
-              end
-            end
-          end
-        end
-      end)
-
-    lowered?(to_string(MLIR.verify!(module)), @ops) || raise "the DSL built the wrong IR"
-    MLIR.Context.destroy(ctx)
-    seconds
   end
 
   defp engine_call(opts) do

@@ -5,10 +5,10 @@ defmodule Bench.Measure do
   alias Beaver.MLIR.Conversion.Plan
 
   @doc "A context with the benchmarks' dialects."
-  @spec context() :: MLIR.Context.t()
-  def context do
+  @spec context([module()]) :: MLIR.Context.t()
+  def context(dialects \\ [Bench.Tally, Bench.Mix, Bench.Neat]) do
     ctx = MLIR.Context.create()
-    Enum.each([Bench.Tally, Bench.Mix, Bench.Neat], &Beaver.Slang.load(ctx, &1))
+    Enum.each(dialects, &Beaver.Slang.load(ctx, &1))
     Enum.each(~w(arith func scf), &MLIR.Context.load_dialect(ctx, &1))
     ctx
   end
@@ -25,10 +25,14 @@ defmodule Bench.Measure do
 
   With `:parse` the parsing itself is timed.
   """
-  @spec on_module(binary(), :parse | (MLIR.Module.t() -> term()), (binary() -> boolean())) ::
+  @spec on_module(
+          binary(),
+          :parse | (MLIR.Module.t() -> term()),
+          (binary() -> boolean()),
+          MLIR.Context.t()
+        ) ::
           float()
-  def on_module(source, work, check) do
-    ctx = context()
+  def on_module(source, work, check, ctx \\ context()) do
     parse = fn -> MLIR.Module.create!(source, ctx: ctx) end
     module = if work != :parse, do: parse.()
     {seconds, result} = timed(if work == :parse, do: parse, else: fn -> work.(module) end)

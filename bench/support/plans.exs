@@ -11,20 +11,32 @@ defmodule Bench.Plans do
   alias Beaver.MLIR.Dialect.{Arith, SCF}
 
   @doc "The plan of that name."
-  @spec get(:callback | :defpat | :rename | :mixed) :: Plan.t()
+  @spec get(:callback | :changesets | :defpat | :rename | :mixed | :declared) :: Plan.t()
   def get(:callback), do: Plan.add_conversion_pattern(flat(), "tally.next", &add_one/3)
+  def get(:changesets), do: Plan.add_conversion_pattern(flat(), "tally.next", &add_one_by_hand/3)
   def get(:defpat), do: Plan.add_pattern(flat(), add_one_in_pdl())
   def get(:rename), do: Plan.add_rename(flat(), "tally.sum", "arith.addi")
 
   def get(:mixed) do
-    base(~w(builtin arith scf), "mix")
-    |> Plan.add_conversion(&if(to_string(&1) =~ "!mix.num", do: Type.i64(), else: &1))
-    |> Plan.add_structural_conversions([:func])
+    mixed()
     |> Plan.add_conversion_pattern("mix.const", &constant/3)
     |> Plan.add_conversion_pattern("mix.add", &binary(&1, &2, &3, :add))
     |> Plan.add_conversion_pattern("mix.mul", &binary(&1, &2, &3, :mul))
-    |> Plan.add_conversion_pattern("mix.repeat", &repeat/3)
     |> Plan.add_conversion_pattern("mix.yield", &yield/3)
+  end
+
+  def get(:declared) do
+    [constant_in_pdl(), add_in_pdl(), mul_in_pdl()]
+    |> Enum.reduce(mixed(), &Plan.add_declared_conversion(&2, &1))
+    |> Plan.add_rename("mix.yield", "scf.yield")
+  end
+
+  # A `defpat` cannot describe the loop's region.
+  defp mixed do
+    base(~w(builtin arith scf), "mix")
+    |> Plan.add_conversion(&if(to_string(&1) =~ "!mix.num", do: Type.i64(), else: &1))
+    |> Plan.add_structural_conversions([:func])
+    |> Plan.add_conversion_pattern("mix.repeat", &repeat/3)
   end
 
   defp flat, do: Plan.add_conversion(base(~w(builtin func arith), "tally"), & &1)
@@ -35,8 +47,16 @@ defmodule Bench.Plans do
     |> Plan.add_illegal_dialect(illegal)
   end
 
+  # As the README writes a pattern.
+  defp add_one(op, [count], rewriter) do
+    mlir ip: rewriter do
+      one = Arith.constant(value: Attribute.integer(MLIR.Value.type(count), 1)) >>> :infer
+      RewriterBase.replace_op(rewriter, op, Arith.addi(count, one) >>> :infer)
+    end
+  end
+
   # The long way round, with changesets and an explicit insertion point: twelve library calls.
-  defp add_one(op, [count], conversion) do
+  defp add_one_by_hand(op, [count], conversion) do
     blank = %Changeset{context: MLIR.context(op), location: Operation.location(op)}
     type = MLIR.Value.type(count)
     unit = make(blank, "arith.constant", [value: Attribute.integer(type, 1)], type)
@@ -64,18 +84,39 @@ defmodule Bench.Plans do
     end
   end
 
+  defpat constant_in_pdl() do
+    {n, t} = {attribute(), type()}
+    {op, _} = Bench.Mix.const(value: n) >>> {:op, t}
+
+    rewrite op when n >= 0 do
+      replace(op, with: Arith.constant(value: n) >>> t)
+    end
+  end
+
+  defpat add_in_pdl() do
+    {lhs, rhs, t} = {value(), value(), type()}
+    {op, _} = Bench.Mix.add(lhs, rhs) >>> {:op, t}
+    rewrite op, do: replace(op, with: Arith.addi(lhs, rhs) >>> t)
+  end
+
+  defpat mul_in_pdl() do
+    {lhs, rhs, t} = {value(), value(), type()}
+    {op, _} = Bench.Mix.mul(lhs, rhs) >>> {:op, t}
+    rewrite op, do: replace(op, with: Arith.muli(lhs, rhs) >>> t)
+  end
+
   defp constant(op, [], rewriter) do
     mlir ip: rewriter do
-      RewriterBase.replace_op(rewriter, op, Arith.constant(value: op[:value]) >>> Type.i64())
+      RewriterBase.replace_op(rewriter, op, Arith.constant(value: op[:value]) >>> :infer)
     end
   end
 
   defp binary(op, [lhs, rhs], rewriter, kind) do
     mlir ip: rewriter do
-      type = MLIR.Value.type(lhs)
-
       value =
-        if kind == :add, do: Arith.addi(lhs, rhs) >>> type, else: Arith.muli(lhs, rhs) >>> type
+        if kind == :add,
+          do: Arith.addi(lhs, rhs) >>> :infer,
+          else: Arith.muli(lhs, rhs) >>> :infer
 
       RewriterBase.replace_op(rewriter, op, value)
     end
@@ -86,7 +127,7 @@ defmodule Bench.Plans do
       index = MLIR.Value.type(times)
 
       [zero, one] =
-        for n <- 0..1, do: Arith.constant(value: Attribute.integer(index, n)) >>> index
+        for n <- 0..1, do: Arith.constant(value: Attribute.integer(index, n)) >>> :infer
 
       body = MLIR.Region.create(MLIR.context(op))
       last = SCF.for(zero, times, one, start, body) >>> MLIR.Value.type(start)

@@ -20,21 +20,45 @@ defmodule Bench.Rows do
   @doc "The names of the groups."
   @spec groups() :: [atom()]
   def groups,
-    do: ~w(callback xdsl native mixed upstream verify syntax text memory cores growth twins)a
+    do:
+      ~w(callback python native mixed folding building stablehlo upstream verify syntax text memory cores growth twins)a
 
   @doc "Runs one round of a group."
   @spec measure(atom()) :: [row()]
   def measure(:growth), do: Bench.Growth.measure()
+  def measure(:folding), do: Bench.Folding.measure()
+  def measure(:building), do: Bench.Building.measure()
+  def measure(:stablehlo), do: Bench.StableHLO.measure()
   def measure(:twins), do: Bench.Twins.measure()
 
   def measure(:callback) do
-    [against_cpp("Elixir pattern, over C++", "flat", flat(), lowering(:callback), 2.5)]
+    [
+      against_cpp(
+        "A pattern with >>> :infer, over C++",
+        "flat",
+        flat(),
+        lowering(:callback),
+        2.0
+      ),
+      against_cpp(
+        "The pattern with changesets, over C++",
+        "flat",
+        flat(),
+        lowering(:changesets),
+        1.7
+      )
+    ]
   end
 
-  def measure(:xdsl) do
-    theirs = Baselines.python(["xdsl", "#{@functions}", "#{@length}"])
+  def measure(:python) do
+    xdsl = Baselines.python(["xdsl", "#{@functions}", "#{@length}"])
+    bindings = Baselines.python(["bindings", Baselines.write("flat.mlir", flat()), "#{@ops}"])
     ours = samples(flat(), lowering(:callback), &lowered?(&1, @ops))
-    [{"xDSL, over the Elixir pattern", theirs, ours, {:at_least, 15}}]
+
+    [
+      {"xDSL, over the Elixir pattern", xdsl, ours, {:at_least, 20}},
+      {"MLIR's Python bindings, over the Elixir pattern", bindings, ours, nil}
+    ]
   end
 
   def measure(:native) do
@@ -48,7 +72,17 @@ defmodule Bench.Rows do
 
   def measure(:mixed) do
     source = Workloads.mixed(@functions, div(@length, 8), true)
-    [against_cpp("Mixed workload in the DSL, over C++", "mixed", source, lowering(:mixed), nil)]
+
+    [
+      against_cpp("Mixed workload with >>>, over C++", "mixed", source, lowering(:mixed), 2.5),
+      against_cpp(
+        "Mixed workload with defpat, over C++",
+        "mixed",
+        source,
+        lowering(:declared),
+        1.3
+      )
+    ]
   end
 
   def measure(:upstream) do
