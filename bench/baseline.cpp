@@ -116,9 +116,11 @@ LogicalResult convert(ModuleOp module, bool mixed) {
 
 LogicalResult build(ModuleOp module) {
   auto builder = OpBuilder::atBlockEnd(module.getBody());
-  Location at = FileLineColLoc::get(builder.getContext(), __FILE__, __LINE__, 0);
+  Location at =
+      FileLineColLoc::get(builder.getContext(), __FILE__, __LINE__, 0);
   Type i32 = builder.getI32Type();
-  auto function = func::FuncOp::create(builder, at, "chain", builder.getFunctionType(i32, i32));
+  auto function = func::FuncOp::create(builder, at, "chain",
+                                       builder.getFunctionType(i32, i32));
   builder.setInsertionPointToEnd(function.addEntryBlock());
   Value first = function.getArgument(0), last = first;
   for (int count = 0; count < 100000; count++)
@@ -180,7 +182,7 @@ int main(int count, char **arguments) {
     LogicalResult result = task == "parse"    ? parse()
                            : task == "print"  ? print()
                            : task == "passes" ? optimize()
-                           : task == "build" ? build(*module)
+                           : task == "build"  ? build(*module)
                            : task == "verify"
                                ? verify(*module)
                                : convert(*module, task == "mixed");

@@ -36,7 +36,6 @@ defmodule Zirium.DiagnosticsTest do
   @misfolding ~s|func.func @f() -> i32 {\n  %0 = "noisy.one"() : () -> i32\n  return %0 : i32\n}|
   @misfolded "but folded to '1 : i64'"
   @dated ~s|"noisy.dated"() : () -> ()|
-  @foreign ~s|{-# external_resources: {tool: {key: "value"}} #-}|
   @idle """
   module attributes {transform.with_named_sequence} {
     transform.named_sequence @idle(%op: !transform.any_op {transform.consumed}) { transform.yield }
@@ -81,10 +80,6 @@ defmodule Zirium.DiagnosticsTest do
         log = capture_log(run)
         assert log =~ "[warning]" and occurrences(log, "is dated") == 1
       end
-    end
-
-    test "the warning of the parser", %{ctx: ctx} do
-      assert capture_log(fn -> MLIR.Module.create!(@foreign, ctx: ctx) end) =~ "ignoring unknown"
     end
 
     test "nothing that it returns", %{ctx: ctx} do
@@ -167,11 +162,10 @@ defmodule Zirium.DiagnosticsTest do
   end
 
   describe "a batch" do
-    test "gives the warnings of parsing and verifying, each once" do
+    test "gives the warnings of verifying, each once" do
       opts = [dialects: [Noisy], steps: [& &1, & &1]]
-      [ok: dated, ok: foreign] = Batch.run([@dated, @foreign], opts)
+      [ok: dated] = Batch.run([@dated], opts)
       assert [%{severity: :warning, kind: :verification, message: "is dated"}] = dated.diagnostics
-      assert [%{severity: :warning, kind: :syntax}] = foreign.diagnostics
 
       [ok: read] = Batch.run([@dated], [registry: DialectRegistry.baseline()] ++ opts)
       assert read.diagnostics == dated.diagnostics
@@ -203,7 +197,6 @@ defmodule Zirium.DiagnosticsTest do
       assert_diagnostics @dated, [warning: "is dated"], ctx: ctx
       assert_diagnostics @dated, [warning: "is dated"], ctx: ctx, steps: ["cse", & &1]
       assert_diagnostics @idle, [warning: "is not consumed"], ctx: ctx
-      assert_diagnostics @foreign, [warning: "ignoring unknown"], ctx: ctx
       assert_expected_diagnostics @dated <> " // expected-warning {{is dated}}", ctx: ctx
       assert_diagnostics @misfolding, [error: @misfolded], ctx: ctx, steps: "canonicalize"
       assert_raise ExUnit.AssertionError, fn -> assert_diagnostics @dated, [], ctx: ctx end

@@ -135,7 +135,7 @@ defmodule Bench.Rows do
     theirs = &Baselines.python([&1, path, "#{@ops}"])
 
     [
-      {"parse_text, over zirium", sample.(parse, lower), theirs.("parse"), {:at_most, 0.7}},
+      {"parse_text, over zirium", sample.(parse, lower), theirs.("parse"), {:at_most, 0.6}},
       {"parse_text and lower_strict, over zirium", sample.(fn -> lower.(parse.()) end, & &1),
        theirs.("lower"), {:at_most, 1.0}}
     ]

@@ -75,12 +75,16 @@ defmodule Beaver.MLIR.SurvivingHandlesTest do
     end
   end
 
-  test "an erased op's handle is stale although a new op has its address", context do
-    addresses = Enum.map(context.old, &MLIR.key/1)
-    run(:greedy, context.module, &renew/2)
-    new = Operation.descendants(context.module, "new.read")
-    assert Enum.any?(new, &(MLIR.key(&1) in addresses))
-    assert Enum.all?(context.old, &MLIR.stale?/1)
+  test "an erased op's handle is stale although a new op has its address", %{module: module} do
+    # The allocator chooses when to use an address again, so go on until it has.
+    assert Enum.any?(1..1000, fn _ ->
+             copy = Operation.clone(Operation.from_module(module))
+             old = Operation.descendants(copy, "old.read")
+             addresses = Enum.map(old, &MLIR.key/1)
+             run(:greedy, copy, &renew/2)
+             assert Enum.all?(old, &MLIR.stale?/1)
+             Enum.any?(Operation.descendants(copy, "new.read"), &(MLIR.key(&1) in addresses))
+           end)
   end
 
   test "what the driver itself erases is stale in the next callback" do

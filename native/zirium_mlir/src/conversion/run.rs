@@ -65,6 +65,8 @@ struct Run {
     finish_line: Op,
     /// The names of the patterns whose native part is short.
     short_patterns: FxHashSet<&'static [u8]>,
+    /// Those of the native patterns that are short for a slight op, since they touch no other.
+    local_patterns: FxHashSet<&'static [u8]>,
     progress: Rc<Progress>,
     target: Target,
     originals: Snapshot,
@@ -167,7 +169,8 @@ impl Conversion {
 
         let (patterns, mut target) = (OwnedPatterns::new(context), Target::default());
         let (set, mut short_patterns) = (patterns.get(), FxHashSet::default());
-        let mut structural = Vec::new();
+        let (mut structural, mut local_patterns) = (Vec::new(), FxHashSet::default());
+        let mut wide_patterns = Vec::new();
         for pattern in self.patterns {
             match pattern {
                 Pattern::Rooted {
@@ -176,9 +179,10 @@ impl Conversion {
                     benefit,
                     body,
                 } => {
-                    if !matches!(body, Body::Rename { .. }) {
-                        short_patterns.insert(name.bytes());
-                    }
+                    match body {
+                        Body::Rename { .. } => local_patterns.insert(name.bytes()),
+                        _ => short_patterns.insert(name.bytes()),
+                    };
                     body.add_to(set, (name, op, benefit), &borrowed, &progress, root)?;
                 }
                 Pattern::Declared {
@@ -187,6 +191,10 @@ impl Conversion {
                 } => {
                     let converter = converter.map(|index| borrowed[index]);
                     for pattern in patterns {
+                        match pattern.matches_root_alone() {
+                            true => _ = local_patterns.insert(pattern.name.bytes()),
+                            false => wide_patterns.push(pattern.name.bytes()),
+                        }
                         super::declared::add(pattern, set, converter, &progress, root)?;
                     }
                 }
@@ -206,6 +214,7 @@ impl Conversion {
                 }
             }
         }
+        local_patterns.retain(|name| !wide_patterns.contains(name));
         // These come last, so that a user's rule for an op overrides the structural one.
         self.rules.into_iter().for_each(|rule| target.add(rule));
 
@@ -220,6 +229,7 @@ impl Conversion {
             },
             finish_line: Op::create_module(root.location()),
             short_patterns,
+            local_patterns,
             progress,
             target,
             originals: Snapshot::take(root),
@@ -281,7 +291,8 @@ impl Driver for Run {
             .filter(|_| !self.short_patterns.contains(event.name));
         let rolls_back = self.progress.observe(event);
         native.inspect(|&op| self.progress.note_native(op));
-        (self.step)(rolls_back || native.is_some());
+        let is_short = |op| self.local_patterns.contains(event.name) && is_slight(op);
+        (self.step)(rolls_back || native.is_some_and(|op| !is_short(op)));
     }
 
     fn is_recursively_legal(&self, op: Op) -> bool {
@@ -424,6 +435,14 @@ impl Run {
         };
         self.originals.ops().map(fate).collect()
     }
+}
+
+/// Whether replacing the op takes a moment.
+fn is_slight(op: Op) -> bool {
+    const MOST: usize = 32;
+    op.region_count() == 0
+        && op.operand_count() + op.result_count() <= MOST
+        && op.results().flat_map(|it| it.uses()).nth(MOST).is_none()
 }
 
 impl Drop for Run {

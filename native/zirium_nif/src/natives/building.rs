@@ -66,7 +66,7 @@ fn op_build<'a>(
     results: Option<Few<Type>>,
     attributes: Few<NamedAttribute>,
 ) -> Result<Built> {
-    let parts = operands.len() + results.as_ref().map_or(0, Few::len);
+    let parts = operands.len() + attributes.len() + results.as_ref().map_or(0, Few::len);
     call.needs_worker_if(parts > MOST_PARTS)?;
     let state = OpState {
         operands: &operands,
@@ -74,6 +74,18 @@ fn op_build<'a>(
         attributes: &attributes,
         ..OpState::new(call.op_name(name)?, location)
     };
+    if let Destination::Rewriter(rewriter) = destination
+        && let Some(known) = state
+            .results
+            .map(Few::from)
+            .or_else(|| call.session().inferred.recall(&state))
+        && state.name.model().is_none_or(|it| it.is_light())
+    {
+        let (point, results) = (rewriter.required_point(call)?, Some(&known[..]));
+        return call
+            .place_new_op(&OpState { results, ..state }, point)
+            .map(Built);
+    }
     let op = create(call, &state)?;
     match destination {
         Destination::End(block) => block_insert(call, block, None, op),

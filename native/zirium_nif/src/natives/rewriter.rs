@@ -108,6 +108,13 @@ impl Rewriter<'_> {
         }
     }
 
+    pub fn required_point(self, call: &mut Call) -> Result<Point> {
+        match self.point(call)? {
+            Some(point) => Ok(point),
+            None => refuse!("the rewriter has no insertion point: set one first"),
+        }
+    }
+
     /// Runs a removal of `op`, and moves the insertion point past it if it was there.
     pub fn step_over(
         self,
@@ -179,10 +186,8 @@ fn rewriter_point(call: &mut Call, rewriter: Rewriter) -> Result<Option<(Block, 
 
 pub fn rewriter_insert(call: &mut Call, rewriter: Rewriter, op: Op) -> Result<()> {
     check_detached(op)?;
-    match rewriter.point(call)? {
-        Some(point) => call.place_op(op, point),
-        None => refuse!("the rewriter has no insertion point: set one first"),
-    }
+    let point = rewriter.required_point(call)?;
+    call.place_op(op, point)
 }
 
 fn rewriter_erase_op(call: &mut Call, rewriter: Rewriter, op: Op) -> Result<()> {

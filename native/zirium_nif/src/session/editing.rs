@@ -4,6 +4,7 @@ use super::handles::Table;
 use super::{Access, Call, Session};
 use crate::terms::Result;
 use zirium_mlir::edit::{Editor, Point};
+use zirium_mlir::ir::OpState;
 use zirium_mlir::{Block, Node, Op, Region, Value, ensure, refuse};
 
 /// Past this many uses, redirecting them is too long for a scheduler.
@@ -174,6 +175,20 @@ impl Call<'_> {
                 false => editor.move_op(op, point),
             },
         )
+    }
+
+    /// Makes an op without regions at `point`. It is never a root, which spares the table's work.
+    pub fn place_new_op(&mut self, state: &OpState, point: Point) -> Result<Op> {
+        let right = self.session().right_to_change(point.block.into())?;
+        self.unite()?;
+        let (op, session) = (state.create()?, self.session());
+        if let Err(error) = session.editor(right).0.insert_op(op, point) {
+            Node::free_all(&[op.into()]);
+            return Err(error.into());
+        }
+        session.memo.after_insertion(op.into());
+        self.lend_what_is_built();
+        Ok(op)
     }
 
     /// Puts a block in `region`, wherever it is now.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use std::{hint, thread};
 
 const POLL_TIME: Duration = Duration::from_micros(50);
-const SPINS_BETWEEN_YIELDS: usize = 32;
+const SPINS_BETWEEN_YIELDS: usize = 256;
 
 static HAS_SPARE_CORE: Lazy<bool> =
     Lazy::new(|| thread::available_parallelism().is_ok_and(|cores| cores.get() > 1));

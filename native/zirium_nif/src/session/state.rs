@@ -108,6 +108,7 @@ impl Session {
         self.memo.clear();
         self.interner = Interner::default();
         self.names = Names::default();
+        self.inferred = Default::default();
         self.direct_editor = None;
         self.extensions.clear();
         self.mlir = None;

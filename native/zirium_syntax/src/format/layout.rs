@@ -148,6 +148,7 @@ impl<'a, V: View> Layout<'a, '_, V> {
             {
                 self.put("", Piece::Text(token));
             }
+            Element::Literal(token) if &**token == ">" => self.put(")", Piece::Text(token)),
             Element::Literal(token) => self.token(token),
             Element::Space(true) => self.spacing = Spacing::Loose,
             Element::Space(false) => self.spacing = Spacing::Tight,

@@ -196,7 +196,7 @@ defmodule Beaver.MLIR.IRDL.TableGenTest do
     {:ok, import} =
       import_text(dir, """
       include "mlir/IR/EnumAttr.td"
-      def S : Dialect { let name = "s"; }
+      def S : Dialect { let name = "s"; let useDefaultAttributePrinterParser = 1; }
       def Way : I32Enum<"Way", "", [I32EnumCase<"up", 0>, I32EnumCase<"down", 1>]>;
       def Lift : AttrDef<S, "Lift"> {
         let mnemonic = "lift";

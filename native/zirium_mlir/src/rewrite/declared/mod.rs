@@ -153,6 +153,11 @@ impl Declared {
         self.shape(self.root).name
     }
 
+    pub(crate) fn matches_root_alone(&self) -> bool {
+        let matched = self.variables[..self.rewrite].iter();
+        matched.filter(|it| matches!(it, Variable::Op(_))).count() == 1
+    }
+
     fn shape(&self, slot: Slot) -> &Shape {
         match &self.variables[slot] {
             Variable::Op(shape) => shape,

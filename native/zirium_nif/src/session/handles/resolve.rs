@@ -260,6 +260,11 @@ impl<'a> Call<'a> {
         let owner = session.current_owner();
         session.table.insert_root(root, arena, owner);
         self.origins.set(arena);
-        self.origins.borrowed |= owner.is_some();
+        self.lend_what_is_built();
+    }
+
+    /// In a callback, the handles that this call goes on to make belong to the scope.
+    pub(in crate::session) fn lend_what_is_built(&mut self) {
+        self.origins.borrowed |= self.session().has_open_scope();
     }
 }

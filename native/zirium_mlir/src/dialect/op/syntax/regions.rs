@@ -5,7 +5,7 @@ use super::{OpModel, OpParser, ParsedOp};
 use crate::dialect::schema::Trait;
 use crate::ffi::assembly::{Argument, Operand};
 use crate::ir::OpState;
-use crate::{Block, Location, Op, Region, Result, Type, ensure};
+use crate::{Block, Location, Node, Op, Region, Result, Type, ensure};
 use smallvec::SmallVec;
 use zirium_syntax::format::{Binding, Capture, Role, Slot};
 
@@ -170,8 +170,7 @@ fn types_of(model: &OpModel, groups: &[Group], slot: Slot) -> impl Iterator<Item
 pub fn applied(region: Region) -> Option<Op> {
     let block = region.first_block().filter(|it| it.next().is_none())?;
     let (op, end) = (block.first_op()?, block.last_op()?);
-    let is_bare =
-        |it: Op| it.attributes().is_empty() && it.region_count() + it.successor_count() == 0;
+    let is_bare = |it: Op| has_only_defaults(it) && it.region_count() + it.successor_count() == 0;
     let is_applied = op.next() == Some(end)
         && op.name().is_commutative()
         && op.operands().eq(block.arguments())
@@ -180,4 +179,14 @@ pub fn applied(region: Region) -> Option<Op> {
         && end.result_count() == 0
         && Some(end.name()) == region.parent()?.name().implicit_terminator();
     (is_applied && is_bare(op) && is_bare(end)).then_some(op)
+}
+
+fn has_only_defaults(op: Op) -> bool {
+    let attributes = op.attributes();
+    attributes.is_empty() || {
+        let blank = OpState::new(op.name(), op.location()).allocate(&[], 0);
+        let defaults = blank.attributes();
+        Node::free_all(&[blank.into()]);
+        attributes == defaults
+    }
 }
