@@ -3,7 +3,7 @@
 use super::start::has_started;
 use crate::session::handles::BORROWED;
 use crate::session::{Call, Home, IntoTerm, Job, Run, crash, pool};
-use crate::terms::{Error, HandleFault, Parts, Word, atoms, unsettled};
+use crate::terms::{Error, Fields, HandleFault, Word, atoms, kind_of, unsettled};
 use rustler::{Env, Term};
 
 /// Makes NIFs of functions of the form `fn(&mut Call, A, B, ..) -> Result<R>`, each listed as
@@ -115,7 +115,10 @@ pub fn job<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
 /// A borrowed handle would be stale by the time another process got its turn, and the callback
 /// may be waiting for that very process.
 fn refuse_stranger<'a>(env: Env<'a>, home: Home<'a>) -> Option<Term<'a>> {
-    let Parts { kind, id, .. } = Parts::of(home.handle.term(env))?;
+    let (kind, id) = (
+        kind_of(home.handle.term(env))?,
+        Fields::of(env, home.handle)?.id,
+    );
     let is_lost = home.shared.crash().is_some();
     (id & BORROWED != 0 && home.shared.scope_open_to(env).is_none() && !is_lost).then(|| {
         let mut call = Call::new(env);

@@ -2,10 +2,10 @@
 
 use super::handles::{Anchor, AnchorRef, Origins};
 use super::{FromTerm, Session, Shared, Ticket};
-use crate::terms::{Error, HandleFault, Parts, Result, Word, anchor_of, atoms, handle};
+use crate::terms::{Error, Fields, HandleFault, Parts, Result, Word, anchor_of, atoms, handle};
 use parking_lot::MutexGuard;
 use rustler::schedule::consume_timeslice;
-use rustler::{Atom, Env, ResourceArc, Term};
+use rustler::{Atom, Encoder, Env, ResourceArc, Term};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use zirium_mlir::Context;
@@ -23,7 +23,7 @@ pub struct Call<'a> {
     /// The work so far, counted in handles read or made.
     pub work: usize,
     /// The last handle that was read or made.
-    seen: Option<(Word<'a>, Parts<'a>)>,
+    seen: Option<(Word<'a>, Fields<'a>)>,
     held: Option<Held<'a>>,
 }
 
@@ -96,37 +96,47 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn find_home(&mut self, args: &[Term<'a>]) -> Option<Home<'a>> {
         let &first = args.first()?;
-        self.seen = Parts::of(first).map(|parts| (Word::of(first), parts));
-        let home = self
-            .seen
-            .and_then(|(_, it)| Home::of(it.anchor.term(self.env), first));
+        let fields = self.see(Word::of(first));
+        let home = fields.and_then(|it| Home::of(it.anchor.term(self.env), first));
         home.or_else(|| Home::find(self.env, args))
+    }
+
+    #[inline(always)]
+    fn see(&mut self, handle: Word<'a>) -> Option<Fields<'a>> {
+        let fields = Fields::of(self.env, handle)?;
+        self.seen = Some((handle, fields));
+        Some(fields)
     }
 
     /// Like [`Parts::read`], for a handle that the call may have seen.
     #[inline(always)]
     pub fn parts(&mut self, handle: Term<'a>, kinds: &[Atom]) -> Result<Parts<'a>> {
-        if self.seen.is_none_or(|it| it.0 != Word::of(handle)) {
-            self.seen = Parts::of(handle).map(|parts| (Word::of(handle), parts));
-        }
-        Parts::among(self.seen.map(|it| it.1), kinds)
+        let fields = match self.seen {
+            Some((seen, fields)) if seen == Word::of(handle) => Some(fields),
+            _ => self.see(Word::of(handle)),
+        };
+        Parts::among(fields, kinds)
     }
 
     /// Like [`handle`]. Changing a struct is faster than making one, whose keys must be sorted.
     pub fn make_handle(&mut self, kind: Atom, anchor: Word<'a>, id: u64) -> Term<'a> {
         let env = self.env;
-        let alike = |it: &(Word<'a>, Parts<'a>)| {
-            it.1.anchor == anchor && it.0.term(env).map_size().is_ok_and(|size| size == 3)
+        let fields = Fields {
+            kind: Word::of(kind.to_term(env)),
+            anchor,
+            id,
         };
-        let changed = self.seen.filter(alike).and_then(|(made, parts)| {
-            let mut made = made.term(env);
-            if parts.kind != kind {
-                made = made.map_update(atoms::struct_key(), kind).ok()?;
+        let made = self.seen.and_then(|(mut made, like)| {
+            if like.anchor != anchor || made.term(env).map_size().ok()? != 3 {
+                return None;
             }
-            made.map_update(atoms::id(), id).ok().map(Word::of)
+            if like.kind != fields.kind {
+                made = made.with_field(env, atoms::struct_key(), fields.kind)?;
+            }
+            made.with_field(env, atoms::id(), Word::of(id.encode(env)))
         });
-        let made = changed.unwrap_or_else(|| Word::of(handle(kind, anchor.term(env), id)));
-        self.seen = Some((made, Parts { kind, anchor, id }));
+        let made = made.unwrap_or_else(|| Word::of(handle(kind, anchor.term(env), id)));
+        self.seen = Some((made, fields));
         made.term(env)
     }
 

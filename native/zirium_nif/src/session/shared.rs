@@ -4,6 +4,7 @@ use super::crash::{Caller, Running};
 use super::handles::{Anchor, AnchorRef};
 use super::poll::Poller;
 use super::{Job, Session, pool};
+use crate::terms::Word;
 use parking_lot::{Mutex, MutexGuard};
 use rustler::{Encoder, Env, LocalPid, Term};
 use std::collections::VecDeque;
@@ -93,14 +94,14 @@ impl Shared {
             return None;
         }
         self.lock_briefly().filter(|session| {
-            let is_borrower = || session.borrower().is_some_and(|it| it.0 == env.pid());
+            let is_borrower = || session.borrower().is_some_and(|it| is_caller(it.0, env));
             (session.running_jobs == 0 || is_borrower()) && self.crash().is_none()
         })
     }
 
     pub fn scope_open_to(&self, env: Env) -> Option<u64> {
         let (borrower, serial) = (*self.borrower.lock())?;
-        (borrower == env.pid()).then_some(serial)
+        is_caller(borrower, env).then_some(serial)
     }
 
     /// Publishes who may use the context. Call it after each change to the innermost scope.
@@ -239,4 +240,10 @@ impl Shared {
         }
         self.worker_sleeps.store(false, SeqCst);
     }
+}
+
+/// A local pid is one word, so the VM's ordering of terms is not needed.
+#[inline(always)]
+fn is_caller(pid: LocalPid, env: Env) -> bool {
+    Word::of(pid.encode(env)) == Word::of(env.pid().encode(env))
 }

@@ -2,9 +2,17 @@
 
 use super::error::{Error, HandleFault, Result};
 use super::{Word, atoms};
-use rustler::{Atom, Encoder, Term};
+use rustler::{Atom, Encoder, Env, Term};
 
-/// The fields of a handle struct, not yet checked.
+/// The fields of a struct that may be a handle.
+#[derive(Clone, Copy)]
+pub struct Fields<'a> {
+    pub kind: Word<'a>,
+    pub anchor: Word<'a>,
+    pub id: u64,
+}
+
+/// The fields of a handle of a known kind, not yet checked.
 #[derive(Clone, Copy)]
 pub struct Parts<'a> {
     pub kind: Atom,
@@ -12,25 +20,32 @@ pub struct Parts<'a> {
     pub id: u64,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> Fields<'a> {
     #[inline(always)]
-    pub fn of(handle: Term<'a>) -> Option<Self> {
+    pub fn of(env: Env<'a>, handle: Word<'a>) -> Option<Self> {
+        let (kind, anchor, id) = (atoms::struct_key(), atoms::ref_key(), atoms::id());
         Some(Self {
-            kind: kind_of(handle)?,
-            anchor: Word::of(anchor_of(handle)?),
-            id: handle.map_get(atoms::id()).ok()?.decode().ok()?,
+            kind: handle.field(env, kind)?,
+            anchor: handle.field(env, anchor)?,
+            id: handle.field(env, id)?.unsigned(env)?,
         })
     }
+}
 
+impl<'a> Parts<'a> {
     /// Reads a handle of one of `kinds`. An error names the first.
     pub fn read(handle: Term<'a>, kinds: &[Atom]) -> Result<Self> {
-        Self::among(Self::of(handle), kinds)
+        Self::among(Fields::of(handle.get_env(), Word::of(handle)), kinds)
     }
 
     #[inline(always)]
-    pub fn among(found: Option<Self>, kinds: &[Atom]) -> Result<Self> {
-        let found = found.filter(|it| kinds.contains(&it.kind));
-        found.ok_or_else(|| Error::handle(HandleFault::WrongKind, kinds[0]))
+    pub fn among(found: Option<Fields<'a>>, kinds: &[Atom]) -> Result<Self> {
+        if let Some(Fields { kind, anchor, id }) = found
+            && let Some(&kind) = kinds.iter().find(|&&it| kind.is(it))
+        {
+            return Ok(Self { kind, anchor, id });
+        }
+        Err(Error::handle(HandleFault::WrongKind, kinds[0]))
     }
 }
 

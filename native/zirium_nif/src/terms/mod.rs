@@ -9,7 +9,7 @@ mod word;
 
 pub use atoms::kinds;
 pub use error::{Error, Fault, HandleFault, Result, unsettled};
-pub use handle::{Parts, anchor_of, handle, kind_of};
+pub use handle::{Fields, Parts, anchor_of, handle, kind_of};
 pub use owned::OwnedTerm;
 pub use raw_nif::{RawNif, raw_nif};
 pub use word::Word;
