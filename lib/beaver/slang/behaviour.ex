@@ -3,12 +3,20 @@ defmodule Beaver.Slang.Behaviour do
   # A dialect's Elixir callbacks, and what they may return.
 
   alias Beaver.{Deferred, MLIR}
-  alias Beaver.MLIR.{Attribute, ExternalInterface, RewritePatternSet, Type, Value}
+  alias Beaver.MLIR.{Attribute, ExternalInterface, Type, Value}
   alias Beaver.MLIR.ExternalInterface.{Answer, Implementation, Method, Part}
-  alias Beaver.MLIR.Rewrite.Lent
-  alias Beaver.Pattern.Native.Descriptor
-  alias Beaver.Slang.{Definition, Directives, Element, Fields, Interface, Schema}
-  alias Zirium.Runtime.{Host, Native, Trace}
+
+  alias Beaver.Slang.{
+    Canonicalization,
+    Definition,
+    Directives,
+    Element,
+    Fields,
+    Interface,
+    Schema
+  }
+
+  alias Zirium.Runtime.{Host, Native}
 
   @type owned :: {Implementation.owner(), Implementation.t()}
 
@@ -29,7 +37,12 @@ defmodule Beaver.Slang.Behaviour do
       },
       folder: %Method{name: :fold, arities: [2], required: true, call: &fold/3},
       fold_condition: %Method{name: :fold_when, required: true, declare: &constants_needed/2},
-      canonicalizer: %Method{name: :canonicalize, arities: [2], required: true, call: &collect/3},
+      canonicalizer: %Method{
+        name: :canonicalize,
+        arities: [2],
+        required: true,
+        call: fn patterns, {ctx, _name}, timeout -> patterns.(ctx, timeout) end
+      },
       materializer: %Method{
         name: :materialize_constant,
         arities: [3],
@@ -103,19 +116,25 @@ defmodule Beaver.Slang.Behaviour do
   end
 
   defp callbacks(owner, callbacks) do
-    for {option, given} <- callbacks do
-      interface = interface(option, elem(owner, 0))
-      given = [{option, if(option == :canonicalize, do: filler(given), else: given)}]
-      {owner, Implementation.new!(interface, "#{option}", [methods()[interface]], given)}
-    end
+    for {option, given} <- callbacks, do: {owner, callback(owner, option, given)}
   end
+
+  defp callback({:op, name}, :canonicalize, given) do
+    {patterns, followers} = Canonicalization.split(name, given)
+    Implementation.follow(implementation(:canonicalizer, :canonicalize, patterns), followers)
+  end
+
+  defp callback(owner, option, given),
+    do: implementation(interface(option, elem(owner, 0)), option, given)
+
+  defp implementation(interface, option, given),
+    do: Implementation.new!(interface, "#{option}", [methods()[interface]], [{option, given}])
 
   defp interface(:verify, :op), do: :op_verifier
   defp interface(:verify, _element), do: :element_verifier
   defp interface(:alias, _element), do: :aliased
   defp interface(:fold_when, :op), do: :fold_condition
   defp interface(:fold, :op), do: :folder
-  defp interface(:canonicalize, :op), do: :canonicalizer
   defp interface(:materialize_constant, :dialect), do: :materializer
 
   defp constants_needed(:any_constant, site),
@@ -136,37 +155,6 @@ defmodule Beaver.Slang.Behaviour do
 
   defp materialize(function, {value, type, location}, _timeout),
     do: Answer.constant(function.(value, type, location))
-
-  defp collect(fill, {ctx, root}, timeout),
-    do: Lent.collect(ctx, timeout, &fill.(&1, {ctx, root}))
-
-  defp filler(given) do
-    patterns = Enum.map(List.wrap(given), &pattern/1)
-    fn set, {ctx, root} -> Enum.each(patterns, &add_pattern(set, root, &1, ctx)) end
-  end
-
-  defp pattern(%Descriptor{} = descriptor), do: descriptor
-  defp pattern({:pdl, emit}), do: {:pdl, Method.function!(emit, :pdl, [2])}
-
-  defp pattern(rewrite) do
-    rewrite = Method.function!(rewrite, :canonicalize, [2])
-
-    fn _pattern, op, rewriter, state ->
-      {rewritten(Trace.apply(rewrite, [op, rewriter])), state}
-    end
-  end
-
-  defp add_pattern(set, _root, %Descriptor{} = descriptor, _ctx),
-    do: RewritePatternSet.add(set, descriptor)
-
-  defp add_pattern(set, _root, {:pdl, emit}, _ctx), do: RewritePatternSet.add(set, emit)
-
-  defp add_pattern(set, root, rewrite, ctx),
-    do: RewritePatternSet.add(set, root, rewrite, ctx: ctx)
-
-  defp rewritten(:ok), do: :ok
-  defp rewritten(:no_match), do: :error
-  defp rewritten(other), do: Method.bad_return!(other, ":ok or :no_match")
 
   defp folded(declined, _op) when declined in [nil, :no_match], do: []
   defp folded({:ok, results}, op), do: folded(results, op)

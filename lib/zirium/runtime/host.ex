@@ -11,7 +11,7 @@ defmodule Zirium.Runtime.Host do
   defstruct [:keeper | @enforce_keys]
 
   @type t :: %__MODULE__{id: pos_integer(), pid: pid(), ref: reference(), keeper: pid() | nil}
-  @type callback :: {reference(), non_neg_integer(), non_neg_integer()}
+  @type callback :: {reference() | nil, non_neg_integer(), non_neg_integer()}
 
   # How long a released host may take to finish its callback before it is killed.
   @grace 1_000
@@ -145,6 +145,10 @@ defmodule Zirium.Runtime.Host do
   @spec callback(t(), non_neg_integer(), non_neg_integer()) :: callback()
   def callback(%__MODULE__{ref: ref}, key, timeout),
     do: {ref, key, min(timeout, @longest_timeout)}
+
+  @doc "In a callback's answer, the callback of the same host whose key is greater by `places`."
+  @spec follower(pos_integer(), non_neg_integer()) :: callback()
+  def follower(places, timeout), do: {nil, places, min(timeout, @longest_timeout)}
 
   defp body(id, handler, on_release) do
     callers = [self() | Process.get(:"$callers", [])]

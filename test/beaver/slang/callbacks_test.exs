@@ -91,6 +91,10 @@ defmodule Beaver.Slang.CallbacksTest do
       RewriterBase.erase_op(rewriter, op)
     end
 
+    defrewrite muffle(_op, _rewriter, _state), root: "chime.peal" do
+      Beaver.Slang.CallbacksTest.Chime.tried(:descriptor)
+    end
+
     defpat shorten() do
       sound = value()
       {echo, _} = Beaver.Slang.CallbacksTest.Chime.echo(sound) >>> {:op, type()}
@@ -108,6 +112,21 @@ defmodule Beaver.Slang.CallbacksTest do
       canonicalize: Rules.silence(construct: tell(:constructed), destruct: tell(:destructed))
 
     defop echo(sound = any()), results: sound, canonicalize: [pdl: Rules.shorten()]
+
+    defop peal(),
+      fold: fn _op, [] -> tried(:fold) end,
+      canonicalize: [
+        fn _, _ -> tried(:first) end,
+        fn _, _ -> tried(:second) end,
+        Rules.muffle(),
+        fn _, _ -> tried(:last) end
+      ]
+
+    def tried(step) do
+      {:links, pool} = Process.info(self(), :links)
+      if test = Process.whereis(__MODULE__), do: send(test, {:tried, step, pool})
+      :no_match
+    end
 
     defp tell(event), do: fn _ -> if test = Process.whereis(__MODULE__), do: send(test, event) end
   end
@@ -274,6 +293,16 @@ defmodule Beaver.Slang.CallbacksTest do
       body = ~s|"chime.ding"() : () -> ()\n%out = "chime.echo"(%i8) : (i8) -> i8|
       assert {text, []} = canonicalize(context([Clock, Chime]), body)
       refute text =~ "chime."
+    end
+
+    test "tries its patterns in order, and plain functions in the folder's pool" do
+      Process.register(self(), Chime)
+      canonicalize(context([Clock, Chime]), ~s|"chime.peal"() : () -> ()\n%out = ub.poison : i8|)
+      {:messages, messages} = Process.info(self(), :messages)
+      tried = for {:tried, step, pool} <- messages, step != :fold, do: {step, pool}
+
+      assert [first: [_] = pool, second: pool, descriptor: [], last: pool] = Enum.take(tried, 4)
+      assert {:tried, :fold, pool} in messages
     end
 
     test "constructs and destructs a pattern once in a run, even if it loads a dialect" do

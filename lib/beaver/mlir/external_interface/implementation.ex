@@ -19,6 +19,9 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
           answers: [{Method.t(), {:callback | :data, term()}}]
         }
 
+  @typedoc "A method's `call`, and the user's function."
+  @type follower :: {(function(), tuple(), non_neg_integer() -> term()), function()}
+
   @type owner ::
           {:op | :dialect, String.t()} | {:type | :attribute, dialect :: String.t(), String.t()}
 
@@ -38,6 +41,16 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
     %__MODULE__{interface: interface, label: label, answers: answers}
   end
 
+  @doc "Adds callbacks that the last one may name in its answer, with `Host.follower/2`."
+  @spec follow(t(), [follower()]) :: t()
+  def follow(%__MODULE__{answers: answers} = it, followers) do
+    more =
+      for {call, function} <- followers,
+          do: {%Method{name: nil, call: call}, {:callback, function}}
+
+    %{it | answers: answers ++ more}
+  end
+
   @doc """
   Starts a host with `start`, unless data gives every answer. Gives it, and what the natives take.
   """
@@ -52,7 +65,7 @@ defmodule Beaver.MLIR.ExternalInterface.Implementation do
     {described, {_count, callbacks}} =
       Enum.map_reduce(owned, {0, []}, fn {owner, %__MODULE__{} = it}, known ->
         {answers, known} = Enum.map_reduce(it.answers, known, &describe(&1, &2, it, owner, ctx))
-        {{owner, it.interface, it.label, answers}, known}
+        {{owner, it.interface, it.label, Enum.filter(answers, &elem(&1, 0))}, known}
       end)
 
     table = callbacks |> Enum.reverse() |> List.to_tuple()

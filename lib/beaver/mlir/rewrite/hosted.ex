@@ -85,18 +85,22 @@ defmodule Beaver.MLIR.Rewrite.Hosted do
       try do
         Trace.apply(pattern.destruct, [state])
       catch
-        kind, reason -> log(pattern, kind, reason, __STACKTRACE__)
+        kind, reason -> log(pattern.name, kind, reason, __STACKTRACE__)
       end
     end
 
     :ok
   end
 
+  @spec log(String.t(), atom(), term(), Exception.stacktrace()) :: :ok
+  def log(name, kind, reason, stacktrace),
+    do: Logger.error("pattern #{name} failed: " <> Exception.format(kind, reason, stacktrace))
+
   defp logging(key, op, rewriter) do
     rewrite(key, op, rewriter)
   catch
     kind, reason ->
-      log(elem(Process.get({__MODULE__, key}), 0), kind, reason, __STACKTRACE__)
+      log(elem(Process.get({__MODULE__, key}), 0).name, kind, reason, __STACKTRACE__)
       false
   end
 
@@ -113,10 +117,6 @@ defmodule Beaver.MLIR.Rewrite.Hosted do
               "match_and_rewrite must return {:ok, state} or {:error, state}, " <>
                 "got: #{inspect(other)}"
     end
-  end
-
-  defp log(pattern, kind, reason, stacktrace) do
-    Logger.error("pattern #{pattern.name} failed: " <> Exception.format(kind, reason, stacktrace))
   end
 
   defp run!(host, pattern, fun) do

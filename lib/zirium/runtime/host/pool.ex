@@ -3,6 +3,9 @@ defmodule Zirium.Runtime.Host.Pool do
   # Hands each request to a runner that is free, and starts one if none is. So any number of
   # callbacks cost this process and one runner, and one that hangs or dies holds up no other.
 
+  # The default heap would be collected after every callback.
+  @heap_words 8192
+
   @typedoc "The body of a runner, which calls its argument each time that it is free again."
   @type runner :: ((() -> term()) -> term())
 
@@ -41,7 +44,8 @@ defmodule Zirium.Runtime.Host.Pool do
 
   defp hand_over(doorbell, runner, [], busy) do
     pool = self()
-    pid = spawn_link(fn -> runner.(fn -> send(pool, {:free, self()}) end) end)
+    run = fn -> runner.(fn -> send(pool, {:free, self()}) end) end
+    pid = Process.spawn(run, [:link, min_heap_size: @heap_words])
     hand_over(doorbell, runner, [pid], busy)
   end
 

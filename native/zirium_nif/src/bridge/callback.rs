@@ -5,7 +5,7 @@ use super::wait::wait;
 use crate::session::{
     Call, Cursor, Entry, Exchange, Failure, FromTerm, Grant, Host, IntoTerm, Phase, Scope, Turn,
 };
-use crate::terms::Result;
+use crate::terms::{Error, Result};
 use rustler::{ResourceArc, Term};
 use std::any::Any;
 use std::time::Duration;
@@ -13,7 +13,8 @@ use std::time::Duration;
 /// Callbacks that start jobs that make callbacks, and so on.
 const MAX_DEPTH: usize = 256;
 
-/// An Elixir function that a job can call: `{host, key, timeout}`, from `Zirium.Runtime.Host.callback/3`.
+/// An Elixir function that a job can call: `{host, key, timeout}`, from
+/// `Zirium.Runtime.Host.callback/3` or `follower/2`.
 #[derive(Clone)]
 pub struct Callback {
     pub host: ResourceArc<Host>,
@@ -44,7 +45,15 @@ where
 
 impl<'a> FromTerm<'a> for Callback {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let (host, key, milliseconds) = call.decode(term)?;
+        let (host, key, milliseconds): (_, u32, _) = call.decode(term)?;
+        let (host, key) = match host {
+            Some(host) => (host, key),
+            None if call.is_answer => {
+                let answering = call.innermost_scope();
+                (answering.host.clone(), answering.key + key)
+            }
+            None => return Err(Error::expected("a callback")),
+        };
         let timeout = Duration::from_millis(milliseconds);
         Ok(Self {
             host,
