@@ -92,7 +92,7 @@ defmodule Beaver.ENIFTest do
 
   setup_all do
     module = lowered()
-    %{module: module, engine: module |> ExecutionEngine.create!() |> ENIF.register_symbols()}
+    %{lowered: module, engine: module |> ExecutionEngine.create!() |> ENIF.register_symbols()}
   end
 
   test "any term goes in and comes out", %{engine: engine} do
@@ -123,7 +123,7 @@ defmodule Beaver.ENIFTest do
     assert ENIF.invoke(engine, "same", [1]) == 1
   end
 
-  test "binaries are memrefs, in memory from the VM", %{engine: engine, module: module} do
+  test "binaries are memrefs, in memory from the VM", %{engine: engine, lowered: module} do
     for bytes <- ["", "abc", :binary.copy("long", 5000)],
         do: assert(ENIF.invoke(engine, "copy", [bytes]) == bytes)
 
@@ -132,7 +132,7 @@ defmodule Beaver.ENIFTest do
     assert Enum.filter(callees, &(&1 =~ ~r/alloc|free/)) == ["enif_alloc", "enif_free"]
   end
 
-  test "a wrong call is refused", %{engine: engine, module: module} do
+  test "a wrong call is refused", %{engine: engine, lowered: module} do
     for {name, terms, opts, message} <- [
           {"sane", [1], [], ~r/no function "sane".*same/},
           {"same", [], [], ~r/takes 1 terms, got 0/},

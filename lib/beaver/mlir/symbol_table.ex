@@ -88,10 +88,12 @@ defmodule Beaver.MLIR.SymbolTable do
   defp inside?(op, owner), do: MLIR.equal?(Operation.parent(op), owner)
 
   defp name!(op) do
-    case Operation.fetch(op, :sym_name) do
-      {:ok, name} -> Attribute.string?(name) && Attribute.value(name)
-      :error -> nil
-    end || raise ArgumentError, "'#{Operation.name(op)}' is no symbol: it has no string sym_name"
+    name = op[:sym_name]
+
+    if name && Attribute.string?(name),
+      do: Attribute.value(name),
+      else:
+        raise(ArgumentError, "'#{Operation.name(op)}' is no symbol: it has no string sym_name")
   end
 
   defp owner!(%__MODULE__{} = table), do: View.op!(table, __MODULE__)

@@ -107,12 +107,14 @@ defmodule Zirium.Safety.Load do
     long_schedules(fn -> round_trip.(text) end)
   end
 
-  @doc "The same for making an op that keeps its thread for 30 ms."
+  @doc "The same for making ops that each keep their thread for 30 ms."
   def slow_call(plugin) do
     ctx = Context.create()
     MLIR.Plugin.load_dialect!(ctx, plugin)
     Context.load_dialect(ctx, "faulty")
-    long_schedules(fn -> build(ctx, "faulty.slow", [], []) && :made end)
+    # A call becomes a job while a worker frees the last run's ops, so each run makes several.
+    make = fn _ -> Process.sleep(20) && build(ctx, "faulty.slow", [], []) end
+    long_schedules(fn -> length(Enum.map(1..4, make)) end)
   end
 
   # The milliseconds of each schedule over 10 ms. The monitor measures wall time, so a busy machine

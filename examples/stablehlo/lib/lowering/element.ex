@@ -38,7 +38,7 @@ defmodule StableHLO.Lowering.Element do
 
       true ->
         {:signed, Type.width(type)}
-    end || raise ArgumentError, "#{type} is not supported"
+    end || raise(ArgumentError, "#{type} is not supported")
   end
 
   @doc "The type that upstream's ops have for it."

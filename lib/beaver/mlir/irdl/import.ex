@@ -46,6 +46,7 @@ defmodule Beaver.MLIR.IRDL.Import do
     counts =
       import.losses
       |> Enum.frequencies_by(&elem(&1, 1))
+      |> Enum.sort()
       |> Enum.map_join(", ", fn {kind, count} -> "#{count} #{kind}" end)
 
     "#{import.name}: #{formats.carried} of #{formats.custom} ops keep their syntax. " <>
