@@ -9,7 +9,7 @@ defmodule Zirium.Safety.BoundsTest do
   alias Beaver.MLIR.{Diagnostic, Operation, RewriterBase}
   alias Beaver.MLIR.Conversion.Plan
 
-  @moduletag timeout: 300_000
+  @moduletag timeout: 300_000, capture_log: true
 
   # It is also the time in which a busy machine must wind a run down, to keep its context.
   @limit 1_000

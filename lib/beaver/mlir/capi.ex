@@ -135,7 +135,8 @@ defmodule Beaver.MLIR.CAPI do
 
   @doc "See `Beaver.MLIR.Context.terminator?/2`."
   @spec beaverIsOpNameTerminator(StringRef.t(), Context.t()) :: boolean()
-  def beaverIsOpNameTerminator(name, ctx), do: Context.terminator?(ctx, name)
+  def beaverIsOpNameTerminator(name, ctx),
+    do: Context.terminator?(ctx, Beaver.Options.name!(name))
 
   @doc "The `!llvm.struct` of this name, which has no body until it is given one."
   @spec mlirLLVMStructTypeIdentifiedGet(Context.t(), StringRef.t()) :: Type.t()
