@@ -117,7 +117,7 @@ pub fn job<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
 fn refuse_stranger<'a>(env: Env<'a>, home: Home<'a>) -> Option<Term<'a>> {
     let (kind, id) = (
         kind_of(home.handle.term(env))?,
-        Fields::of(env, home.handle)?.id,
+        Fields::of(home.handle.term(env))?.id,
     );
     let is_lost = home.shared.crash().is_some();
     (id & BORROWED != 0 && home.shared.scope_open_to(env).is_none() && !is_lost).then(|| {

@@ -5,7 +5,7 @@ use super::{FromTerm, Session, Shared, Ticket};
 use crate::terms::{Error, Fields, HandleFault, Parts, Result, Word, anchor_of, atoms, handle};
 use parking_lot::MutexGuard;
 use rustler::schedule::consume_timeslice;
-use rustler::{Atom, Encoder, Env, ResourceArc, Term};
+use rustler::{Atom, Env, ResourceArc, Term};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use zirium_mlir::Context;
@@ -96,15 +96,15 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn find_home(&mut self, args: &[Term<'a>]) -> Option<Home<'a>> {
         let &first = args.first()?;
-        let fields = self.see(Word::of(first));
+        let fields = self.see(first);
         let home = fields.and_then(|it| Home::of(it.anchor.term(self.env), first));
         home.or_else(|| Home::find(self.env, args))
     }
 
     #[inline(always)]
-    fn see(&mut self, handle: Word<'a>) -> Option<Fields<'a>> {
-        let fields = Fields::of(self.env, handle)?;
-        self.seen = Some((handle, fields));
+    fn see(&mut self, handle: Term<'a>) -> Option<Fields<'a>> {
+        let fields = Fields::of(handle)?;
+        self.seen = Some((Word::of(handle), fields));
         Some(fields)
     }
 
@@ -113,7 +113,7 @@ impl<'a> Call<'a> {
     pub fn parts(&mut self, handle: Term<'a>, kinds: &[Atom]) -> Result<Parts<'a>> {
         let fields = match self.seen {
             Some((seen, fields)) if seen == Word::of(handle) => Some(fields),
-            _ => self.see(Word::of(handle)),
+            _ => self.see(handle),
         };
         Parts::among(fields, kinds)
     }
@@ -126,14 +126,15 @@ impl<'a> Call<'a> {
             anchor,
             id,
         };
-        let made = self.seen.and_then(|(mut made, like)| {
-            if like.anchor != anchor || made.term(env).map_size().ok()? != 3 {
+        let made = self.seen.and_then(|(made, like)| {
+            let mut made = made.term(env);
+            if like.anchor != anchor || made.map_size().ok()? != 3 {
                 return None;
             }
             if like.kind != fields.kind {
-                made = made.with_field(env, atoms::struct_key(), fields.kind)?;
+                made = made.map_update(atoms::struct_key(), kind).ok()?;
             }
-            made.with_field(env, atoms::id(), Word::of(id.encode(env)))
+            made.map_update(atoms::id(), id).ok().map(Word::of)
         });
         let made = made.unwrap_or_else(|| Word::of(handle(kind, anchor.term(env), id)));
         self.seen = Some((made, fields));

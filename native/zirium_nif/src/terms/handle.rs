@@ -2,7 +2,7 @@
 
 use super::error::{Error, HandleFault, Result};
 use super::{Word, atoms};
-use rustler::{Atom, Encoder, Env, Term};
+use rustler::{Atom, Encoder, Term};
 
 /// The fields of a struct that may be a handle.
 #[derive(Clone, Copy)]
@@ -22,12 +22,11 @@ pub struct Parts<'a> {
 
 impl<'a> Fields<'a> {
     #[inline(always)]
-    pub fn of(env: Env<'a>, handle: Word<'a>) -> Option<Self> {
-        let (kind, anchor, id) = (atoms::struct_key(), atoms::ref_key(), atoms::id());
+    pub fn of(handle: Term<'a>) -> Option<Self> {
         Some(Self {
-            kind: handle.field(env, kind)?,
-            anchor: handle.field(env, anchor)?,
-            id: handle.field(env, id)?.unsigned(env)?,
+            kind: Word::of(handle.map_get(atoms::struct_key()).ok()?),
+            anchor: Word::of(anchor_of(handle)?),
+            id: handle.map_get(atoms::id()).ok()?.decode().ok()?,
         })
     }
 }
@@ -35,7 +34,7 @@ impl<'a> Fields<'a> {
 impl<'a> Parts<'a> {
     /// Reads a handle of one of `kinds`. An error names the first.
     pub fn read(handle: Term<'a>, kinds: &[Atom]) -> Result<Self> {
-        Self::among(Fields::of(handle.get_env(), Word::of(handle)), kinds)
+        Self::among(Fields::of(handle), kinds)
     }
 
     #[inline(always)]
