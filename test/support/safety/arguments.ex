@@ -2,6 +2,7 @@ defmodule Zirium.Safety.Arguments do
   @moduledoc false
   # Random arguments: mostly of the right kind, and now and then foreign, wrong or absurd.
 
+  alias Beaver.MLIR
   alias Beaver.MLIR.Conversion.Plan
   alias Beaver.MLIR.Type
   alias Zirium.Safety.{Pool, RandomCalls}
@@ -118,6 +119,11 @@ defmodule Zirium.Safety.Arguments do
   def fitting(:in_context), do: [ctx: make(:context)]
   def fitting(:shape), do: fitting({:list, :extent})
   def fitting(:named), do: {String.to_atom(fitting(:attribute_name)), make(:attribute)}
+  def fitting(:named_attribute), do: MLIR.NamedAttribute.get(make(:symbol), make(:attribute))
+
+  def fitting(:affine_map),
+    do: MLIR.AffineMap.create(1, 0, [MLIR.AffineMap.dim(0)], fitting(:in_context))
+
   def fitting(:results), do: Enum.random([:infer, fitting({:list, :type}), [make(:type)]])
   def fitting(:handle), do: Pool.any()
   def fitting(:ir), do: Pool.pick(Enum.random([:module, :module, :op]))

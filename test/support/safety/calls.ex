@@ -6,6 +6,7 @@ defmodule Zirium.Safety.Calls do
   alias Beaver.MLIR.{Attribute, Block, Context, Location, Operation, Region, RewriterBase}
   alias Beaver.MLIR.{CAPI, DominanceInfo, IRMapping, PostDominanceInfo, ShapedType, SymbolTable}
   alias Beaver.MLIR.{Dialect, FunctionType, IRRewriter, NamedAttribute, Transform, Type, Value}
+  alias Zirium.Safety.ScopedCalls
 
   @doc "Calls that find handles, and change nothing."
   def reading do
@@ -14,7 +15,7 @@ defmodule Zirium.Safety.Calls do
       each(Operation, ~w(result operand op_operand region successor)a, [:op, :index]) ++
       each(Block, ~w(first_op last_op terminator region parent predecessors)a, [:block]) ++
       each(Value, ~w(type location definer index used? users)a, [:value]) ++
-      each(MLIR.OpOperand, ~w(owner value index)a, [:use]) ++
+      each(MLIR.OpOperand, ~w(owner value index operand_number)a, [:use]) ++
       each(MLIR, ~w(to_string context key)a, [:handle]) ++
       each(MLIR, ~w(verify to_string)a, [:ir]) ++
       [
@@ -77,6 +78,7 @@ defmodule Zirium.Safety.Calls do
       each(Operation, ~w(infer_type? infer_shaped? structural_hash)a, [:op]) ++
       each(Context, ~w(infer_type? infer_shaped?)a, [:context, :op_name]) ++
       each(SymbolTable, ~w(insert erase)a, [:table, :op]) ++
+      ScopedCalls.relating() ++
       for(
         module <- [SymbolTable, DominanceInfo, PostDominanceInfo, IRRewriter],
         do: {module, :create, [:ir]}
@@ -97,6 +99,10 @@ defmodule Zirium.Safety.Calls do
         {Value, :owner!, [:value]},
         {MLIR, :location, [:handle]},
         {Dialect.Func, :external?, [:op]},
+        {PostDominanceInfo, :invalidate, [:post_dominance]},
+        {Context, :register_translations, [:context]},
+        {CAPI, :beaverIsOpNameTerminator, [:op_name, :context]},
+        {CAPI, :mlirSymbolTableLookup, [:table, :symbol]},
         {CAPI, :mlirSymbolTableCreate, [:op]}
       ]
   end
@@ -104,12 +110,28 @@ defmodule Zirium.Safety.Calls do
   @doc "Calls on the parts of types and attributes."
   def picking do
     each(ShapedType, ~w(rank static? element_type num_elements)a, [:type]) ++
+      each(ShapedType, ~w(dim_size dynamic_dim? static_dim?)a, [:type, :index]) ++
+      each(ShapedType, ~w(dynamic_stride_or_offset? static_stride_or_offset?)a, [:extent]) ++
       each(FunctionType, ~w(input result)a, [:type, :index]) ++
+      each(FunctionType, ~w(num_inputs num_results)a, [:type]) ++
+      each(NamedAttribute, ~w(name attribute)a, [:named_attribute]) ++
+      each(MLIR.AffineMap, ~w(dim symbol)a, [:integer, :in_context]) ++
+      each(MLIR.StringRef, ~w(create length)a, [:symbol]) ++
+      each(Transform, ~w(any_op_type any_value_type any_param_type)a, [:in_context]) ++
+      each(Beaver.ENIF.Type, ~w(env term pid binary)a, [:in_context]) ++
       each(Dialect.MemRef, ~w(layout affine_map strides_and_offset memory_space)a, [:type]) ++
       each(Type, ~w(llvm_pointer? llvm_struct?)a, [:type]) ++
       each(Attribute, ~w(fetch pop)a, [:attribute, :key]) ++
       [
-        {ShapedType, :dim_size, [:type, :index]},
+        {MLIR.Identifier, :get, [:symbol, :in_context]},
+        {MLIR.ODS, :operand_segment_sizes, [{:list, :integer}, :in_context]},
+        {Attribute, :dictionary, [{:list, :named_attribute}, :in_context]},
+        {Attribute, :affine_map, [:affine_map]},
+        {Dialect.Ptr, :generic_space, [:in_context]},
+        {Dialect.Ptr, :llvm_address_space, [:integer, :in_context]},
+        {Dialect.Ptr, :null, [[ctx: :context, type: :type]]},
+        {CAPI, :mlirFunctionTypeGetNumResults, [:type]},
+        {CAPI, :mlirFunctionTypeGetResult, [:type, :index]},
         {Type, :integer, [:integer, [ctx: :context, signed: :boolean]]},
         {Type, :opaque, [:dialect, :symbol, :in_context]},
         {Attribute, :unwrap, [:attribute]},
@@ -139,8 +161,9 @@ defmodule Zirium.Safety.Calls do
   def building do
     parts = [{:list, :value}, {:list, :named}, {:few, :block}, {:few, :region}, :results]
 
-    List.duplicate({__MODULE__, :create, [:context, :op_name | parts]}, 4) ++
+    List.duplicate({__MODULE__, :create, [:context, :op_name | parts]}, 8) ++
       List.duplicate({__MODULE__, :add, [:context, :value, :value]}, 2) ++
+      ScopedCalls.building() ++
       [
         {Operation, :clone, [:op]},
         {Operation, :clone, [:op, [regions: :boolean]]},
@@ -241,10 +264,17 @@ defmodule Zirium.Safety.Calls do
       {IRRewriter, :destroy, [:rewriter]},
       {SymbolTable, :destroy, [:table]},
       {DominanceInfo, :destroy, [:dominance]},
+      {PostDominanceInfo, :destroy, [:post_dominance]},
+      {CAPI, :mlirSymbolTableDestroy, [:table]},
       {IRMapping, :clear, [:mapping]},
+      {IRMapping, :destroy, [:mapping]},
+      {MLIR, :dump!, [:handle]},
+      {Beaver.ENIF, :signatures, [:context]},
+      {Beaver.ENIF, :declare_external_functions, [:context, :block]},
       {Beaver.ENIF, :declare_external_functions, [:module]},
       {MLIR.ExecutionEngine, :to_llvm_ir, [:module]},
       {MLIR.ExecutionEngine, :create!, [:module, [lower: :boolean]]}
+      | ScopedCalls.rare()
     ]
   end
 

@@ -169,7 +169,7 @@ defmodule Zirium.Safety.RandomCalls do
     run = Process.get(__MODULE__)
     group = weighted(weights, :rand.uniform(100))
     {module, function, kinds} = Enum.random(run.calls[group])
-    arguments = Enum.map(kinds, &Arguments.make/1)
+    arguments = Enum.map(kinds, &argument/1)
     name = "#{inspect(module)}.#{function}"
     if System.get_env("ZIRIUM_TRACE"), do: trace(run, name, arguments)
 
@@ -186,6 +186,9 @@ defmodule Zirium.Safety.RandomCalls do
     if {module, function} in @erasers, do: note_erased(name, arguments, outcome)
     refresh(group, outcome, run)
   end
+
+  # Some arguments are themselves made by a call, which may refuse.
+  defp argument(kind), do: elem(attempt(fn -> Arguments.make(kind) end), 1)
 
   defp trace(run, name, arguments) do
     shown = for it <- arguments, do: inspect(attempt(fn -> brief(it) end) |> elem(1), limit: 9)
