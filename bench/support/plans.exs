@@ -11,8 +11,10 @@ defmodule Bench.Plans do
   alias Beaver.MLIR.Dialect.{Arith, SCF}
 
   @doc "The plan of that name."
-  @spec get(:callback | :changesets | :defpat | :rename | :mixed | :declared) :: Plan.t()
+  @spec get(:callback | :interpreted | :changesets | :defpat | :rename | :mixed | :declared) ::
+          Plan.t()
   def get(:callback), do: Plan.add_conversion_pattern(flat(), "tally.next", &add_one/3)
+  def get(:interpreted), do: Plan.add_conversion_pattern(flat(), "tally.next", typed_in())
   def get(:changesets), do: Plan.add_conversion_pattern(flat(), "tally.next", &add_one_by_hand/3)
   def get(:defpat), do: Plan.add_pattern(flat(), add_one_in_pdl())
   def get(:rename), do: Plan.add_rename(flat(), "tally.sum", "arith.addi")
@@ -53,6 +55,20 @@ defmodule Bench.Plans do
       one = Arith.constant(value: Attribute.integer(MLIR.Value.type(count), 1)) >>> :infer
       RewriterBase.replace_op(rewriter, op, Arith.addi(count, one) >>> :infer)
     end
+  end
+
+  # The same, as IEx or a notebook runs a function that is outside a module.
+  defp typed_in do
+    source = """
+    fn op, [count], rewriter ->
+      mlir ip: rewriter do
+        one = Arith.constant(value: Attribute.integer(MLIR.Value.type(count), 1)) >>> :infer
+        RewriterBase.replace_op(rewriter, op, Arith.addi(count, one) >>> :infer)
+      end
+    end
+    """
+
+    elem(Code.eval_string(source, [], __ENV__), 0)
   end
 
   # The long way round, with changesets and an explicit insertion point: twelve library calls.

@@ -40,6 +40,7 @@ defmodule Bench.Rows do
         lowering(:callback),
         2.0
       ),
+      against_cpp("The same, interpreted, over C++", "flat", flat(), lowering(:interpreted), nil),
       against_cpp(
         "The pattern with changesets, over C++",
         "flat",

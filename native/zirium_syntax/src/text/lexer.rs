@@ -93,7 +93,7 @@ pub(crate) fn string_end(bytes: &[u8], quote: usize) -> (usize, bool) {
 }
 
 /// The first token at or after `at`, skipping spaces and comments.
-#[inline]
+#[inline(always)]
 pub fn next_token(text: &str, mut at: usize) -> Token {
     let bytes = text.as_bytes();
     let mut starts_line = false;
@@ -126,7 +126,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
         .take_while(|token| token.kind != Kind::End)
 }
 
-#[inline]
+#[inline(always)]
 fn token_at(bytes: &[u8], at: usize, first: u8) -> (Kind, usize) {
     let next = at + 1;
     match first {
@@ -160,7 +160,7 @@ fn token_at(bytes: &[u8], at: usize, first: u8) -> (Kind, usize) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn prefixed(bytes: &[u8], at: usize, kind: Kind) -> (Kind, usize) {
     if is(bytes, at, DIGIT) {
         (kind, skip(bytes, at, DIGIT))
