@@ -7,7 +7,7 @@ defmodule Zirium.Bundle.Writer do
     File.mkdir_p!(folder)
 
     try do
-      for path <- Path.wildcard("priv/native/{*zirium,upstream}_*"),
+      for path <- [Beaver.ENIF.Header.path() | Path.wildcard("priv/native/{*zirium,upstream}_*")],
           Path.extname(path) != ".part",
           do: File.cp!(path, Path.join(folder, Path.basename(path)))
 

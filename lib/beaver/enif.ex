@@ -14,7 +14,7 @@ defmodule Beaver.ENIF do
   alias Beaver.MLIR.{Attribute, Block, Context, ExecutionEngine, Operation, Region, Type}
   alias Zirium.Runtime.{Native, Nif}
 
-  # Some systems package OTP's headers apart, and the rest of Zirium does without them.
+  # The rest of Zirium does without the header.
   @external_resource Header.path()
   @prototypes if File.exists?(Header.path()),
                 do: Header.prototypes(File.read!(Header.path())),
@@ -123,15 +123,7 @@ defmodule Beaver.ENIF do
 
   def call(other, name, _results), do: SSA.evaluate(other, "a call of @#{name}")
 
-  if @prototypes == [] do
-    defp prototypes,
-      do:
-        raise(
-          "#{Header.path()} was missing when Zirium was compiled; on Debian it is in erlang-dev"
-        )
-  else
-    defp prototypes, do: @prototypes
-  end
+  defp prototypes, do: Header.found!(@prototypes)
 
   defp types(names, ctx), do: Enum.map(names, &type(&1, ctx))
 

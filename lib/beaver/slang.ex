@@ -11,7 +11,7 @@ defmodule Beaver.Slang do
       end
 
   The macros produce plain data. `load/2` checks it and registers the dialect in one context.
-  `Beaver.Slang.Constraint`, `Plain` and `Composite` list the constraints; `docs/slang.md` is the manual.
+  `Beaver.Slang.Constraint`, `Plain` and `Composite` list the constraints; [Defining a dialect](slang.md) is the manual.
 
   | Option of `use Beaver.Slang` | Value |
   |---|---|

@@ -8,14 +8,22 @@ defmodule Beaver.ENIF.Header do
   @pointers ~w(ErlNifTid va_list)
   @words ~w(ERL_NIF_TERM size_t long ErlNifSInt64 ErlNifUInt64 ErlNifTime)
 
+  @name "erl_nif_api_funcs.h"
+
+  @doc "OTP's own, or else a bundle's copy, since some systems package OTP's headers apart."
   @spec path() :: Path.t()
   def path do
-    Path.join([
-      :code.root_dir(),
-      "erts-#{:erlang.system_info(:version)}",
-      "include/erl_nif_api_funcs.h"
-    ])
+    own = Path.join([:code.root_dir(), "erts-#{:erlang.system_info(:version)}", "include", @name])
+    bundled = Path.expand("../../../priv/native/#{@name}", __DIR__)
+    Enum.find([own, bundled], own, &File.exists?/1)
   end
+
+  @doc "Raises if there are none, as when the header was missing."
+  @spec found!([prototype()]) :: [prototype()]
+  def found!([]),
+    do: raise("#{@name} was missing when Zirium was compiled; on Debian it is in erlang-dev")
+
+  def found!(prototypes), do: prototypes
 
   @doc "The functions that the header declares, then those that are macros, and then our own."
   @spec prototypes(String.t()) :: [prototype()]
