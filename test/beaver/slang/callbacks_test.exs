@@ -122,6 +122,17 @@ defmodule Beaver.Slang.CallbacksTest do
         fn _, _ -> tried(:last) end
       ]
 
+    # Goes once the same op with a smaller count has gone from a module of its own.
+    defop countdown(),
+      attributes: [from: integer()],
+      canonicalize: fn op, rewriter ->
+        n = countdown_from(op)
+        source = if n > 0, do: ~s|"chime.countdown"() {from = #{n - 1}} : () -> ()|, else: ""
+        inner = MLIR.Module.create!(source, ctx: MLIR.context(op))
+        inner |> Beaver.Composer.append("canonicalize") |> Beaver.Composer.run!()
+        if to_string(inner) =~ "chime", do: :no_match, else: RewriterBase.erase_op(rewriter, op)
+      end
+
     def tried(step) do
       {:links, pool} = Process.info(self(), :links)
       if test = Process.whereis(__MODULE__), do: send(test, {:tried, step, pool})
@@ -303,6 +314,12 @@ defmodule Beaver.Slang.CallbacksTest do
 
       assert [first: [_] = pool, second: pool, descriptor: [], last: pool] = Enum.take(tried, 4)
       assert {:tried, :fold, pool} in messages
+    end
+
+    test "may canonicalize other IR that has the same op" do
+      body = ~s|"chime.countdown"() {from = 3} : () -> ()\n%out = ub.poison : i8|
+      assert {text, []} = canonicalize(context([Clock, Chime]), body)
+      refute text =~ "chime."
     end
 
     test "constructs and destructs a pattern once in a run, even if it loads a dialect" do

@@ -21,6 +21,8 @@ pub struct Callback {
     key: u32,
     timeout: Duration,
     relay: bool,
+    /// A pattern may canonicalize other IR, and meet itself there.
+    is_follower: bool,
 }
 
 struct Typed<A, R> {
@@ -46,6 +48,7 @@ where
 impl<'a> FromTerm<'a> for Callback {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let (host, key, milliseconds): (_, u32, _) = call.decode(term)?;
+        let is_follower = Option::is_none(&host);
         let (host, key) = match host {
             Some(host) => (host, key),
             None if call.is_answer => {
@@ -60,6 +63,7 @@ impl<'a> FromTerm<'a> for Callback {
             key,
             timeout,
             relay: false,
+            is_follower,
         })
     }
 }
@@ -125,7 +129,8 @@ impl Callback {
 
         let mut session = turn.shared.lock();
         let is_running = |scope: &Scope| scope.host.lane(scope.key) == lane;
-        let reenters = self.host.entry != Entry::Nested && session.scopes.iter().any(is_running);
+        let may_nest = self.is_follower || self.host.entry == Entry::Nested;
+        let reenters = !may_nest && session.scopes.iter().any(is_running);
         if reenters || session.scopes.len() >= MAX_DEPTH {
             return Err(Failure::Reentered);
         }
