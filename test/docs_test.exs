@@ -7,7 +7,8 @@ defmodule Zirium.DocsTest do
   setup context do
     if context[:page] == "plugins", do: Zirium.TestPlugins.gauge()
     if context[:page] == "safety", do: Zirium.TestPlugins.faulty()
-    :ok
+    # A page may register a pass for the whole VM, which later tests would find.
+    on_exit(fn -> :persistent_term.erase(Beaver.MLIR.Pass.Named) end)
   end
 
   for page <- ~w(README.md examples/stablehlo/README.md) ++ Path.wildcard("docs/**/*.md") do

@@ -59,6 +59,8 @@ defmodule Beaver.SpellingsTest do
     assert_raise ArgumentError, ~r/one location for each/, fn -> Block.create([], [place]) end
     assert_raise ArgumentError, ~r/thread_pool/, fn -> Context.create(thread_pool: 4) end
     assert_raise ArgumentError, ~r/name of a dialect/, fn -> Type.opaque("1 2", "", ctx: ctx) end
+    assert_raise ArgumentError, ~r/is known/, fn -> Type.opaque("llvm", "ptr", ctx: ctx) end
+    assert_raise ArgumentError, ~r/balanced/, fn -> Type.opaque("far", "a<", ctx: ctx) end
   end
 
   test "predicates are the numbers that MLIR parses", %{ctx: ctx} do

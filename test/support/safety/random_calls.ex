@@ -290,7 +290,8 @@ defmodule Zirium.Safety.RandomCalls do
     end
   end
 
-  defp problem(what) do
+  defp problem(text) do
+    what = if String.valid?(text), do: text, else: inspect(text, binaries: :as_strings)
     %{table: table, key: key} = Process.get(__MODULE__)
 
     if :ets.update_counter(table, {:problem, what}, 1, {nil, 0}) == 1,

@@ -94,6 +94,7 @@ defmodule Zirium.Safety.ScopedCalls do
   def pattern_set(ctx, pattern) do
     {set, module} = RewritePatternSet.with_pdl_patterns([pattern], ctx: ctx)
     RewritePatternSet.destroy(set)
-    module
+    # Not for the pool: upstream's verifier of a pattern crashes if a detached op uses its values.
+    MLIR.Module.destroy(module)
   end
 end

@@ -16,7 +16,23 @@ pub fn opaque_type(context: Context, dialect: &str, data: &[u8]) -> Result<Type>
         dialect.starts_with(is_letter) && dialect.chars().all(is_later),
         "{dialect:?} cannot be the name of a dialect"
     );
-    Ok(Type::opaque(context, dialect, data))
+    ensure!(
+        !context.load_dialect(dialect),
+        "the dialect '{dialect}' is known, so its types cannot be opaque: use Type.get/2"
+    );
+    // MLIR prints the data as it is, so only some can be read again.
+    let (ty, allowed) = (
+        Type::opaque(context, dialect, data),
+        context.allows_unregistered(),
+    );
+    context.allow_unregistered(true);
+    let read = context.parse_type(&[b"!", dialect.as_bytes(), b"<", data, b">"].concat());
+    context.allow_unregistered(allowed);
+    ensure!(
+        read.is_ok_and(|it| it == ty),
+        "an opaque type's data must have balanced brackets and quotes, and no NUL"
+    );
+    Ok(ty)
 }
 
 impl LlvmType {

@@ -13,11 +13,11 @@ natives! {
         attribute_size / 1,
         attribute_at / 2,
         attribute_named / 2,
-        type_opaque / 3,
         llvm_type_form / 1,
         op_is_symbol_table / 1,
     ],
     job: [
+        type_opaque / 3,
         memref_map / 1,
         memref_strides / 1,
         llvm_struct_named / 2,
