@@ -88,12 +88,12 @@ defmodule Beaver.MLIR.SymbolTable do
   defp inside?(op, owner), do: MLIR.equal?(Operation.parent(op), owner)
 
   defp name!(op) do
-    name = op[:sym_name]
-
-    if name && Attribute.string?(name),
-      do: Attribute.value(name),
-      else:
-        raise(ArgumentError, "'#{Operation.name(op)}' is no symbol: it has no string sym_name")
+    with {:ok, name} <- Operation.fetch(op, :sym_name), true <- Attribute.string?(name) do
+      Attribute.value(name)
+    else
+      _none ->
+        raise ArgumentError, "'#{Operation.name(op)}' is no symbol: it has no string sym_name"
+    end
   end
 
   defp owner!(%__MODULE__{} = table), do: View.op!(table, __MODULE__)
