@@ -170,9 +170,9 @@ defmodule Zirium.DialectRegistryTest do
     defp diamond do
       [
         {"root.json", json(["left/a.json", "b.json"], ["k.root"])},
-        {"left/a.json", json(["../shared.json"], ["k.a"])},
-        {"b.json", json(["./left/../shared.json"])},
-        {"shared.json", json([], ["k.shared"])}
+        {"left/a.json", json(["../common.json"], ["k.a"])},
+        {"b.json", json(["./left/../common.json"])},
+        {"common.json", json([], ["k.shared"])}
       ]
     end
 
@@ -221,7 +221,7 @@ defmodule Zirium.DialectRegistryTest do
             {"{", :invalid, "EOF"},
             {json(["gone.json"]), :io, "gone.json"},
             {json(["/a.json"]), :import, "not a relative path"},
-            {other, :conflict, "shared.json"}
+            {other, :conflict, "common.json"}
           ] do
         root = write(dir, diamond() ++ [{"b.json", text}])
         assert {:error, %Error{reason: ^reason} = error} = from_file(root)
