@@ -21,13 +21,9 @@ pub fn opaque_type(context: Context, dialect: &str, data: &[u8]) -> Result<Type>
         "the dialect '{dialect}' is known, so its types cannot be opaque: use Type.get/2"
     );
     // MLIR prints the data as it is, so only some can be read again.
-    let (ty, allowed) = (
-        Type::opaque(context, dialect, data),
-        context.allows_unregistered(),
-    );
-    context.allow_unregistered(true);
-    let read = context.parse_type(&[b"!", dialect.as_bytes(), b"<", data, b">"].concat());
-    context.allow_unregistered(allowed);
+    let ty = Type::opaque(context, dialect, data);
+    let text = [b"!", dialect.as_bytes(), b"<", data, b">"].concat();
+    let read = context.allowing_unregistered(|| context.parse_type(&text));
     ensure!(
         read.is_ok_and(|it| it == ty),
         "an opaque type's data must have balanced brackets and quotes, and no NUL"

@@ -11,6 +11,15 @@ impl Context {
         Ok(())
     }
 
+    /// Runs `work` as if unregistered dialects were allowed.
+    pub(crate) fn allowing_unregistered<R>(self, work: impl FnOnce() -> R) -> R {
+        let allowed = self.allows_unregistered();
+        self.allow_unregistered(true);
+        let result = work();
+        self.allow_unregistered(allowed);
+        result
+    }
+
     /// Looks an op up, loading its dialect if need be.
     pub fn find_op(self, name: &str) -> Option<OpName> {
         self.registered_op(name).or_else(|| {

@@ -89,7 +89,6 @@ impl Node {
     /// True when work on the whole subtree is as small as work on one op.
     pub fn is_leaf(self) -> bool {
         match self {
-            Node::Op(op) if op.region_count() == 0 => true,
             Node::Op(op) => op.regions().all(|region| region.first_block().is_none()),
             Node::Block(block) => block.first_op().is_none(),
             Node::Region(region) => region.first_block().is_none(),

@@ -83,10 +83,7 @@ impl Form<'_> {
             let text = print::unmask(&reparse(self.source, text)?);
             finish(without_suffixes(&text).into())
         };
-        let context = module.context();
-        let allowed = context.allows_unregistered();
-        context.allow_unregistered(true);
-        let text = match self.masked(module) {
+        let print = || match self.masked(module) {
             Some(masked) => {
                 let generic = masked.0.verify().is_err();
                 self.faithful(
@@ -107,8 +104,7 @@ impl Form<'_> {
                 },
             )),
         };
-        context.allow_unregistered(allowed);
-        text
+        module.context().allowing_unregistered(print)
     }
 
     /// A copy in which MLIR does not know the ops that the registry does not leave to it.

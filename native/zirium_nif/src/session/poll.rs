@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use std::{hint, thread};
 
 const POLL_TIME: Duration = Duration::from_micros(50);
+/// With 32, a run of folders in Elixir takes half as long again.
 const SPINS_BETWEEN_YIELDS: usize = 256;
 
 static HAS_SPARE_CORE: Lazy<bool> =
