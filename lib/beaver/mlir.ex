@@ -21,7 +21,10 @@ defmodule Beaver.MLIR do
   @doc "The context that a handle belongs to."
   @spec context(handle()) :: Context.t()
   # A handle that a callback borrows is anchored in the context itself.
-  def context(%{id: id, ref: ref}) when id in @borrowed_ids, do: %Context{ref: ref, id: 0}
+  # With a variable first, the compiler makes the map in one step.
+  def context(%{id: id, ref: ref}) when id in @borrowed_ids,
+    do: %{ref: ref, id: 0, __struct__: Context}
+
   def context(%kind{attribute: it}) when kind in [AffineMap, NamedAttribute], do: context(it)
   def context(%Identifier{ctx: ctx}) when ctx != nil, do: ctx
   def context(handle), do: Native.context_of(handle)

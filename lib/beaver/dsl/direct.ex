@@ -4,18 +4,20 @@ defmodule Beaver.DSL.Direct do
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Attribute, ODS, Type, Value}
-  alias Zirium.Runtime.Native
+  alias Zirium.Runtime.{Native, Packing}
+
+  import Packing, only: [packed: 1]
 
   @doc "Gives what `>>>` does, or `nil` if a changeset must sort the arguments out."
   @spec build(
           struct() | nil,
           MLIR.Location.t() | Native.site(),
           MLIR.Context.t(),
-          String.t(),
+          Native.name(),
           list(),
           term()
         ) :: term()
-  def build(%_{} = ip, location, ctx, name, arguments, results) do
+  def build(ip, location, ctx, name, arguments, results) when is_map(ip) do
     with true <- plain_results?(results),
          {operands, attributes} <- split(arguments, [], []) do
       Native.op_build(ip, location, name, operands, types(results, ctx), made(attributes, ctx))
@@ -27,13 +29,13 @@ defmodule Beaver.DSL.Direct do
   def build(_no_ip, _location, _ctx, _name, _arguments, _results), do: nil
 
   # These loops run for each op, where `Enum` and closures cost more than the work.
-  defp split([%{__struct__: Value} = value | rest], values, attributes),
-    do: split(rest, [value | values], attributes)
+  defp split([%Value{ref: ref, id: id} | rest], values, attributes),
+    do: split(rest, [packed(kind: Value, ref: ref, id: id) | values], attributes)
 
   defp split([{name, value} = attribute | rest], values, attributes)
-       when is_atom(name) and name not in [nil, :loc] and
-              (is_struct(value, Attribute) or is_function(value, 1)) do
-    not ODS.Attributes.snake_case?(name) and split(rest, values, [attribute | attributes])
+       when is_atom(name) and name not in [nil, :loc] do
+    (match?(%Attribute{}, value) or is_function(value, 1)) and
+      not ODS.Attributes.snake_case?(name) and split(rest, values, [attribute | attributes])
   end
 
   defp split([list], values, attributes) when is_list(list), do: split(list, values, attributes)
@@ -45,7 +47,9 @@ defmodule Beaver.DSL.Direct do
   defp split(_other, _values, _attributes), do: false
 
   defp made([], _ctx), do: []
-  defp made([{_name, %{__struct__: Attribute}} = it | rest], ctx), do: [it | made(rest, ctx)]
+
+  defp made([{name, %Attribute{ref: ref, id: id}} | rest], ctx),
+    do: [{name, packed(kind: Attribute, ref: ref, id: id)} | made(rest, ctx)]
 
   defp made([{name, deferred} | rest], ctx),
     do: [{name, Beaver.Changeset.Builder.attribute(deferred, ctx)} | made(rest, ctx)]
@@ -61,6 +65,9 @@ defmodule Beaver.DSL.Direct do
 
   defp types(infer, _ctx) when infer in [:infer, [:infer]], do: nil
   defp types([], _ctx), do: []
-  defp types([type | rest], ctx), do: [Deferred.create(type, ctx) | types(rest, ctx)]
-  defp types(type, ctx), do: [Deferred.create(type, ctx)]
+
+  defp types([type | rest], ctx),
+    do: [Packing.pack(Deferred.create(type, ctx)) | types(rest, ctx)]
+
+  defp types(type, ctx), do: types([type], ctx)
 end

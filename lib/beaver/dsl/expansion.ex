@@ -12,7 +12,7 @@ defmodule Beaver.DSL.Expansion do
   def scope(caller) do
     if Macro.Env.has_var?(caller, {:scope, :beaver_dsl}),
       do: @variable,
-      else: quote(do: %Scope{})
+      else: quote(do: Scope.new())
   end
 
   @doc "Evaluates `body` in another scope. Its variables outlive it, but the scope does not."
@@ -34,8 +34,13 @@ defmodule Beaver.DSL.Expansion do
   @spec closure(Macro.t()) :: Macro.t()
   def closure(body), do: quote(do: fn unquote(@variable) -> unquote(body) end)
 
-  @spec site(Macro.Env.t()) :: Scope.site()
-  def site(caller), do: {Path.relative_to_cwd(caller.file), caller.line}
+  @doc "A `t:Scope.site/0`."
+  @spec site(Macro.Env.t()) :: Macro.t()
+  def site(caller) do
+    file = Path.relative_to_cwd(caller.file)
+    <<key::56, _::binary>> = :erlang.md5("#{file}:#{caller.line}")
+    Macro.escape({key, file, caller.line})
+  end
 
   @doc "Separates `do:` from the options, for both `form opts do end` and `form opts, do: x`."
   @spec split_body!(Macro.t(), Macro.t(), String.t()) :: {Macro.t(), Macro.t()}
@@ -102,7 +107,7 @@ defmodule Beaver.DSL.Expansion do
         quote do
           Scope.build(
             unquote(scope(__CALLER__)),
-            unquote(name),
+            unquote(String.to_atom(name)),
             unquote(arguments),
             unquote(results),
             unquote(site(__CALLER__)),

@@ -11,7 +11,10 @@ defmodule Beaver.DSL.Scope do
   alias Zirium.Runtime.Native
   alias Beaver.MLIR.{Block, Builtin, Location, Operation, Region, RewriterBase}
 
-  defstruct [
+  require Record
+
+  # As a struct it would cost a pattern 3% more instructions.
+  Record.defrecordp(:scope, __MODULE__, [
     :ctx,
     :ip,
     :loc,
@@ -21,38 +24,48 @@ defmodule Beaver.DSL.Scope do
     :evaluator,
     :last_ctx,
     :detached?
-  ]
+  ])
 
-  @type t :: %__MODULE__{}
-  @type site :: {Path.t(), non_neg_integer()}
+  @type t :: record(:scope)
+  @type site :: Native.site()
+
+  @spec new() :: t()
+  def new, do: scope()
+
+  @spec new(MLIR.Context.t(), struct() | nil, (SSA.t() -> term()) | nil) :: t()
+  def new(ctx, ip, evaluator), do: scope(ctx: ctx, ip: ip, evaluator: evaluator)
+
+  @doc "Whether `>>>` describes ops here, and does not build them."
+  @spec describes?(t()) :: boolean()
+  def describes?(scope), do: scope(scope, :evaluator) != nil
 
   @spec configure(t(), keyword()) :: t()
   # Each pattern opens with one of the first two, which spare it the checks of a keyword list.
-  def configure(%__MODULE__{ctx: nil} = scope, ip: %kind{} = ip) when kind != MLIR.Module,
-    do: %{scope | ctx: MLIR.context(ip), ip: ip}
+  def configure(scope(ctx: nil) = scope, ip: %kind{} = ip) when kind != MLIR.Module,
+    do: scope(scope, ctx: MLIR.context(ip), ip: ip)
 
-  def configure(%__MODULE__{ctx: nil} = scope, ip: %kind{} = ip, loc: %Operation{} = op)
+  def configure(scope(ctx: nil) = scope, ip: %kind{} = ip, loc: %Operation{} = op)
       when kind != MLIR.Module,
-      do: %{scope | ctx: MLIR.context(ip), ip: ip, loc: Operation.location(op)}
+      do: scope(scope, ctx: MLIR.context(ip), ip: ip, loc: Operation.location(op))
 
   def configure(scope, opts) do
     opts = Options.validate!(opts, [ctx: nil, ip: nil, loc: nil, blk: nil], "mlir")
     ip = with %MLIR.Module{} = module <- opts[:ip] || opts[:blk], do: MLIR.Module.body(module)
-    scope = if scope.ctx || opts[:ctx], do: scope, else: ambient(scope, ip)
-    ctx = opts[:ctx] || scope.ctx || (ip && MLIR.context(ip)) || scope.last_ctx
-    scope = %{scope | ctx: ctx, ip: ip || scope.ip}
-    if opts[:loc], do: %{scope | loc: location!(opts[:loc], context!(scope))}, else: scope
+    scope = if scope(scope, :ctx) || opts[:ctx], do: scope, else: ambient(scope, ip)
+    ctx = opts[:ctx] || scope(scope, :ctx) || (ip && MLIR.context(ip)) || scope(scope, :last_ctx)
+    scope = scope(scope, ctx: ctx, ip: ip || scope(scope, :ip))
+    if opts[:loc], do: scope(scope, loc: location!(opts[:loc], context!(scope))), else: scope
   end
 
   @spec after_mlir(t(), t()) :: t()
-  def after_mlir(outer, inner), do: %{outer | last_ctx: inner.ctx}
+  def after_mlir(outer, inner), do: scope(outer, last_ctx: scope(inner, :ctx))
 
   @spec after_module(t()) :: t()
-  def after_module(outer), do: %{outer | detached?: true}
+  def after_module(outer), do: scope(outer, detached?: true)
 
   @spec with_ambient(t(), (() -> result)) :: result when result: var
-  def with_ambient(%__MODULE__{ctx: ctx, ip: ip, loc: loc}, fun) do
-    outer = Process.put(__MODULE__, %__MODULE__{ctx: ctx, ip: ip, loc: loc})
+  def with_ambient(scope(ctx: ctx, ip: ip, loc: loc), fun) do
+    outer = Process.put(__MODULE__, scope(ctx: ctx, ip: ip, loc: loc))
 
     try do
       fun.()
@@ -75,19 +88,21 @@ defmodule Beaver.DSL.Scope do
 
   @spec context!(t()) :: MLIR.Context.t()
   def context!(scope),
-    do: scope.ctx || scope.last_ctx || missing("context: put this inside `mlir ctx: ctx do`")
+    do:
+      scope(scope, :ctx) || scope(scope, :last_ctx) ||
+        missing("context: put this inside `mlir ctx: ctx do`")
 
   @spec ip!(t()) :: struct()
   def ip!(scope) do
-    scope.ip ||
+    scope(scope, :ip) ||
       missing("insertion point: put this inside `module do`, `block do` or `mlir ip: ip do`")
   end
 
   @spec region!(t()) :: Region.t()
-  def region!(scope), do: scope.region || missing("region: put this inside `region do`")
+  def region!(scope), do: scope(scope, :region) || missing("region: put this inside `region do`")
 
   @spec block!(t()) :: Block.t()
-  def block!(%__MODULE__{ip: %Block{} = block}), do: block
+  def block!(scope(ip: %Block{} = block)), do: block
 
   def block!(scope) do
     RewriterBase.insertion_block(ip!(scope)) ||
@@ -95,13 +110,14 @@ defmodule Beaver.DSL.Scope do
   end
 
   @spec location(t(), site()) :: Location.t()
-  def location(scope, site), do: scope.loc || Native.location_at(context!(scope), site)
+  def location(scope, site), do: scope(scope, :loc) || Native.location_at(context!(scope), site)
 
   @doc "`>>>` for an op that was known when it was compiled, and whose function is `otherwise`."
-  @spec build(t(), String.t(), list(), term(), site(), {module(), atom()}) :: term()
-  def build(%__MODULE__{} = scope, name, arguments, results, site, {module, otherwise}) do
-    (scope.evaluator == nil &&
-       Direct.build(scope.ip, scope.loc || site, scope.ctx, name, arguments, results)) ||
+  @spec build(t(), atom(), list(), term(), site(), {module(), atom()}) :: term()
+  def build(scope, name, arguments, results, site, {module, otherwise}) do
+    scope(evaluator: evaluator, ip: ip, loc: loc, ctx: ctx) = scope
+
+    (evaluator == nil && Direct.build(ip, loc || site, ctx, name, arguments, results)) ||
       apply(module, otherwise, [ssa(scope, arguments, results, nil, site)])
   end
 
@@ -111,9 +127,9 @@ defmodule Beaver.DSL.Scope do
       arguments: arguments,
       filler: body && fn -> collect_regions(scope, body) end,
       loc: location(scope, site),
-      ctx: scope.ctx,
-      ip: scope.ip || if(!scope.detached?, do: ip!(scope)),
-      evaluator: scope.evaluator
+      ctx: scope(scope, :ctx),
+      ip: scope(scope, :ip) || if(!scope(scope, :detached?), do: ip!(scope)),
+      evaluator: scope(scope, :evaluator)
     }
     |> SSA.put_results(results)
   end
@@ -129,7 +145,7 @@ defmodule Beaver.DSL.Scope do
 
   @spec enter_module(t(), MLIR.Module.t()) :: t()
   def enter_module(scope, module),
-    do: %__MODULE__{ctx: context!(scope), loc: scope.loc, ip: MLIR.Module.body(module)}
+    do: scope(ctx: context!(scope), loc: scope(scope, :loc), ip: MLIR.Module.body(module))
 
   @spec region(t(), (t() -> term())) :: Region.t()
   def region(scope, body) do
@@ -138,21 +154,22 @@ defmodule Beaver.DSL.Scope do
     {_result, blocks} =
       with_entry(
         %{},
-        &body.(%{
-          scope
-          | ip: nil,
+        &body.(
+          scope(scope,
+            ip: nil,
             detached?: false,
             region: region,
             blocks_key: &1,
             regions_key: nil
-        })
+          )
+        )
       )
 
     for {name, {:expected, _block}} <- blocks, not String.starts_with?("#{name}", "_") do
       raise ArgumentError, "block #{name} is referred to, but its region never defines it"
     end
 
-    if key = scope.regions_key, do: Process.put(key, [region | entry!(key)])
+    if key = scope(scope, :regions_key), do: Process.put(key, [region | entry!(key)])
     region
   end
 
@@ -161,7 +178,7 @@ defmodule Beaver.DSL.Scope do
   def new_block(scope, name, types, site) do
     ctx = context!(scope)
     block = claim(scope, name)
-    if scope.region, do: Region.append(scope.region, block)
+    if scope(scope, :region), do: Region.append(scope(scope, :region), block)
     here = location(scope, site)
     arguments = types |> List.flatten() |> Enum.map(&argument(&1, here, ctx))
     {values, []} = regroup(types, Block.add_args!(block, arguments, ctx: ctx))
@@ -172,22 +189,22 @@ defmodule Beaver.DSL.Scope do
   defp regroup(_type, [value | rest]), do: {value, rest}
 
   @spec enter_block(t(), Block.t()) :: t()
-  def enter_block(scope, block), do: %{scope | ip: block}
+  def enter_block(scope, block), do: scope(scope, ip: block)
 
   @doc "`held` is what a variable of that name holds."
   @spec named_block(t(), atom(), term()) :: Block.t()
-  def named_block(%__MODULE__{region: nil}, _name, %Block{} = held), do: held
+  def named_block(scope(region: nil), _name, %Block{} = held), do: held
 
   def named_block(scope, name, held) do
     region!(scope)
-    blocks = entry!(scope.blocks_key)
+    blocks = entry!(scope(scope, :blocks_key))
 
     {_state, block} =
       entry =
       blocks[name] || given(scope, name, held) ||
         {:expected, Block.create([], ctx: context!(scope))}
 
-    Process.put(scope.blocks_key, Map.put(blocks, name, entry))
+    Process.put(scope(scope, :blocks_key), Map.put(blocks, name, entry))
     block
   end
 
@@ -199,18 +216,18 @@ defmodule Beaver.DSL.Scope do
 
     case not MLIR.stale?(held) and Block.region(held) do
       nil -> if not awaited?.(), do: {:given, held}
-      region -> if region && MLIR.equal?(region, scope.region), do: {:defined, held}
+      region -> if region && MLIR.equal?(region, scope(scope, :region)), do: {:defined, held}
     end
   end
 
   defp given(_scope, _name, _other), do: nil
 
   # A name that is defined again, as in a loop, stands for the newest block from then on.
-  defp claim(scope, name) when is_nil(name) or is_nil(scope.region),
+  defp claim(scope, name) when is_nil(name) or is_nil(scope(scope, :region)),
     do: Block.create([], ctx: context!(scope))
 
   defp claim(scope, name) do
-    blocks = entry!(scope.blocks_key)
+    blocks = entry!(scope(scope, :blocks_key))
 
     block =
       case blocks[name] do
@@ -218,7 +235,7 @@ defmodule Beaver.DSL.Scope do
         _defined_or_absent -> Block.create([], ctx: context!(scope))
       end
 
-    Process.put(scope.blocks_key, Map.put(blocks, name, {:defined, block}))
+    Process.put(scope(scope, :blocks_key), Map.put(blocks, name, {:defined, block}))
     block
   end
 
@@ -230,7 +247,7 @@ defmodule Beaver.DSL.Scope do
 
   # A body that made no region of its own may give some that were made elsewhere.
   defp collect_regions(scope, body) do
-    case with_entry([], &body.(%{scope | regions_key: &1})) do
+    case with_entry([], &body.(scope(scope, regions_key: &1))) do
       {result, []} -> for %Region{} = region <- List.wrap(result), do: region
       {_result, regions} -> Enum.reverse(regions)
     end

@@ -19,7 +19,7 @@ defmodule Beaver.MLIR.Attribute do
   alias __MODULE__.{Affine, Container, Dense}
   alias Beaver.{Deferred, MLIR, Options}
   alias Beaver.MLIR.{AffineMap, Buffer, Builtin, NamedAttribute, Scalar, Type}
-  alias Zirium.Runtime.Native
+  alias Zirium.Runtime.{Kept, Native}
 
   @typedoc "An attribute, a type, a deferred one of either, or text to parse."
   @type like :: Deferred.t(t()) | Type.like() | String.t()
@@ -83,6 +83,10 @@ defmodule Beaver.MLIR.Attribute do
   @doc "An integer of any width. A signless type takes both signed and unsigned values."
   @spec integer(Type.like(), integer(), Deferred.opts()) :: Deferred.t(t())
   def integer(type, value, opts \\ [])
+
+  def integer(%Type{id: id, ref: ref} = type, value, []) when value in -256..256,
+    do: Kept.fetch(ref, id, value, fn -> Native.attribute_integer(type, value) end)
+
   def integer(%Type{} = type, value, []), do: Native.attribute_integer(type, value)
 
   def integer(type, value, opts) do

@@ -12,7 +12,7 @@ defmodule Beaver.MLIR.Type do
 
   alias Beaver.{Deferred, MLIR, Options}
   alias Beaver.MLIR.{Attribute, Builtin}
-  alias Zirium.Runtime.Native
+  alias Zirium.Runtime.{Kept, Native}
 
   @typedoc "A type, a deferred one, or one from a Slang dialect."
   @type like :: Deferred.t(t() | checked()) | tuple()
@@ -302,7 +302,21 @@ defmodule Beaver.MLIR.Type do
   defp listed(one) when is_struct(one, __MODULE__) or is_function(one) or is_tuple(one), do: [one]
   defp listed(types), do: types
 
-  defp simple(form, opts), do: Builtin.deferrable(opts, &build(&1, form))
+  defp simple(form, opts), do: Builtin.deferrable(opts, &scalar(&1, form))
+
+  defp scalar(%MLIR.Context{ref: ref} = ctx, form) do
+    {group, key} =
+      case form do
+        {:integer, width, signedness} -> {signedness, width}
+        {:float, width} -> {:float, width}
+        {name} -> {:plain, name}
+      end
+
+    Kept.fetch(ref, group, key, fn -> build(ctx, form) end)
+  end
+
+  defp scalar(within, form), do: build(within, form)
+
   defp build(within, form), do: Native.type_build(within, form)
   defp all(types, ctx), do: Builtin.map!(types, &Builtin.resolve(&1, ctx))
 

@@ -31,7 +31,7 @@ defmodule Beaver.Pattern.PDL do
       here = %SSA{
         ctx: ctx,
         ip: block,
-        loc: Location.named(name, Scope.location(%Scope{ctx: ctx}, site), ctx: ctx)
+        loc: Location.named(name, Scope.location(Scope.new(ctx, nil, nil), site), ctx: ctx)
       }
 
       {region, matcher} = fill(here, &__MODULE__.match/1, body)
@@ -47,8 +47,10 @@ defmodule Beaver.Pattern.PDL do
 
   @doc "Where one form of a pattern is written."
   @spec here(Scope.t(), Scope.site()) :: SSA.t()
-  def here(%Scope{evaluator: nil}, _site), do: raise(ArgumentError, "this belongs inside defpat")
-  def here(scope, site), do: Scope.ssa(scope, [], [], nil, site)
+  def here(scope, site) do
+    if not Scope.describes?(scope), do: raise(ArgumentError, "this belongs inside defpat")
+    Scope.ssa(scope, [], [], nil, site)
+  end
 
   @spec value(SSA.t(), term()) :: Value.t()
   def value(here, nil), do: emit(matching!(here, "value()"), "pdl.operand", [], :value)
@@ -219,7 +221,7 @@ defmodule Beaver.Pattern.PDL do
   defp fill(here, evaluator, body) do
     {region, block} = {Region.create(here.ctx), Block.create([], ctx: here.ctx)}
     Region.append(region, block)
-    body.(%Scope{ctx: here.ctx, ip: block, evaluator: evaluator})
+    body.(Scope.new(here.ctx, block, evaluator))
     {region, block}
   end
 

@@ -2,7 +2,9 @@ defmodule Zirium.Runtime.Bridge do
   @moduledoc false
   # The messages between a process and native jobs: their answers, and their callbacks.
 
-  alias Zirium.Runtime.{Failure, Nif}
+  alias Zirium.Runtime.{Failure, Kept, Nif, Packing}
+
+  require Packing
 
   @typedoc "Gets a callback's key and arguments. Gives what native code decodes, or `failed/2`."
   @type handler :: (non_neg_integer(), term() -> term())
@@ -10,13 +12,19 @@ defmodule Zirium.Runtime.Bridge do
 
   @doc "Finishes a native call that failed, or that became a job."
   @spec settle({:error, tuple()} | {:job, reference()}) :: term()
-  def settle({:error, detail}), do: raise(Failure.exception(detail))
+  def settle({:error, detail}), do: raise(Failure.exception(Packing.unpack(detail)))
 
   # This process may itself be the host of the job's callbacks.
   def settle({:job, ticket} = job) do
     receive do
       {^ticket, {:zirium_unsettled, error}} ->
         settle(error)
+
+      {^ticket, {:zirium_packed, answer}} ->
+        Packing.unpack(answer)
+
+      {^ticket, Packing.packed() = answer} ->
+        Packing.unpack(answer)
 
       {^ticket, answer} ->
         answer
@@ -54,7 +62,7 @@ defmodule Zirium.Runtime.Bridge do
   def serve(id, context) do
     case Process.get({__MODULE__, id}) do
       nil -> :ok
-      handler -> continue(:take, handler, id, context)
+      handler -> Kept.during(context, fn -> continue(:take, handler, id, context) end)
     end
   end
 
@@ -74,7 +82,7 @@ defmodule Zirium.Runtime.Bridge do
   defp handle(_handler, _key, {:zirium_unsettled, {:error, detail}}), do: refused(detail)
 
   defp handle(handler, key, arguments) do
-    handler.(key, arguments)
+    handler.(key, Packing.unpack(arguments))
   catch
     kind, reason -> caught(kind, reason, __STACKTRACE__)
   end
@@ -87,5 +95,5 @@ defmodule Zirium.Runtime.Bridge do
     end
   end
 
-  defp refused(detail), do: caught(:error, Failure.exception(detail), [])
+  defp refused(detail), do: caught(:error, Failure.exception(Packing.unpack(detail)), [])
 end

@@ -24,15 +24,17 @@ defmodule Zirium.Runtime.Native do
   @type engine :: MLIR.ExecutionEngine.t()
   @type ir :: op() | block() | region() | value()
   @type interned :: ctx() | type() | attribute() | location()
+  @type packed :: Zirium.Runtime.Packing.t() | struct()
   @type name :: String.t() | atom()
   @type index :: non_neg_integer()
-  @type site :: {file :: String.t(), line :: index()}
   @type part :: :operands | :results | :regions | :successors
   @type diagnostics :: [MLIR.Diagnostic.t()]
   @type checked(result) :: {:ok, result} | {:error, diagnostics()}
   @type outcome(result) :: {:ok, result} | {:error, Exception.t()}
   @type callback :: Zirium.Runtime.Host.callback()
 
+  @typedoc "A place in the source, with a digest of it by which a context finds its location."
+  @type site :: {digest :: index(), file :: String.t(), line :: index()}
   @typedoc "A tagged tuple of the parts of a builtin type, attribute or location."
   @type form :: tuple()
   @typedoc "Text or bytecode with its file's name, or IR."
@@ -94,10 +96,10 @@ defmodule Zirium.Runtime.Native do
   native op_build(
            block() | rewriter(),
            location() | site(),
-           String.t(),
-           [value()],
-           [type()] | nil,
-           [{name(), attribute()}]
+           name(),
+           operands :: [packed()],
+           results :: [packed()] | nil,
+           attributes :: [{name(), packed()}]
          ) ::
            operation() | value() | [value()]
 

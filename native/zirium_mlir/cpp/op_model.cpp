@@ -26,8 +26,6 @@ struct Pinned : Unregistered {
 
 class OpModel final : public SelfOwningTypeID, public OperationName::Impl {
 public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OpModel)
-
   OpModel(StringAttr name, Dialect *dialect, const ZiriumOpHooks &hooks)
       : Impl(name, dialect, SelfOwningTypeID::getTypeID(), {}),
         model(hooks.model.data, hooks.model.drop), verify(hooks.verify),
@@ -37,9 +35,10 @@ public:
         acceptProperties(hooks.accept_properties) {}
 
   static OpModel *of(OperationName name) {
-    return name.hasTrait(TypeID::get<OpModel>())
-               ? static_cast<OpModel *>(
-                     static_cast<Impl *>(name.getAsOpaquePointer()))
+    // Only a model is its own TypeID. Asking for a trait takes 400 instructions.
+    void *impl = name.getAsOpaquePointer();
+    return name.getTypeID().getAsOpaquePointer() == impl
+               ? static_cast<OpModel *>(static_cast<Impl *>(impl))
                : nullptr;
   }
 
@@ -174,7 +173,7 @@ private:
     return *interfaceMap.lookup<Interface>();
   }
 
-  SmallVector<TypeID> traits{TypeID::get<OpModel>()};
+  SmallVector<TypeID> traits;
   Owned<ZiriumOpTest> verify, verifyRegions;
   Owned<ZiriumFold> fold;
   Owned<ZiriumParseOp> parse;

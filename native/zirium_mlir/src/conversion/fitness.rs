@@ -1,7 +1,7 @@
 //! Upstream's folders and patterns trust their ops, and other patterns may have made or upset one.
 
 use super::progress::Progress;
-use super::{Converter, Family};
+use super::{Announce, Converter, Family};
 use crate::{Diagnostic, Node, Op, Value};
 
 pub(super) struct Fitness {
@@ -11,7 +11,7 @@ pub(super) struct Fitness {
 
 impl Fitness {
     /// Whether the driver may go to work on an op that is not legal. If not, the run has stopped.
-    pub fn admits(&self, op: Op, progress: &Progress, step: fn(may_be_long: bool)) -> bool {
+    pub fn admits(&self, op: Op, progress: &Progress, step: &Announce) -> bool {
         progress.probe.note_candidate(op);
         if self.folds && progress.editor_says(|it| it.could_fold_into_itself(op)) {
             let message = format!("'{}' replaces a value that it is made from", op.name());

@@ -23,7 +23,7 @@ pub use editing::Retyping;
 pub use patterns::{Body, Hook, Pattern, Step};
 pub use progress::{Attempt, Fate, PatternStats, Refusal, Verdict};
 pub use rename::Rename;
-pub use run::{Conversion, Options, Outcome};
+pub use run::{Announce, Conversion, Options, Outcome};
 pub use structural::Family;
 pub use target::{Action, Judge, Rule, Subject};
 

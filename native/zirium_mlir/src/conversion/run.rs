@@ -9,7 +9,7 @@ use crate::ffi::conversion::{Driver, Event, Folding, Legality, Mode, OwnedConver
 use crate::ir::witness::{self, Witness};
 use crate::rewrite::{Match, OwnedPatterns, Snapshot, Trial};
 use crate::watch::{self, Watcher};
-use crate::{Diagnostic, Node, Op, Result, ensure};
+use crate::{Diagnostic, Identifier, Node, Op, Result, ensure};
 use once_cell::unsync::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -33,10 +33,11 @@ pub struct Options {
     pub trace: bool,
 }
 
+/// Told before each step of the driver whether it may be long, unlike a look at one op.
+pub type Announce = Box<dyn Fn(bool)>;
+
 pub struct Conversion {
     pub options: Options,
-    /// Told before each step of the driver whether it may be long, unlike a look at one op.
-    pub step: fn(may_be_long: bool),
     /// Whether the result may be verified on MLIR's threads, which cannot call back.
     pub may_use_threads: fn() -> bool,
     pub rules: Vec<Rule>,
@@ -54,19 +55,27 @@ pub struct Outcome {
     pub trace: Vec<Trial>,
 }
 
+/// How much native work a pattern does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    /// It calls back.
+    Nothing,
+    /// It touches no op but its root, and so is short if that is slight.
+    Root,
+    Wide,
+}
+
 struct Run {
     options: Options,
-    step: fn(bool),
+    step: Announce,
     /// Kept here, since the driver may go on on another thread.
     watcher: Option<Arc<dyn Watcher>>,
     witness: Option<Arc<Witness>>,
     fitness: Fitness,
     /// An op that comes after all others, so that the driver announces its end by asking about it.
     finish_line: Op,
-    /// The names of the patterns whose native part is short.
-    short_patterns: FxHashSet<&'static [u8]>,
-    /// Those of the native patterns that are short for a slight op, since they touch no other.
-    local_patterns: FxHashSet<&'static [u8]>,
+    /// By the address of each pattern's name, which is interned. Any other pattern's is `Wide`.
+    reaches: FxHashMap<*const u8, Reach>,
     progress: Rc<Progress>,
     target: Target,
     originals: Snapshot,
@@ -83,13 +92,13 @@ struct Run {
 
 impl Conversion {
     /// `root` must verify, and stays in place. An error means that nothing was run.
-    pub fn run(self, root: Op) -> Result<Outcome> {
+    pub fn run(self, root: Op, step: Announce) -> Result<Outcome> {
         let (options, may_use_threads) = (self.options, self.may_use_threads);
         let is_isolated = root.name().is_isolated_from_above();
         // Nothing keeps a native pattern or a fold from erasing any other root.
         let is_safe = root.is_module() || self.llvm_converter().is_none();
         let drives_root = is_isolated && root.result_count() == 0 && is_safe;
-        let (run, patterns) = self.prepare(root)?;
+        let (run, patterns) = self.prepare(root, step)?;
         let (converted, mut diagnostics) = root.context().capture(|| {
             let mut ops = if drives_root {
                 vec![root]
@@ -144,7 +153,7 @@ impl Conversion {
         })
     }
 
-    fn prepare(self, root: Op) -> Result<(Rc<Run>, OwnedPatterns)> {
+    fn prepare(self, root: Op, step: Announce) -> Result<(Rc<Run>, OwnedPatterns)> {
         let (options, context) = (self.options, root.context());
         let progress = Rc::new(Progress::new(
             options.rollback,
@@ -168,9 +177,11 @@ impl Conversion {
         let borrowed: Vec<_> = converters.iter().map(|converter| converter.get()).collect();
 
         let (patterns, mut target) = (OwnedPatterns::new(context), Target::default());
-        let (set, mut short_patterns) = (patterns.get(), FxHashSet::default());
-        let (mut structural, mut local_patterns) = (Vec::new(), FxHashSet::default());
-        let mut wide_patterns = Vec::new();
+        let (set, mut structural, mut reaches) = (patterns.get(), Vec::new(), FxHashMap::default());
+        let mut note = |name: Identifier, reach: Reach| {
+            let widest = reaches.entry(name.bytes().as_ptr()).or_insert(reach);
+            *widest = reach.max(*widest);
+        };
         for pattern in self.patterns {
             match pattern {
                 Pattern::Rooted {
@@ -180,9 +191,9 @@ impl Conversion {
                     body,
                 } => {
                     match body {
-                        Body::Rename { .. } => local_patterns.insert(name.bytes()),
-                        _ => short_patterns.insert(name.bytes()),
-                    };
+                        Body::Rename { .. } => note(name, Reach::Root),
+                        _ => note(name, Reach::Nothing),
+                    }
                     body.add_to(set, (name, op, benefit), &borrowed, &progress, root)?;
                 }
                 Pattern::Declared {
@@ -192,8 +203,8 @@ impl Conversion {
                     let converter = converter.map(|index| borrowed[index]);
                     for pattern in patterns {
                         match pattern.matches_root_alone() {
-                            true => _ = local_patterns.insert(pattern.name.bytes()),
-                            false => wide_patterns.push(pattern.name.bytes()),
+                            true => note(pattern.name, Reach::Root),
+                            false => note(pattern.name, Reach::Wide),
                         }
                         super::declared::add(pattern, set, converter, &progress, root)?;
                     }
@@ -214,13 +225,12 @@ impl Conversion {
                 }
             }
         }
-        local_patterns.retain(|name| !wide_patterns.contains(name));
         // These come last, so that a user's rule for an op overrides the structural one.
         self.rules.into_iter().for_each(|rule| target.add(rule));
 
         let run = Rc::new(Run {
             options,
-            step: self.step,
+            step,
             watcher: watch::current(),
             witness: witness::current(),
             fitness: Fitness {
@@ -228,8 +238,7 @@ impl Conversion {
                 structural,
             },
             finish_line: Op::create_module(root.location()),
-            short_patterns,
-            local_patterns,
+            reaches,
             progress,
             target,
             originals: Snapshot::take(root),
@@ -286,13 +295,15 @@ impl Driver for Run {
     }
 
     fn observe(&self, event: &Event<'_>) {
-        let native = event
-            .op
-            .filter(|_| !self.short_patterns.contains(event.name));
-        let rolls_back = self.progress.observe(event);
-        native.inspect(|&op| self.progress.note_native(op));
-        let is_short = |op| self.local_patterns.contains(event.name) && is_slight(op);
-        (self.step)(rolls_back || native.is_some_and(|op| !is_short(op)));
+        let mut may_be_long = self.progress.observe(event);
+        if let Some(op) = event.op
+            && let reach = self.reaches.get(&event.name.as_ptr())
+            && reach != Some(&Reach::Nothing)
+        {
+            self.progress.note_native(op);
+            may_be_long = reach != Some(&Reach::Root) || !is_slight(op);
+        }
+        (self.step)(may_be_long);
     }
 
     fn is_recursively_legal(&self, op: Op) -> bool {
@@ -326,7 +337,7 @@ impl Driver for Run {
             return Legality::Legal;
         }
         let depth = self.progress.depth();
-        if !self.fitness.admits(op, &self.progress, self.step) {
+        if !self.fitness.admits(op, &self.progress, &self.step) {
             return Legality::Legal;
         }
         let mut in_hand = self.in_hand.borrow_mut();

@@ -4,69 +4,88 @@
 //! `:infer` from several times the cost of one with explicit types to the same.
 
 use super::OpState;
-use crate::{Attribute, Identifier, Op, OpName, Type, TypeId};
-use rustc_hash::FxHashMap;
+use crate::{Identifier, Op, OpName, Type, TypeId};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 const MOST_KEPT: usize = 4096;
 
 pub type Types = SmallVec<[Type; 4]>;
 
+/// The addresses of an op's name, its operands' types, and its attributes' names and values.
+type Inputs = SmallVec<[usize; 8]>;
+
 #[derive(Default)]
-pub struct Inferred(FxHashMap<Inputs, Types>);
-
-#[derive(PartialEq, Eq, Hash)]
-struct Inputs(OpName, Types, SmallVec<[(Identifier, Given); 2]>);
-
-#[derive(PartialEq, Eq, Hash)]
-enum Given {
-    Exactly(Attribute),
-    /// A constant's value, of which only the kind and the type matter.
-    Like(TypeId, Type),
+pub struct Inferred {
+    by_inputs: FxHashMap<Box<[usize]>, Types>,
+    /// The constants whose result has their value's type, by the kind and the type of that value.
+    constants: FxHashSet<Constant>,
 }
 
-impl Inputs {
-    fn of(state: &OpState) -> Option<Self> {
-        let is_constant = state.operands.is_empty()
-            && state.attributes.len() == 1
-            && state.name.is_constant_like();
-        let given = |value: Attribute| match is_constant.then(|| value.ty()).flatten() {
-            Some(ty) => Given::Like(value.type_id(), ty),
-            None => Given::Exactly(value),
-        };
-        let is_computed = state.name.methods().is_some_and(|it| it.computes_results());
-        (state.regions.is_empty() && state.successors.is_empty() && !is_computed).then(|| {
-            let attributes = state.attributes.iter().map(|it| (it.name, given(it.value)));
-            Self(
-                state.name,
-                state.operands.iter().map(|it| it.ty()).collect(),
-                attributes.collect(),
-            )
-        })
+type Constant = (OpName, Identifier, TypeId, Type);
+
+fn as_constant(state: &OpState) -> Option<Constant> {
+    let ([], [attribute]) = (state.operands, state.attributes) else {
+        return None;
+    };
+    let value = attribute.value;
+    Some((state.name, attribute.name, value.type_id(), value.ty()?))
+}
+
+#[inline(always)]
+fn list_inputs(state: &OpState, inputs: &mut Inputs) {
+    inputs.push(state.name.address());
+    for operand in state.operands {
+        inputs.push(operand.ty().address());
     }
+    for attribute in state.attributes {
+        inputs.push(attribute.name.address());
+        inputs.push(attribute.value.address());
+    }
+}
+
+fn follows_from_inputs(state: &OpState) -> bool {
+    let is_computed = state.name.methods().is_some_and(|it| it.computes_results());
+    state.regions.is_empty() && state.successors.is_empty() && !is_computed
 }
 
 impl Inferred {
     pub fn recall(&self, state: &OpState) -> Option<Types> {
-        self.0.get(&Inputs::of(state)?).cloned()
+        if !follows_from_inputs(state) {
+            return None;
+        }
+        if let Some(constant @ (.., ty)) = as_constant(state)
+            && self.constants.contains(&constant)
+        {
+            return Some(Types::from_slice(&[ty]));
+        }
+        let mut inputs = Inputs::new();
+        list_inputs(state, &mut inputs);
+        self.by_inputs
+            .get(&inputs[..])
+            .map(|it| Types::from_slice(it))
     }
 
     /// `op` was just made of `state`.
     pub fn remember(&mut self, state: &OpState, op: Op) {
-        let Some(inputs) = Inputs::of(state) else {
-            return;
-        };
-        let types: Types = op.results().map(|it| it.ty()).collect();
-        // Other upstream ops may look at more, such as the constants that define their operands.
-        let follows = match inputs.2[..] {
-            [(_, Given::Like(_, ty))] => types[..] == [ty],
-            _ => state.name.model().is_some() || state.name.is_uniform(),
-        };
-        if self.0.len() == MOST_KEPT {
-            self.0.clear();
+        if self.by_inputs.len() + self.constants.len() == MOST_KEPT {
+            *self = Self::default();
         }
-        if follows {
-            self.0.insert(inputs, types);
+        if !follows_from_inputs(state) {
+            return;
+        }
+        let types: Types = op.results().map(|it| it.ty()).collect();
+        match as_constant(state).filter(|_| state.name.is_constant_like()) {
+            Some(constant @ (.., ty)) => self
+                .constants
+                .extend((types[..] == [ty]).then_some(constant)),
+            // Other upstream ops may look at more, such as the constants that define their operands.
+            None if state.name.model().is_some() || state.name.is_uniform() => {
+                let mut inputs = Inputs::new();
+                list_inputs(state, &mut inputs);
+                self.by_inputs.insert(inputs[..].into(), types);
+            }
+            None => {}
         }
     }
 }

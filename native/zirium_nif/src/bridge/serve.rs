@@ -6,7 +6,7 @@
 use super::relay::{self, Driver};
 use crate::session::handles::Origins;
 use crate::session::{Call, Exchange, Failure, Home, Host, IntoTerm, Phase, Scope, crash};
-use crate::terms::{OwnedTerm, Result, Word, atoms};
+use crate::terms::{OwnedTerm, RawNif, Result, Word, atoms, raw_nif, tag_of};
 use rustler::schedule::consume_timeslice;
 use rustler::{Encoder, Env, Term};
 use std::time::Instant;
@@ -26,7 +26,20 @@ fn take_request<'a>(env: Env<'a>, context: Term<'a>, host: u64) -> Term<'a> {
 }
 
 /// Answers a request, and polls for the next. `:take` says that there is one to be taken.
-#[rustler::nif]
+struct Reply;
+
+rustler::codegen_runtime::inventory::submit!(raw_nif::<Reply, 4>("reply\0"));
+
+impl RawNif for Reply {
+    fn call<'a>(env: Env<'a>, terms: &[Term<'a>]) -> Term<'a> {
+        let natural = |index: usize| Word::of(terms[index]).natural(env);
+        match (natural(1), natural(2)) {
+            (Some(host), Some(serial)) => reply(env, terms[0], host, serial, terms[3]),
+            _ => atoms::nil().encode(env),
+        }
+    }
+}
+
 fn reply<'a>(
     env: Env<'a>,
     context: Term<'a>,
@@ -138,8 +151,8 @@ fn begin<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>>
 /// Reads an answer, or a `{:zirium_failed, term, text}`.
 fn accept<'a>(call: &mut Call<'a>, answer: Term<'a>) -> Result<()> {
     call.is_answer = true;
-    let tagged = answer.decode::<(Term, Term, Term)>();
-    call.innermost_scope().phase = if tagged.is_ok_and(|it| atoms::zirium_failed() == it.0) {
+    let has_failed = tag_of(answer).is_some_and(|tag| atoms::zirium_failed() == tag);
+    call.innermost_scope().phase = if has_failed {
         let ((), term, text): ((), OwnedTerm, &[u8]) = call.decode(answer)?;
         let text = String::from_utf8_lossy(text).into_owned();
         Phase::Failed(Failure::Raised { term, text })

@@ -3,8 +3,8 @@
 use super::items::insert_at;
 use crate::session::Call;
 use crate::session::handles::{Anchor, AnchorRef};
-use crate::terms::{Error, HandleFault, Parts, Result, handle, kinds};
-use rustler::{Encoder, Term};
+use crate::terms::{Error, HandleFault, Parts, Result, kinds};
+use rustler::Term;
 use std::sync::OnceLock;
 use zirium_mlir::edit::Point;
 use zirium_mlir::{Block, Context, Location, Node, Op, Region, Type, Value, ensure, refuse};
@@ -37,7 +37,7 @@ natives! {
 
 fn block_create_late<'a>(call: &mut Call<'a>) -> Result<Term<'a>> {
     let anchor = AnchorRef::new(Anchor::LateBlock(OnceLock::new()));
-    Ok(handle(kinds::block(), anchor.encode(call.env), 0))
+    Ok(call.anchor_handle(kinds::block(), anchor))
 }
 
 fn block_create(call: &mut Call, _: Context, arguments: Vec<(Type, Location)>) -> Result<Block> {

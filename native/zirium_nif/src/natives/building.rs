@@ -4,7 +4,7 @@ use super::block::block_insert;
 use super::operation::create;
 use super::rewriter::{Rewriter, rewriter_insert};
 use crate::session::{Call, FromTerm, IntoTerm};
-use crate::terms::{Result, kind_of, kinds};
+use crate::terms::{Result, Word, has_kind, kinds};
 use rustler::Term;
 use smallvec::SmallVec;
 use zirium_mlir::ir::OpState;
@@ -23,24 +23,27 @@ enum Destination<'a> {
 }
 
 impl<'a> FromTerm<'a> for Destination<'a> {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        match kind_of(term) == Some(kinds::block()) {
+        match has_kind(term, kinds::block()) {
             true => call.decode(term).map(Self::End),
             false => call.decode(term).map(Self::Rewriter),
         }
     }
 }
 
-/// A location, or `{file, line}`.
+/// A location, or `{digest, file, line}`.
 struct Site(Location);
 
 impl<'a> FromTerm<'a> for Site {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        if !term.is_tuple() {
-            return call.decode(term).map(Self);
+        if let Some(&[digest, _, _]) = Word::of(term).items(call.env)
+            && let Some(digest) = digest.natural(call.env)
+        {
+            return call.site(digest, term).map(Self);
         }
-        let (file, line) = call.decode(term)?;
-        Ok(Self(call.line(file, line)))
+        call.decode(term).map(Self)
     }
 }
 
@@ -48,6 +51,7 @@ impl<'a> FromTerm<'a> for Site {
 struct Built(Op);
 
 impl<'a> IntoTerm<'a> for Built {
+    #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         match self.0.result_count() {
             0 => self.0.into_term(call),

@@ -1,6 +1,6 @@
 use crate::session::{Bytes, Call, Session, Shared, crash, pool};
-use crate::terms::{Result, handle, kind_of, kinds};
-use rustler::{Encoder, Term};
+use crate::terms::{Parts, Result, kind_of, kinds};
+use rustler::Term;
 use zirium_mlir::{Attribute, Context, Location, Node, OpOperand, OwnedContext, Type, ensure};
 
 natives! {
@@ -25,7 +25,7 @@ fn context_create<'a>(
     let mlir = OwnedContext::new(upstream_dialects);
     mlir.get().allow_unregistered(allow_unregistered);
     let anchor = Shared::create(Session::new(mlir, threading));
-    Ok(handle(kinds::context(), anchor.encode(call.env), 0))
+    Ok(call.anchor_handle(kinds::context(), anchor))
 }
 
 fn context_destroy(call: &mut Call, _: Context) -> Result<()> {
@@ -80,7 +80,7 @@ pub fn context_of<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<Context> {
 /// Checks a handle of any kind, and gives what tells its entity from all others.
 fn handle_identity<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<usize> {
     let kind = kind_of(term).unwrap_or_else(kinds::context);
-    let parts = call.parts(term, &[kind])?;
+    let parts = Parts::read(term, &[kind])?;
     let nodes = [
         kinds::operation,
         kinds::value,

@@ -3,7 +3,7 @@
 use super::start::has_started;
 use crate::session::handles::BORROWED;
 use crate::session::{Call, Home, IntoTerm, Job, Run, crash, pool};
-use crate::terms::{Error, Fields, HandleFault, Word, atoms, kind_of, unsettled};
+use crate::terms::{Error, HandleFault, Parts, atoms, kind_of, unsettled};
 use rustler::{Env, Term};
 
 /// Makes NIFs of functions of the form `fn(&mut Call, A, B, ..) -> Result<R>`, each listed as
@@ -69,7 +69,7 @@ fn ask_for_start(env: Env<'_>) -> Term<'_> {
 #[inline(never)]
 pub fn early<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
     let mut call = Call::new(env);
-    if let Some(home) = call.find_home(args) {
+    if let Some(home) = Home::find(env, args) {
         match home.shared.admit(env) {
             Some(session) => call.hold(home, session),
             None => return job(env, native, args),
@@ -78,7 +78,7 @@ pub fn early<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
     let ran = crash::on_scheduler(env, call.shared(), || {
         match call.contain(|call| native(call, args)) {
             Err(error) if error.is_call_for_worker() => None,
-            outcome => Some(outcome.unwrap_or_else(|error| Word::of(error.into_term(&mut call)))),
+            outcome => Some(call.conclude(outcome)),
         }
     });
     call.charge();
@@ -115,10 +115,8 @@ pub fn job<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
 /// A borrowed handle would be stale by the time another process got its turn, and the callback
 /// may be waiting for that very process.
 fn refuse_stranger<'a>(env: Env<'a>, home: Home<'a>) -> Option<Term<'a>> {
-    let (kind, id) = (
-        kind_of(home.handle.term(env))?,
-        Fields::of(home.handle.term(env))?.id,
-    );
+    let handle = home.handle.term(env);
+    let Parts { kind, id, .. } = Parts::read(handle, &[kind_of(handle)?]).ok()?;
     let is_lost = home.shared.crash().is_some();
     (id & BORROWED != 0 && home.shared.scope_open_to(env).is_none() && !is_lost).then(|| {
         let mut call = Call::new(env);

@@ -5,9 +5,9 @@ use super::block::check_detached;
 use super::operation::op_erase;
 use crate::session::handles::{Anchor, AnchorRef};
 use crate::session::{Call, Cursor, FromTerm, Loan, Plain};
-use crate::terms::{Error, HandleFault, Result, handle, kinds};
+use crate::terms::{Error, HandleFault, Parts, Result, kinds};
 use parking_lot::Mutex;
-use rustler::{Encoder, NifUnitEnum, Term};
+use rustler::{NifUnitEnum, Term};
 use smallvec::SmallVec;
 use zirium_mlir::edit::Point;
 use zirium_mlir::ir::Definition;
@@ -73,7 +73,7 @@ impl<'a> FromTerm<'a> for Rewriter<'a> {
             conversion_pattern_rewriter(),
             pattern_rewriter(),
         ];
-        let parts = call.parts(term, &kinds)?;
+        let parts = Parts::read(term, &kinds)?;
         match call.check_anchor(parts)? {
             Anchor::Rewriter { cursor, .. } if matches!(*cursor.lock(), Cursor::Destroyed) => {
                 Err(Error::handle(HandleFault::Stale, parts.kind))
@@ -139,7 +139,7 @@ fn rewriter_create<'a>(call: &mut Call<'a>, _: Context) -> Result<Term<'a>> {
         context: call.context_ref(),
         cursor: Mutex::default(),
     });
-    Ok(handle(kinds::rewriter_base(), anchor.encode(call.env), 0))
+    Ok(call.anchor_handle(kinds::rewriter_base(), anchor))
 }
 
 fn rewriter_destroy(_: &mut Call, rewriter: Rewriter) -> Result<()> {

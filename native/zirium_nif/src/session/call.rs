@@ -1,11 +1,11 @@
 //! One call from Elixir, on a scheduler or on a worker.
 
 use super::handles::{Anchor, AnchorRef, Origins};
-use super::{FromTerm, Session, Shared, Ticket};
-use crate::terms::{Error, Fields, HandleFault, Parts, Result, Word, anchor_of, atoms, handle};
+use super::{FromTerm, IntoTerm, Session, Shared, Ticket};
+use crate::terms::{Error, HandleFault, Parts, Result, Word, anchor_of, atoms};
 use parking_lot::MutexGuard;
 use rustler::schedule::consume_timeslice;
-use rustler::{Atom, Env, ResourceArc, Term};
+use rustler::{Atom, Encoder, Env, ResourceArc, Term};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use zirium_mlir::Context;
@@ -22,8 +22,8 @@ pub struct Call<'a> {
     pub ticket: Option<ResourceArc<Ticket>>,
     /// The work so far, counted in handles read or made.
     pub work: usize,
-    /// The last handle that was read or made.
-    seen: Option<(Word<'a>, Fields<'a>)>,
+    /// The last handle that the call has made. Elixir must unpack them.
+    packed: Option<Word<'a>>,
     held: Option<Held<'a>>,
 }
 
@@ -59,8 +59,15 @@ impl<'a> Home<'a> {
     }
 
     /// Looks at each argument, or at its head if it is a list, until one is a bound handle.
-    #[cold]
+    #[inline(always)]
     pub fn find(env: Env<'a>, args: &[Term<'a>]) -> Option<Self> {
+        let &first = args.first()?;
+        let home = anchor_of(first).and_then(|anchor| Self::of(anchor, first));
+        home.or_else(|| Self::search(env, args))
+    }
+
+    #[cold]
+    fn search(env: Env<'a>, args: &[Term<'a>]) -> Option<Self> {
         let read = |handle| Some((handle, anchor_of(handle)?));
         let handles = args
             .iter()
@@ -82,63 +89,37 @@ impl<'a> Call<'a> {
     pub fn new(env: Env<'a>) -> Self {
         Self {
             env,
-            last_decoded: Word::of(atoms::nil().to_term(env)),
+            last_decoded: Word::atom(atoms::nil()),
             origins: Origins::default(),
             is_answer: false,
             ticket: None,
             work: 1,
-            seen: None,
+            packed: None,
             held: None,
         }
     }
 
-    /// Like [`Home::find`], and reads a handle in the first place only once.
     #[inline(always)]
-    pub fn find_home(&mut self, args: &[Term<'a>]) -> Option<Home<'a>> {
-        let &first = args.first()?;
-        let fields = self.see(first);
-        let home = fields.and_then(|it| Home::of(it.anchor.term(self.env), first));
-        home.or_else(|| Home::find(self.env, args))
-    }
-
-    #[inline(always)]
-    fn see(&mut self, handle: Term<'a>) -> Option<Fields<'a>> {
-        let fields = Fields::of(handle)?;
-        self.seen = Some((Word::of(handle), fields));
-        Some(fields)
-    }
-
-    /// Like [`Parts::read`], for a handle that the call may have seen.
-    #[inline(always)]
-    pub fn parts(&mut self, handle: Term<'a>, kinds: &[Atom]) -> Result<Parts<'a>> {
-        let fields = match self.seen {
-            Some((seen, fields)) if seen == Word::of(handle) => Some(fields),
-            _ => self.see(handle),
-        };
-        Parts::among(fields, kinds)
-    }
-
-    /// Like [`handle`]. Changing a struct is faster than making one, whose keys must be sorted.
     pub fn make_handle(&mut self, kind: Atom, anchor: Word<'a>, id: u64) -> Term<'a> {
-        let env = self.env;
-        let fields = Fields {
-            kind: Word::of(kind.to_term(env)),
-            anchor,
-            id,
-        };
-        let made = self.seen.and_then(|(made, like)| {
-            let mut made = made.term(env);
-            if like.anchor != anchor || made.map_size().ok()? != 3 {
-                return None;
+        let handle = Parts { kind, anchor, id }.pack(self.env);
+        self.packed.insert(handle).term(self.env)
+    }
+
+    /// A handle whose anchor is all that there is to it.
+    pub fn anchor_handle(&mut self, kind: Atom, anchor: AnchorRef) -> Term<'a> {
+        self.make_handle(kind, Word::of(anchor.encode(self.env)), 0)
+    }
+
+    /// What the caller of a native gets for its outcome.
+    #[inline(always)]
+    pub fn conclude(&mut self, outcome: Result<Word<'a>>) -> Word<'a> {
+        match outcome {
+            Ok(answer) if self.packed.is_some_and(|it| it != answer) => {
+                Word::tuple(self.env, &[Word::atom(atoms::zirium_packed()), answer])
             }
-            if like.kind != fields.kind {
-                made = made.map_update(atoms::struct_key(), kind).ok()?;
-            }
-            made.map_update(atoms::id(), id).ok().map(Word::of)
-        });
-        let made = made.unwrap_or_else(|| Word::of(handle(kind, anchor.term(env), id)));
-        self.seen = Some((made, fields));
-        made.term(env)
+            Ok(answer) => answer,
+            Err(error) => Word::of(error.into_term(self)),
+        }
     }
 
     /// Gives a call that has no context one.

@@ -90,9 +90,7 @@ impl Job {
             home.inspect(|home| home.shared.begin_job(call.session()));
             let watched = home.map(|home| self.caller.watch(home.shared));
             let answer = call.contain(|call| (self.native)(call, &args));
-            let answer = answer
-                .map(|it| it.term(env))
-                .unwrap_or_else(|error| error.into_term(&mut call));
+            let answer = call.conclude(answer).term(env);
             drop(watched);
             home.inspect(|home| home.shared.end_job(call.session()));
             (self.caller.ticket, answer).into_term(&mut call)

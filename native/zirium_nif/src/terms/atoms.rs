@@ -16,6 +16,9 @@ rustler::atoms! {
     handle,
     zirium_callback,
     zirium_failed,
+    zirium_handle,
+    zirium_operand,
+    zirium_packed,
     zirium_release,
     zirium_unsettled,
 }

@@ -1,16 +1,12 @@
-//! Handle structs, read and made.
+//! Handles as terms.
+//!
+//! A handle is a struct, and the VM is slow to read or make a map for a NIF. So natives give
+//! handles *packed*, as `{:zirium_handle, struct, ref, id}`, and take them either way.
+//! `Zirium.Runtime.Packing` is the other side.
 
 use super::error::{Error, HandleFault, Result};
 use super::{Word, atoms};
-use rustler::{Atom, Encoder, Term};
-
-/// The fields of a struct that may be a handle.
-#[derive(Clone, Copy)]
-pub struct Fields<'a> {
-    pub kind: Word<'a>,
-    pub anchor: Word<'a>,
-    pub id: u64,
-}
+use rustler::{Atom, Env, Term};
 
 /// The fields of a handle of a known kind, not yet checked.
 #[derive(Clone, Copy)]
@@ -20,48 +16,55 @@ pub struct Parts<'a> {
     pub id: u64,
 }
 
-impl<'a> Fields<'a> {
-    #[inline(always)]
-    pub fn of(handle: Term<'a>) -> Option<Self> {
-        Some(Self {
-            kind: Word::of(handle.map_get(atoms::struct_key()).ok()?),
-            anchor: Word::of(anchor_of(handle)?),
-            id: handle.map_get(atoms::id()).ok()?.decode().ok()?,
-        })
+/// The struct, the anchor and the id of what may be a handle.
+#[inline(always)]
+fn fields(handle: Term<'_>) -> Option<[Word<'_>; 3]> {
+    match Word::of(handle).items(handle.get_env()) {
+        Some(&[tag, kind, anchor, id]) if tag.is(atoms::zirium_handle()) => {
+            Some([kind, anchor, id])
+        }
+        _ => struct_fields(handle),
     }
+}
+
+#[inline(never)]
+fn struct_fields(handle: Term<'_>) -> Option<[Word<'_>; 3]> {
+    let field = |key| handle.map_get(key).ok().map(Word::of);
+    let id = field(atoms::id()).unwrap_or(Word::of(handle));
+    Some([field(atoms::struct_key())?, field(atoms::ref_key())?, id])
 }
 
 impl<'a> Parts<'a> {
     /// Reads a handle of one of `kinds`. An error names the first.
-    pub fn read(handle: Term<'a>, kinds: &[Atom]) -> Result<Self> {
-        Self::among(Fields::of(handle), kinds)
-    }
-
     #[inline(always)]
-    pub fn among(found: Option<Fields<'a>>, kinds: &[Atom]) -> Result<Self> {
-        if let Some(Fields { kind, anchor, id }) = found
+    pub fn read(handle: Term<'a>, kinds: &[Atom]) -> Result<Self> {
+        if let Some([kind, anchor, id]) = fields(handle)
             && let Some(&kind) = kinds.iter().find(|&&it| kind.is(it))
+            && let Some(id) = id.natural(handle.get_env())
         {
             return Ok(Self { kind, anchor, id });
         }
         Err(Error::handle(HandleFault::WrongKind, kinds[0]))
     }
+
+    #[inline(always)]
+    pub fn pack(self, env: Env<'a>) -> Word<'a> {
+        let (tag, kind) = (Word::atom(atoms::zirium_handle()), Word::atom(self.kind));
+        Word::tuple(env, &[tag, kind, self.anchor, Word::integer(env, self.id)])
+    }
 }
 
 #[inline(always)]
+pub fn has_kind(handle: Term<'_>, wanted: Atom) -> bool {
+    fields(handle).is_some_and(|[kind, ..]| kind.is(wanted))
+}
+
 pub fn kind_of(handle: Term<'_>) -> Option<Atom> {
-    handle.map_get(atoms::struct_key()).ok()?.decode().ok()
+    let [kind, ..] = fields(handle)?;
+    kind.term(handle.get_env()).decode().ok()
 }
 
 #[inline(always)]
 pub fn anchor_of(handle: Term<'_>) -> Option<Term<'_>> {
-    handle.map_get(atoms::ref_key()).ok()
-}
-
-/// Makes the struct `kind`, whose fields are `id` and `ref`.
-pub fn handle<'a>(kind: Atom, anchor: Term<'a>, id: u64) -> Term<'a> {
-    let env = anchor.get_env();
-    let keys = [atoms::struct_key(), atoms::id(), atoms::ref_key()].map(|it| it.to_term(env));
-    let values = [kind.to_term(env), id.encode(env), anchor];
-    Term::map_from_term_arrays(env, &keys, &values).expect("the keys differ")
+    fields(handle).map(|[_, anchor, _]| anchor.term(handle.get_env()))
 }

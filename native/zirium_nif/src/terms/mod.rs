@@ -9,7 +9,7 @@ mod word;
 
 pub use atoms::kinds;
 pub use error::{Error, Fault, HandleFault, Result, unsettled};
-pub use handle::{Fields, Parts, anchor_of, handle, kind_of};
+pub use handle::{Parts, anchor_of, has_kind, kind_of};
 pub use owned::OwnedTerm;
 pub use raw_nif::{RawNif, raw_nif};
 pub use word::Word;
@@ -18,8 +18,6 @@ use rustler::Term;
 
 /// The first item of a tuple, which says what the others are.
 pub fn tag_of(tuple: Term<'_>) -> Option<Term<'_>> {
-    rustler::types::tuple::get_tuple(tuple)
-        .ok()?
-        .first()
-        .copied()
+    let env = tuple.get_env();
+    Some(Word::of(tuple).items(env)?.first()?.term(env))
 }

@@ -15,6 +15,7 @@ use parking_lot::MutexGuard;
 use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use zirium_mlir::conversion::Announce;
 use zirium_mlir::ffi::take_panic;
 use zirium_mlir::limits;
 
@@ -71,41 +72,38 @@ pub fn census() -> usize {
 
 /// Never inlined, so that a fiber that has changed threads finds its new thread's variable.
 #[inline(never)]
-fn with_pace<R>(look: impl FnOnce(&Arc<Pace>) -> Option<R>) -> Option<R> {
-    PACE.with_borrow(|pace| pace.as_ref().and_then(look))
+fn current_pace() -> Option<Arc<Pace>> {
+    PACE.with_borrow(Clone::clone)
 }
 
 /// Pauses the driver until its callback has ended. `None` outside a fiber.
 pub(super) fn await_answer() -> Option<Waited> {
-    let pace = with_pace(|pace| Some(Arc::clone(pace)))?;
-    pace.pauser.pause(Pause::Posted)
+    current_pace()?.pauser.pause(Pause::Posted)
 }
 
-/// Called by a driver before each step. It returns on the worker if the step may be long.
-pub fn step(may_be_long: bool) {
-    let to_pause = with_pace(|pace| match pace.steps_left.load(Relaxed) {
-        0 => None,
-        left if left > 1 && !may_be_long => {
-            pace.steps_left.store(left - 1, Relaxed);
-            None
+impl Pace {
+    /// Returns on the worker if the step may be long.
+    fn step(&self, may_be_long: bool) {
+        match self.steps_left.load(Relaxed) {
+            0 => {}
+            left if left > 1 && !may_be_long => self.steps_left.store(left - 1, Relaxed),
+            _ => _ = self.pauser.pause(Pause::NeedsWorker),
         }
-        _ => Some(Arc::clone(pace)),
-    });
-    if let Some(pace) = to_pause {
-        pace.pauser.pause(Pause::NeedsWorker);
     }
 }
 
 /// Runs a driver, inside `Call::drive`, so that `relaying` callbacks can resume it.
 ///
-/// From the end of such a callback the driver must call [`step`] before anything long, and that
+/// From the end of such a callback the driver must announce each step to what it is given, and that
 /// includes its own ending.
-pub fn relayed<R>(work: impl FnOnce() -> R) -> R {
+pub fn relayed<R>(work: impl FnOnce(Announce) -> R) -> R {
     let Some(turn) = Turn::current().filter(|_| ENABLED.load(Relaxed)) else {
-        return work();
+        return work(Box::new(drop));
     };
     FIBERS_MADE.fetch_add(1, Relaxed);
     let (pace, mut panic) = (Arc::new(Pace::default()), None);
+    let own = Arc::clone(&pace);
+    let work = || work(Box::new(move |may_be_long| own.step(may_be_long)));
     let result = Fiber::run(limits::get().stack_bytes, &pace.pauser, work, |fiber| {
         let driver = Driver {
             fiber,

@@ -4,7 +4,7 @@ mod describe;
 mod hooks;
 mod rewriter;
 
-use crate::bridge::relay::{self, relayed};
+use crate::bridge::relay::relayed;
 use crate::session::{Call, Erasures, Failure, IntoTerm, Plain, Turn};
 use crate::terms::{Error, Result};
 use describe::{ConverterEntry, PatternEntry, RuleEntry};
@@ -84,7 +84,6 @@ fn conversion_run<'a>(
             may_use_threads: || {
                 Turn::current().is_some_and(|it| it.shared.lock().may_use_threads())
             },
-            step: relay::step,
             rules: rules.collect::<Result<_>>()?,
             converters: converters.collect(),
             patterns: patterns.collect::<Result<_>>()?,
@@ -98,7 +97,7 @@ fn conversion_run<'a>(
                 let erasures = Erasures::Reported {
                     rollback: settings.rollback,
                 };
-                Ok(call.drive_with(root, erasures, || relayed(|| it.run(root)))??)
+                Ok(call.drive_with(root, erasures, || relayed(|step| it.run(root, step)))??)
             }
         }
     });
@@ -162,7 +161,7 @@ fn analyze(call: &mut Call, root: Op, conversion: Conversion) -> Result<Outcome>
 
     call.adopt(copy);
     call.mark_verified(twin);
-    let outcome = call.drive(twin, || conversion.run(twin));
+    let outcome = call.drive(twin, || conversion.run(twin, Box::new(drop)));
     call.destroy(copy.into(), true)?;
     Ok(outcome??)
 }

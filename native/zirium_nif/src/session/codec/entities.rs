@@ -2,7 +2,7 @@
 
 use super::{Bytes, FromTerm, IntoTerm};
 use crate::session::Call;
-use crate::terms::{Error, HandleFault, Result, atoms, kinds};
+use crate::terms::{Error, HandleFault, Parts, Result, atoms, kinds};
 use rustler::{Atom, Term};
 use zirium_mlir::ffi::Interned;
 use zirium_mlir::{
@@ -17,7 +17,7 @@ pub struct Module(pub Op);
 impl<'a> Call<'a> {
     #[inline(never)]
     fn read_interned<T: Interned>(&mut self, handle: Term<'a>, kind: Atom) -> Result<T> {
-        let parts = self.parts(handle, &[kind])?;
+        let parts = Parts::read(handle, &[kind])?;
         self.check_anchor(parts)?;
         let found = self.session().interner.get(parts.id);
         found.ok_or_else(|| Error::handle(HandleFault::WrongKind, kind))
@@ -25,7 +25,7 @@ impl<'a> Call<'a> {
 
     #[inline(never)]
     fn read_node(&mut self, handle: Term<'a>, kinds: &[Atom]) -> Result<Node> {
-        let parts = self.parts(handle, kinds)?;
+        let parts = Parts::read(handle, kinds)?;
         self.resolve(parts)
     }
 
@@ -38,7 +38,7 @@ impl<'a> Call<'a> {
 
 impl<'a> FromTerm<'a> for Context {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        let parts = call.parts(term, &[kinds::context()])?;
+        let parts = Parts::read(term, &[kinds::context()])?;
         call.check_anchor(parts)?;
         Ok(call.context())
     }
@@ -142,8 +142,7 @@ impl<'a> FromTerm<'a> for OpOperand {
 impl<'a> IntoTerm<'a> for OpOperand {
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
         let owner = call.node_handle(self.owner().into(), kinds::op_operand());
-        let operand = owner.map_put(atoms::index(), self.index());
-        operand.expect("a handle is a map")
+        (atoms::zirium_operand(), owner, self.index()).into_term(call)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{FromTerm, IntoTerm};
 use crate::session::Call;
-use crate::terms::{Error, OwnedTerm, Result, atoms};
+use crate::terms::{Error, OwnedTerm, Result, Word, atoms};
 use rustler::{Atom, Binary, Decoder, Encoder, LocalPid, NewBinary, Resource, ResourceArc, Term};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -74,7 +74,20 @@ scalars! {
     f64 => "a number",
     Atom => "an atom",
     LocalPid => "the pid of a local process",
-    Term<'a> => "a term",
+}
+
+impl<'a> FromTerm<'a> for Term<'a> {
+    #[inline(always)]
+    fn from_term(_: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        Ok(term)
+    }
+}
+
+impl<'a> IntoTerm<'a> for Term<'a> {
+    #[inline(always)]
+    fn into_term(self, _: &mut Call<'a>) -> Term<'a> {
+        self
+    }
 }
 
 impl<'a> FromTerm<'a> for &'a [u8] {
@@ -155,7 +168,7 @@ impl<'a> IntoTerm<'a> for () {
 impl<'a, T: FromTerm<'a>> FromTerm<'a> for Option<T> {
     #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        if atoms::nil() == term {
+        if Word::of(term).is(atoms::nil()) {
             return Ok(None);
         }
         T::from_term(call, term).map(Some)
@@ -190,15 +203,15 @@ impl<'a> Call<'a> {
         list: Term<'a>,
         mut take: impl FnMut(T),
     ) -> Result<()> {
-        let (mut rest, mut length) = (list, 0);
-        while let Ok((head, tail)) = rest.list_get_cell() {
+        let (env, mut rest, mut length) = (self.env, Word::of(list), 0);
+        while let Some((head, tail)) = rest.cell(env) {
             length += 1;
             self.needs_worker_if(length > QUICK_LIST_LENGTH)?;
-            take(self.decode(head)?);
+            take(self.decode(head.term(env))?);
             rest = tail;
         }
-        (self.last_decoded, self.work) = (crate::terms::Word::of(list), self.work + length);
-        match rest.is_empty_list() {
+        (self.last_decoded, self.work) = (Word::of(list), self.work + length);
+        match rest.is_empty_list(env) {
             true => Ok(()),
             false => Err(Error::expected("a list")),
         }
@@ -206,10 +219,12 @@ impl<'a> Call<'a> {
 }
 
 fn encode_list<'a>(call: &mut Call<'a>, items: impl IntoIterator<Item: IntoTerm<'a>>) -> Term<'a> {
-    let terms: SmallVec<[_; 4]> = items.into_iter().map(|it| it.into_term(call)).collect();
-    call.work += terms.len();
-    let empty = Term::list_new_empty(call.env);
-    terms.into_iter().rfold(empty, Term::list_prepend)
+    let mut words = SmallVec::<[_; 8]>::new();
+    for item in items {
+        words.push(Word::of(item.into_term(call)));
+    }
+    call.work += words.len();
+    Word::list(call.env, &words).term(call.env)
 }
 
 /// One key at a time. To make a map of over 128 keys in one step, the VM before OTP 27.3 reads the
@@ -261,9 +276,10 @@ macro_rules! tuples {
         impl<'a, $($Item: FromTerm<'a>),+> FromTerm<'a> for ($($Item,)+) {
             #[inline(always)]
             fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-                let wrong_length = |_| Error::expected(concat!("a tuple of ", $length));
-                let ($($item,)+) = term.decode().map_err(wrong_length)?;
-                Ok(($(call.decode($item)?,)+))
+                let Some(&[$($item),+]) = Word::of(term).items(call.env) else {
+                    return Err(Error::expected(concat!("a tuple of ", $length)));
+                };
+                Ok(($(call.decode($item.term(call.env))?,)+))
             }
         }
 
@@ -271,7 +287,8 @@ macro_rules! tuples {
             #[inline(always)]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 let ($($item,)+) = self;
-                ($($item.into_term(call),)+).encode(call.env)
+                let items = [$(Word::of($item.into_term(call))),+];
+                Word::tuple(call.env, &items).term(call.env)
             }
         }
     )+};

@@ -1,5 +1,6 @@
 //! What stands behind a handle: its anchor keeps things alive, and its id names one of them.
 
+mod addresses;
 mod anchor;
 mod resolve;
 mod table;
