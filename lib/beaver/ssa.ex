@@ -17,9 +17,10 @@ defmodule Beaver.SSA do
   | `evaluator` | `nil`, or a function of the struct that takes the place of building |
   """
 
-  alias Beaver.{MLIR, Walker}
   alias Beaver.DSL.Direct
+  alias Beaver.MLIR
   alias Beaver.MLIR.{Operation, Value}
+  alias Zirium.Runtime.Native
 
   defstruct [:op, :filler, :ip, :ctx, :loc, :evaluator, arguments: [], results: []]
 
@@ -118,7 +119,7 @@ defmodule Beaver.SSA do
 
   defp by_changeset(ssa, name) do
     op = Operation.create(%{ssa | op: name, results: result_types(ssa)})
-    shape_results(ssa, op, op |> Walker.results() |> Walker.to_list())
+    shape_results(ssa, op, Native.op_list(op, :results))
   end
 
   defp unwrap([value]), do: value

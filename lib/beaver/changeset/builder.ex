@@ -3,8 +3,10 @@ defmodule Beaver.Changeset.Builder do
   # Resolves what a changeset left deferred or named, and makes the op.
 
   alias Beaver.{Changeset, Deferred, MLIR, Options}
-  alias Beaver.MLIR.{Attribute, Location, ODS, Type}
-  alias Zirium.Runtime.Native
+  alias Beaver.MLIR.{Attribute, Location, ODS, Type, Value}
+  alias Zirium.Runtime.{Native, Packing}
+
+  import Packing, only: [packed: 1]
 
   @segment_sizes "operandSegmentSizes"
 
@@ -23,9 +25,13 @@ defmodule Beaver.Changeset.Builder do
         } = changeset
       )
       when is_binary(name) do
-    if resolved?(operands, results, attributes),
-      do: Native.op_create(location, name, operands, results, attributes, successors, []),
-      else: resolve_and_create(changeset)
+    with operands when is_list(operands) <- packed_all(operands, Value),
+         results when is_list(results) <- packed_all(results, Type),
+         attributes when is_list(attributes) <- packed_named(attributes) do
+      Native.op_create(location, name, operands, results, attributes, successors, [])
+    else
+      false -> resolve_and_create(changeset)
+    end
   end
 
   def create(%Changeset{} = changeset), do: resolve_and_create(changeset)
@@ -37,20 +43,28 @@ defmodule Beaver.Changeset.Builder do
     attributes = attributes(ODS.Attributes.resolve(name, attributes, ctx), ctx)
     regions = regions(changeset.regions)
     results = results(changeset, ctx)
+    [operands, results, attributes] = Packing.pack([operands, results, attributes])
     Native.op_create(location, name, operands, results, attributes, successors, regions)
   end
 
-  defp resolved?([value | rest], results, attributes) when is_map(value),
-    do: resolved?(rest, results, attributes)
+  # These give `false` if anything is left to resolve.
+  defp packed_all([], _kind), do: []
 
-  defp resolved?([], [type | rest], attributes) when is_map(type),
-    do: resolved?([], rest, attributes)
+  defp packed_all([%{__struct__: kind, ref: ref, id: id} | rest], kind) do
+    with rest when is_list(rest) <- packed_all(rest, kind),
+         do: [packed(kind: kind, ref: ref, id: id) | rest]
+  end
 
-  defp resolved?([], [], [{name, %Attribute{}} | rest]) when is_name(name),
-    do: not ODS.Attributes.snake_case?(name) and resolved?([], [], rest)
+  defp packed_all(_other, _kind), do: false
 
-  defp resolved?([], [], []), do: true
-  defp resolved?(_operands, _results, _attributes), do: false
+  defp packed_named([]), do: []
+
+  defp packed_named([{name, %Attribute{ref: ref, id: id}} | rest]) when is_name(name) do
+    with rest when is_list(rest) <- not ODS.Attributes.snake_case?(name) and packed_named(rest),
+         do: [{name, packed(kind: Attribute, ref: ref, id: id)} | rest]
+  end
+
+  defp packed_named(_other), do: false
 
   @doc "Makes an attribute of anything that a changeset accepts as one."
   @spec attribute(term(), MLIR.Context.t()) :: Attribute.t()

@@ -8,7 +8,7 @@ defmodule Beaver.DSL.Scope do
 
   alias Beaver.{Deferred, MLIR, Options, SSA}
   alias Beaver.DSL.Direct
-  alias Zirium.Runtime.Native
+  alias Zirium.Runtime.{Kept, Native}
   alias Beaver.MLIR.{Block, Builtin, Location, Operation, Region, RewriterBase}
 
   require Record
@@ -110,7 +110,12 @@ defmodule Beaver.DSL.Scope do
   end
 
   @spec location(t(), site()) :: Location.t()
-  def location(scope, site), do: scope(scope, :loc) || Native.location_at(context!(scope), site)
+  def location(scope(loc: nil) = scope, {digest, _file, _line} = site) do
+    ctx = context!(scope)
+    Kept.fetch(ctx, :site, digest, fn -> Native.location_at(ctx, site) end)
+  end
+
+  def location(scope(loc: location), _site), do: location
 
   @doc "`>>>` for an op that was known when it was compiled, and whose function is `otherwise`."
   @spec build(t(), atom(), list(), term(), site(), {module(), atom()}) :: term()

@@ -84,8 +84,8 @@ defmodule Beaver.MLIR.Attribute do
   @spec integer(Type.like(), integer(), Deferred.opts()) :: Deferred.t(t())
   def integer(type, value, opts \\ [])
 
-  def integer(%Type{id: id, ref: ref} = type, value, []) when value in -256..256,
-    do: Kept.fetch(ref, id, value, fn -> Native.attribute_integer(type, value) end)
+  def integer(%Type{id: id} = type, value, []) when value in -256..256,
+    do: Kept.fetch(type, id, value, fn -> Native.attribute_integer(type, value) end)
 
   def integer(%Type{} = type, value, []), do: Native.attribute_integer(type, value)
 

@@ -302,9 +302,7 @@ defmodule Beaver.MLIR.Type do
   defp listed(one) when is_struct(one, __MODULE__) or is_function(one) or is_tuple(one), do: [one]
   defp listed(types), do: types
 
-  defp simple(form, opts), do: Builtin.deferrable(opts, &scalar(&1, form))
-
-  defp scalar(%MLIR.Context{ref: ref} = ctx, form) do
+  defp simple(form, opts) do
     {group, key} =
       case form do
         {:integer, width, signedness} -> {signedness, width}
@@ -312,10 +310,8 @@ defmodule Beaver.MLIR.Type do
         {name} -> {:plain, name}
       end
 
-    Kept.fetch(ref, group, key, fn -> build(ctx, form) end)
+    Builtin.deferrable(opts, &Kept.fetch(&1, group, key, fn -> build(&1, form) end))
   end
-
-  defp scalar(within, form), do: build(within, form)
 
   defp build(within, form), do: Native.type_build(within, form)
   defp all(types, ctx), do: Builtin.map!(types, &Builtin.resolve(&1, ctx))

@@ -1,6 +1,6 @@
 defmodule Zirium.Runtime.Kept do
   @moduledoc false
-  # The small types and attributes that a run of callbacks has made, which the next will most
+  # The small types, attributes and locations that a run of callbacks has made, which the next will most
   # likely ask for again. Sparing that one call saves a pattern 5% of its instructions.
 
   @typedoc "An atom or a small integer, which is quick to find. There must be few of each."
@@ -18,9 +18,9 @@ defmodule Zirium.Runtime.Kept do
     end
   end
 
-  @doc "What `make` gives, or gave before. `anchor` is the `ref` of the handle that it depends on."
+  @doc "What `make` gives, or gave before. `within` is a context, or one of its types."
   @spec fetch(term(), key(), key(), (() -> handle)) :: handle when handle: struct()
-  def fetch(anchor, group, key, make) do
+  def fetch(%{ref: anchor} = _within, group, key, make) do
     case :erlang.get(__MODULE__) do
       {^anchor, %{^group => %{^key => handle}}} ->
         handle
@@ -35,4 +35,6 @@ defmodule Zirium.Runtime.Kept do
         make.()
     end
   end
+
+  def fetch(_no_handle, _group, _key, make), do: make.()
 end

@@ -24,6 +24,7 @@ defmodule Zirium.Runtime.Native do
   @type engine :: MLIR.ExecutionEngine.t()
   @type ir :: op() | block() | region() | value()
   @type interned :: ctx() | type() | attribute() | location()
+  @typedoc "A handle that the caller may have packed, on its own way through a list."
   @type packed :: Zirium.Runtime.Packing.t() | struct()
   @type name :: String.t() | atom()
   @type index :: non_neg_integer()
@@ -86,9 +87,9 @@ defmodule Zirium.Runtime.Native do
   native op_create(
            location(),
            String.t(),
-           [value()],
-           [type()] | nil,
-           [{name(), attribute()}],
+           operands :: [packed()],
+           results :: [packed()] | nil,
+           attributes :: [{name(), packed()}],
            [block()],
            [region()]
          ) :: operation()

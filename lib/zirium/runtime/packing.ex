@@ -18,6 +18,7 @@ defmodule Zirium.Runtime.Packing do
 
   @doc "Packs a handle, or those in a list or a pair. Natives also take any that is left."
   @spec pack(term()) :: term()
+  def pack([last]), do: [pack(last)]
   def pack([head | tail]), do: [pack(head) | pack(tail)]
   def pack({left, right}), do: {pack(left), pack(right)}
 

@@ -56,7 +56,9 @@ defmodule Zirium.Runtime.Stubs do
         argument
 
       Enum.any?(parts, &(is_list(&1) or match?({_, _}, &1))) ->
-        quote(do: Packing.pack(unquote(argument)))
+        quote generated: true do
+          if unquote(argument) == [], do: [], else: Packing.pack(unquote(argument))
+        end
 
       true ->
         quote generated: true do

@@ -8,6 +8,7 @@ use crate::rewrite::PatternSet;
 use crate::rewrite::declared::{Declared, Miss, Setting, Unconverted};
 use crate::{Diagnostic, Op, Result, Type, Value, refuse};
 use smallvec::SmallVec;
+use std::cell::Cell;
 use std::rc::Rc;
 
 /// The rewrite gets the converted form of each value and type that was matched.
@@ -17,6 +18,8 @@ struct Converted<'a> {
     operands: Operands<'a>,
     converter: Converter,
     rewriter: Rewriter,
+    /// A pattern mostly meets one type, and a converter's answer for a type never changes.
+    last_type: &'a Cell<Option<(Type, Type)>>,
 }
 
 impl Converted<'_> {
@@ -34,10 +37,16 @@ impl Setting for Converted<'_> {
     }
 
     fn ty(&self, matched: Type) -> Option<Type> {
-        match self.converter.convert(matched)?[..] {
-            [only] => Some(only),
-            _ => None,
+        if let Some((from, to)) = self.last_type.get()
+            && from == matched
+        {
+            return Some(to);
         }
+        let [only] = self.converter.convert(matched)?[..] else {
+            return None;
+        };
+        self.last_type.set(Some((matched, only)));
+        Some(only)
     }
 
     fn admits(&self, matched: Value, in_range: bool) -> bool {
@@ -50,14 +59,15 @@ impl Setting for Converted<'_> {
         }
     }
 
-    fn values(&self, matched: Value) -> SmallVec<[Value; 4]> {
-        self.operand(matched)
-            .map(SmallVec::from)
-            .unwrap_or_else(|| {
+    fn add_values(&self, matched: Value, values: &mut SmallVec<[Value; 4]>) {
+        match self.operand(matched) {
+            Some(given) => given.iter().for_each(|&it| values.push(it)),
+            None => {
                 let mut current = Vec::new();
                 self.rewriter.remap(matched, &mut current);
-                current.into()
-            })
+                values.extend(current);
+            }
+        }
     }
 }
 
@@ -71,6 +81,7 @@ pub(super) fn add(
 ) -> Result<()> {
     let (name, root, benefit) = (pattern.name, pattern.root_name(), pattern.benefit);
     let (shared, progress) = (Rc::clone(progress), Rc::clone(progress));
+    let last_type = Cell::new(None);
     let hook: Hook = Box::new(move |step: Step<'_>| {
         let Step { op, operands, .. } = step;
         let location = op.location();
@@ -84,6 +95,7 @@ pub(super) fn add(
                     operands,
                     converter,
                     rewriter,
+                    last_type: &last_type,
                 };
                 pattern.apply(op, editor, &setting)
             }

@@ -161,7 +161,9 @@ impl Editor {
             it.defining_op()
                 .is_some_and(|it| it != op && self.fresh.contains(&it))
         };
-        if self.mode != Mode::Direct && op.region_count() == 0 && values.iter().all(is_fresh) {
+        let is_outside =
+            |it: &Value| op.region_count() == 0 || !Node::Op(op).contains((*it).into());
+        if self.mode != Mode::Direct && values.iter().all(|it| is_fresh(it) && is_outside(it)) {
             return Ok(());
         }
         ensure!(

@@ -31,11 +31,19 @@ struct Reply;
 rustler::codegen_runtime::inventory::submit!(raw_nif::<Reply, 4>("reply\0"));
 
 impl RawNif for Reply {
-    fn call<'a>(env: Env<'a>, terms: &[Term<'a>]) -> Term<'a> {
-        let natural = |index: usize| Word::of(terms[index]).natural(env);
-        match (natural(1), natural(2)) {
-            (Some(host), Some(serial)) => reply(env, terms[0], host, serial, terms[3]),
-            _ => atoms::nil().encode(env),
+    fn call<'a>(env: Env<'a>, terms: &[Word<'a>]) -> Word<'a> {
+        let &[context, host, serial, answer] = terms else {
+            unreachable!("the VM checks the arity")
+        };
+        match (host.natural(env), serial.natural(env)) {
+            (Some(host), Some(serial)) => Word::of(reply(
+                env,
+                context.term(env),
+                host,
+                serial,
+                answer.term(env),
+            )),
+            _ => Word::atom(atoms::nil()),
         }
     }
 }

@@ -1,16 +1,16 @@
-//! `>>>`: makes an op, inserts it and gives its results, in one call.
+//! Making ops. For `>>>`, one call makes an op, inserts it and gives its results.
 
 use super::block::block_insert;
-use super::operation::create;
+use super::operation::op_region;
 use super::rewriter::{Rewriter, rewriter_insert};
 use crate::session::{Call, FromTerm, IntoTerm};
 use crate::terms::{Result, Word, has_kind, kinds};
 use rustler::Term;
 use smallvec::SmallVec;
 use zirium_mlir::ir::OpState;
-use zirium_mlir::{Block, Location, NamedAttribute, Op, Type, Value};
+use zirium_mlir::{Block, Location, NamedAttribute, Node, Op, OpName, Region, Type, Value};
 
-natives!(quick: [op_build / 6, location_at / 2]);
+natives!(quick: [op_create / 7, op_build / 6, location_at / 2]);
 
 /// Inserting a larger op may need a worker, and by then it is too late to ask for one.
 const MOST_PARTS: usize = 32;
@@ -61,31 +61,130 @@ impl<'a> IntoTerm<'a> for Built {
     }
 }
 
+/// The lists that every new op has.
+#[derive(Default)]
+struct Inputs {
+    operands: Few<Value>,
+    /// `None` infers them.
+    results: Option<Few<Type>>,
+    attributes: Few<NamedAttribute>,
+}
+
+impl Inputs {
+    #[inline(never)]
+    fn read<'a>(
+        &mut self,
+        call: &mut Call<'a>,
+        operands: Term<'a>,
+        results: Option<Term<'a>>,
+        attributes: Term<'a>,
+    ) -> Result<()> {
+        call.decode_into(operands, &mut self.operands)?;
+        if let Some(results) = results {
+            call.decode_into(results, self.results.insert(Few::new()))?;
+        }
+        call.decode_into(attributes, &mut self.attributes)
+    }
+
+    fn count(&self) -> usize {
+        self.operands.len() + self.attributes.len() + self.results.as_ref().map_or(0, Few::len)
+    }
+
+    #[inline(always)]
+    fn state(&self, name: OpName, location: Location) -> OpState<'_> {
+        OpState {
+            operands: &self.operands,
+            results: self.results.as_deref(),
+            attributes: &self.attributes,
+            ..OpState::new(name, location)
+        }
+    }
+}
+
+#[allow(clippy::too_many_arguments)]
+fn op_create<'a>(
+    call: &mut Call<'a>,
+    location: Location,
+    name: Term<'a>,
+    operands: Term<'a>,
+    results: Option<Term<'a>>,
+    attributes: Term<'a>,
+    successors: Vec<Block>,
+    regions: Vec<Region>,
+) -> Result<Op> {
+    let mut inputs = Inputs::default();
+    inputs.read(call, operands, results, attributes)?;
+    let state = OpState {
+        successors: &successors,
+        regions: &regions,
+        ..inputs.state(call.op_name(name)?, location)
+    };
+    create(call, &state)
+}
+
+/// The result types, if they are to be inferred and have been before.
+#[inline(always)]
+fn recall(call: &mut Call, state: &OpState) -> Option<Few<Type>> {
+    match state.results {
+        None => call.session().inferred.recall(state),
+        Some(_) => None,
+    }
+}
+
+fn create(call: &mut Call, state: &OpState) -> Result<Op> {
+    let known = recall(call, state);
+    let state = &OpState {
+        results: known.as_deref().or(state.results),
+        ..*state
+    };
+    let (name, results, regions) = (state.name, state.results, state.regions);
+    call.needs_worker_if(state.attributes.len().max(regions.len()) > 256)?;
+    for &region in regions {
+        call.check_free_region(region)?;
+    }
+    call.needs_worker_if(results.is_none() || name.model().is_some_and(|it| !it.is_light()))?;
+    call.unite()?;
+
+    let op = match results {
+        Some(_) => state.create()?,
+        None => {
+            let op = call.with_callbacks(|| state.create())??;
+            call.session().inferred.remember(state, op);
+            op
+        }
+    };
+    call.adopt_built(op);
+
+    for (index, &emptied) in regions.iter().enumerate() {
+        let taken = op_region(call, op, index)?;
+        call.session().memo.before_removal(emptied.into());
+        let table = &mut call.session().table;
+        table.set_root(emptied.into(), false);
+        table.redirect(emptied.into(), taken.into());
+        Node::free_all(&[emptied.into()]);
+    }
+    Ok(op)
+}
+
 fn op_build<'a>(
     call: &mut Call<'a>,
     destination: Destination<'a>,
     Site(location): Site,
     name: Term<'a>,
-    operands: Few<Value>,
-    results: Option<Few<Type>>,
-    attributes: Few<NamedAttribute>,
+    operands: Term<'a>,
+    results: Option<Term<'a>>,
+    attributes: Term<'a>,
 ) -> Result<Built> {
-    let parts = operands.len() + attributes.len() + results.as_ref().map_or(0, Few::len);
-    call.needs_worker_if(parts > MOST_PARTS)?;
-    let state = OpState {
-        operands: &operands,
-        results: results.as_deref(),
-        attributes: &attributes,
-        ..OpState::new(call.op_name(name)?, location)
-    };
+    let mut inputs = Inputs::default();
+    inputs.read(call, operands, results, attributes)?;
+    call.needs_worker_if(inputs.count() > MOST_PARTS)?;
+    let state = inputs.state(call.op_name(name)?, location);
     if let Destination::Rewriter(rewriter) = destination
-        && let Some(known) = state
-            .results
-            .map(Few::from)
-            .or_else(|| call.session().inferred.recall(&state))
+        && let known = recall(call, &state)
+        && let results @ Some(_) = state.results.or(known.as_deref())
         && state.name.model().is_none_or(|it| it.is_light())
     {
-        let (point, results) = (rewriter.required_point(call)?, Some(&known[..]));
+        let point = rewriter.required_point(call)?;
         return call
             .place_new_op(&OpState { results, ..state }, point)
             .map(Built);

@@ -3,7 +3,7 @@
 use super::start::has_started;
 use crate::session::handles::BORROWED;
 use crate::session::{Call, Home, IntoTerm, Job, Run, crash, pool};
-use crate::terms::{Error, HandleFault, Parts, atoms, kind_of, unsettled};
+use crate::terms::{Error, HandleFault, Parts, Word, atoms, kind_of, unsettled};
 use rustler::{Env, Term};
 
 /// Makes NIFs of functions of the form `fn(&mut Call, A, B, ..) -> Result<R>`, each listed as
@@ -28,19 +28,20 @@ macro_rules! natives {
     (@define $speed:ident $function:ident $($argument:ident)*) => {
         #[allow(clippy::too_many_arguments)]
         const _: () = {
-            use rustler::{Env, Term};
+            use rustler::Env;
             use $crate::session::{Call, IntoTerm};
+            use $crate::terms::Word;
 
-            fn run<'a>(call: &mut Call<'a>, terms: &[Term<'a>]) -> $crate::terms::Result<$crate::terms::Word<'a>> {
+            fn run<'a>(call: &mut Call<'a>, terms: &[Word<'a>]) -> $crate::terms::Result<Word<'a>> {
                 let &[$($argument),*] = terms else { unreachable!("the VM checks the arity") };
-                $(let $argument = call.decode($argument)?;)*
-                Ok($crate::terms::Word::of(self::$function(call $(, $argument)*)?.into_term(call)))
+                $(let $argument = call.decode($argument.term(call.env))?;)*
+                Ok(Word::of(self::$function(call $(, $argument)*)?.into_term(call)))
             }
 
             struct Native;
 
             impl $crate::terms::RawNif for Native {
-                fn call<'a>(env: Env<'a>, terms: &[Term<'a>]) -> Term<'a> {
+                fn call<'a>(env: Env<'a>, terms: &[Word<'a>]) -> Word<'a> {
                     $crate::natives::entry::$speed(env, run, terms)
                 }
             }
@@ -53,7 +54,7 @@ macro_rules! natives {
     };
 }
 
-pub fn quick<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
+pub fn quick<'a>(env: Env<'a>, native: Run, args: &[Word<'a>]) -> Word<'a> {
     match has_started() {
         true => early(env, native, args),
         false => ask_for_start(env),
@@ -61,13 +62,13 @@ pub fn quick<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
 }
 
 #[cold]
-fn ask_for_start(env: Env<'_>) -> Term<'_> {
-    unsettled(env, atoms::unstarted(), atoms::nil())
+fn ask_for_start(env: Env<'_>) -> Word<'_> {
+    Word::of(unsettled(env, atoms::unstarted(), atoms::nil()))
 }
 
 /// Runs the native here and now if it can, and as a job otherwise.
 #[inline(never)]
-pub fn early<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
+pub fn early<'a>(env: Env<'a>, native: Run, args: &[Word<'a>]) -> Word<'a> {
     let mut call = Call::new(env);
     if let Some(home) = Home::find(env, args) {
         match home.shared.admit(env) {
@@ -84,32 +85,32 @@ pub fn early<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
     call.charge();
     drop(call);
     match ran {
-        Ok(Some(answer)) | Err(answer) => answer.term(env),
+        Ok(Some(answer)) | Err(answer) => answer,
         Ok(None) => job(env, native, args),
     }
 }
 
 /// Queues the native for a worker. The answer arrives as `{ticket, result}`.
 #[inline(never)]
-pub fn job<'a>(env: Env<'a>, native: Run, args: &[Term<'a>]) -> Term<'a> {
+pub fn job<'a>(env: Env<'a>, native: Run, args: &[Word<'a>]) -> Word<'a> {
     if !has_started() {
         return ask_for_start(env);
     }
     let home = Home::find(env, args);
     if let Some(refusal) = home.and_then(|home| refuse_stranger(env, home)) {
-        return refusal;
+        return Word::of(refusal);
     }
     let job = Job::new(env, native, args, home);
     let ticket = job.ticket();
     match home {
         Some(home) => {
             if let Err(cause) = home.shared.submit(job) {
-                return crash::error(env, cause);
+                return Word::of(crash::error(env, cause));
             }
         }
         None => pool::spawn(move || job.run()),
     }
-    unsettled(env, atoms::job(), ticket)
+    Word::of(unsettled(env, atoms::job(), ticket))
 }
 
 /// A borrowed handle would be stale by the time another process got its turn, and the callback

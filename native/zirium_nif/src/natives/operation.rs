@@ -1,17 +1,14 @@
 use crate::session::{Bytes, Call, IntoTerm, Plain};
 use crate::terms::Result;
 use rustler::{NifUnitEnum, Term};
-use smallvec::SmallVec;
 use zirium_mlir::edit::Point;
-use zirium_mlir::ir::OpState;
 use zirium_mlir::{
-    Attribute, Block, Identifier, Location, NamedAttribute, Node, Op, OpOperand, Region, Type,
-    Value, refuse,
+    Attribute, Block, Identifier, Location, NamedAttribute, Node, Op, OpOperand, Region, Value,
+    refuse,
 };
 
 natives! {
     quick: [
-        op_create / 7,
         op_name / 1,
         op_location / 1,
         op_result / 2,
@@ -47,7 +44,6 @@ natives! {
 /// A scheduler can search or index a table of so many ops.
 const QUICK_SYMBOLS: usize = 1024;
 
-type Few<T> = SmallVec<[T; 4]>;
 type Pairs<T> = Vec<(T, T)>;
 
 #[derive(Clone, Copy, NifUnitEnum)]
@@ -56,68 +52,6 @@ enum Part {
     Results,
     Regions,
     Successors,
-}
-
-/// `results` is `nil` to infer them.
-#[allow(clippy::too_many_arguments)]
-fn op_create<'a>(
-    call: &mut Call<'a>,
-    location: Location,
-    name: Term<'a>,
-    operands: Few<Value>,
-    results: Option<Few<Type>>,
-    attributes: Few<NamedAttribute>,
-    successors: Few<Block>,
-    regions: Few<Region>,
-) -> Result<Op> {
-    let state = OpState {
-        operands: &operands,
-        results: results.as_deref(),
-        attributes: &attributes,
-        successors: &successors,
-        regions: &regions,
-        ..OpState::new(call.op_name(name)?, location)
-    };
-    create(call, &state)
-}
-
-pub fn create(call: &mut Call, state: &OpState) -> Result<Op> {
-    let known = state
-        .results
-        .is_none()
-        .then(|| call.session().inferred.recall(state))
-        .flatten();
-    let state = &OpState {
-        results: known.as_deref().or(state.results),
-        ..*state
-    };
-    let (name, results, regions) = (state.name, state.results, state.regions);
-    call.needs_worker_if(state.attributes.len().max(regions.len()) > 256)?;
-    for &region in regions {
-        call.check_free_region(region)?;
-    }
-    call.needs_worker_if(results.is_none() || name.model().is_some_and(|it| !it.is_light()))?;
-    call.unite()?;
-
-    let op = match results {
-        Some(_) => state.create()?,
-        None => {
-            let op = call.with_callbacks(|| state.create())??;
-            call.session().inferred.remember(state, op);
-            op
-        }
-    };
-    call.adopt_built(op);
-
-    for (index, &emptied) in regions.iter().enumerate() {
-        let taken = op_region(call, op, index)?;
-        call.session().memo.before_removal(emptied.into());
-        let table = &mut call.session().table;
-        table.set_root(emptied.into(), false);
-        table.redirect(emptied.into(), taken.into());
-        Node::free_all(&[emptied.into()]);
-    }
-    Ok(op)
 }
 
 fn op_name(call: &mut Call, op: Op) -> Result<Bytes<&'static [u8]>> {
@@ -156,7 +90,7 @@ fn op_use(_: &mut Call, op: Op, index: usize) -> Result<OpOperand> {
     )
 }
 
-fn op_region(_: &mut Call, op: Op, index: usize) -> Result<Region> {
+pub fn op_region(_: &mut Call, op: Op, index: usize) -> Result<Region> {
     indexed(op.region(index), op, "region", index, op.region_count())
 }
 

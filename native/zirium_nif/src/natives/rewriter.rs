@@ -5,7 +5,7 @@ use super::block::check_detached;
 use super::operation::op_erase;
 use crate::session::handles::{Anchor, AnchorRef};
 use crate::session::{Call, Cursor, FromTerm, Loan, Plain};
-use crate::terms::{Error, HandleFault, Parts, Result, kinds};
+use crate::terms::{Error, HandleFault, Parts, Result, Word, kinds};
 use parking_lot::Mutex;
 use rustler::{NifUnitEnum, Term};
 use smallvec::SmallVec;
@@ -53,6 +53,7 @@ enum Step {
 pub struct Replacement(pub SmallVec<[Value; 2]>);
 
 impl<'a> FromTerm<'a> for Replacement {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         if term.is_list() {
             return call.decode(term).map(Self);
@@ -66,14 +67,21 @@ impl<'a> FromTerm<'a> for Replacement {
 }
 
 impl<'a> FromTerm<'a> for Rewriter<'a> {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
+        Self::read(call, Word::of(term))
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    fn read(call: &mut Call<'a>, handle: Word<'a>) -> Result<Self> {
         use kinds::{conversion_pattern_rewriter, pattern_rewriter, rewriter_base};
         let kinds = [
             rewriter_base(),
             conversion_pattern_rewriter(),
             pattern_rewriter(),
         ];
-        let parts = Parts::read(term, &kinds)?;
+        let parts = Parts::read(handle.term(call.env), &kinds)?;
         match call.check_anchor(parts)? {
             Anchor::Rewriter { cursor, .. } if matches!(*cursor.lock(), Cursor::Destroyed) => {
                 Err(Error::handle(HandleFault::Stale, parts.kind))
@@ -82,9 +90,7 @@ impl<'a> FromTerm<'a> for Rewriter<'a> {
             _ => call.find_loan(parts).map(Self::Lent),
         }
     }
-}
 
-impl Rewriter<'_> {
     fn set(self, call: &mut Call, point: Option<Point>) {
         let cursor = call.cursor_at(point);
         match self {

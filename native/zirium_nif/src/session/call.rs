@@ -60,18 +60,19 @@ impl<'a> Home<'a> {
 
     /// Looks at each argument, or at its head if it is a list, until one is a bound handle.
     #[inline(always)]
-    pub fn find(env: Env<'a>, args: &[Term<'a>]) -> Option<Self> {
-        let &first = args.first()?;
+    pub fn find(env: Env<'a>, args: &[Word<'a>]) -> Option<Self> {
+        let first = args.first()?.term(env);
         let home = anchor_of(first).and_then(|anchor| Self::of(anchor, first));
         home.or_else(|| Self::search(env, args))
     }
 
     #[cold]
-    fn search(env: Env<'a>, args: &[Term<'a>]) -> Option<Self> {
+    fn search(env: Env<'a>, args: &[Word<'a>]) -> Option<Self> {
         let read = |handle| Some((handle, anchor_of(handle)?));
         let handles = args
             .iter()
-            .filter_map(|&it| read(it).or_else(|| read(it.list_get_cell().ok()?.0)));
+            .map(|it| it.term(env))
+            .filter_map(|it| read(it).or_else(|| read(it.list_get_cell().ok()?.0)));
         let mut late_block = None;
         for (handle, term) in handles {
             match Self::of(term, handle) {

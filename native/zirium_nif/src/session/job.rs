@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-pub type Run = for<'a> fn(&mut Call<'a>, &[Term<'a>]) -> Result<Word<'a>>;
+pub type Run = for<'a> fn(&mut Call<'a>, &[Word<'a>]) -> Result<Word<'a>>;
 
 /// Tags a job's answer, and watches the process that waits for it.
 #[derive(Default)]
@@ -49,14 +49,14 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new<'a>(env: Env<'a>, native: Run, args: &[Term<'a>], home: Option<Home<'a>>) -> Self {
+    pub fn new<'a>(env: Env<'a>, native: Run, args: &[Word<'a>], home: Option<Home<'a>>) -> Self {
         let (pid, ticket) = (env.pid(), ResourceArc::new(Ticket::default()));
         env.monitor(&ticket, &pid);
         let place = home.map(|home| (home.term.term(env), home.handle.term(env)));
         Self {
             nested_in: home.and_then(|home| home.shared.scope_open_to(env)),
             native,
-            input: OwnedTerm::new((args, place)),
+            input: OwnedTerm::new((Word::list(env, args).term(env), place)),
             caller: Caller { pid, ticket },
         }
     }
@@ -75,6 +75,7 @@ impl Job {
                 .load(env)
                 .decode::<(Vec<Term>, Option<(Term, Term)>)>();
             let (args, place) = input.expect("the input was saved in this shape");
+            let args: Vec<_> = args.into_iter().map(Word::of).collect();
             let home = place.and_then(|(term, handle)| Home::of(term, handle));
             let mut call = Call::new(env);
             if let Some(home) = home {

@@ -23,14 +23,15 @@ fn fields(handle: Term<'_>) -> Option<[Word<'_>; 3]> {
         Some(&[tag, kind, anchor, id]) if tag.is(atoms::zirium_handle()) => {
             Some([kind, anchor, id])
         }
-        _ => struct_fields(handle),
+        _ => struct_fields(handle.get_env(), Word::of(handle)),
     }
 }
 
 #[inline(never)]
-fn struct_fields(handle: Term<'_>) -> Option<[Word<'_>; 3]> {
-    let field = |key| handle.map_get(key).ok().map(Word::of);
-    let id = field(atoms::id()).unwrap_or(Word::of(handle));
+fn struct_fields<'a>(env: Env<'a>, handle: Word<'a>) -> Option<[Word<'a>; 3]> {
+    let field = |key| handle.term(env).map_get(key).ok().map(Word::of);
+    // An engine has a `ref` alone.
+    let id = field(atoms::id()).unwrap_or(Word::atom(atoms::nil()));
     Some([field(atoms::struct_key())?, field(atoms::ref_key())?, id])
 }
 

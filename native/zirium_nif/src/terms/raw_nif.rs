@@ -4,13 +4,14 @@
 
 #![allow(unsafe_code)]
 
+use super::Word;
 use rustler::codegen_runtime::NifReturnable;
 use rustler::sys::{ErlNifEnv, ErlNifTerm, c_int};
-use rustler::{Env, Error, Nif, Term};
+use rustler::{Env, Error, Nif};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub trait RawNif {
-    fn call<'a>(env: Env<'a>, terms: &[Term<'a>]) -> Term<'a>;
+    fn call<'a>(env: Env<'a>, terms: &[Word<'a>]) -> Word<'a>;
 }
 
 /// `name` ends in a NUL.
@@ -30,11 +31,15 @@ unsafe extern "C" fn enter<F: RawNif, const ARITY: usize>(
     arguments: *const ErlNifTerm,
 ) -> ErlNifTerm {
     let lifetime = ();
-    // SAFETY: the VM gives the calling process's environment, and `ARITY` terms of it.
+    // SAFETY: the VM gives the calling process's environment, and `ARITY` terms of it, which it
+    // leaves alone until the call returns. A word is laid out as its term.
     unsafe {
         let env = Env::new(&lifetime, env);
-        let terms: [Term; ARITY] = std::array::from_fn(|it| Term::new(env, *arguments.add(it)));
-        match catch_unwind(AssertUnwindSafe(|| F::call(env, &terms).as_c_arg())) {
+        let terms = match ARITY {
+            0 => &[],
+            _ => std::slice::from_raw_parts(arguments.cast::<Word>(), ARITY),
+        };
+        match catch_unwind(AssertUnwindSafe(|| F::call(env, terms).bits())) {
             Ok(answer) => answer,
             Err(_) => Error::RaiseAtom("nif_panicked")
                 .into_returned(env)

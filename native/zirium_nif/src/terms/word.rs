@@ -38,7 +38,7 @@ impl<'a> Word<'a> {
         self.0 == atom.as_c_arg()
     }
 
-    /// What tells this atom from all other terms, for as long as the VM runs.
+    /// Those of an atom tell it from all other terms, for as long as the VM runs.
     #[inline(always)]
     pub fn bits(self) -> ErlNifTerm {
         self.0

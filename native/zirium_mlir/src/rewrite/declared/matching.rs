@@ -15,29 +15,27 @@ pub(super) struct Bindings<'a> {
 }
 
 impl<'a> Bindings<'a> {
-    /// Gives the first match of the structure at `root` that `finish` accepts.
-    pub fn search(
-        pattern: &'a Declared,
-        root: Op,
-        finish: &impl Fn(&mut Self) -> Outcome,
-    ) -> Outcome<Self> {
-        let mut bindings = Self {
-            pattern,
-            slots: smallvec![None; pattern.variables.len()],
-        };
-        bindings.bind_op(pattern.root, root)?;
-        bindings.search_users(root, finish)
+    #[inline(always)]
+    pub fn new(pattern: &'a Declared) -> Self {
+        let mut slots = SmallVec::new();
+        slots.resize_with(pattern.variables.len(), || None);
+        Self { pattern, slots }
+    }
+
+    /// Binds the first match of the structure at `root` that `finish` accepts.
+    pub fn search(&mut self, root: Op, finish: &impl Fn(&mut Self) -> Outcome) -> Outcome {
+        self.bind_op(self.pattern.root, root)?;
+        self.search_users(root, finish)
     }
 
     /// An op that the root does not depend on is looked for among the users of a known value.
-    fn search_users(mut self, root: Op, finish: &impl Fn(&mut Self) -> Outcome) -> Outcome<Self> {
+    fn search_users(&mut self, root: Op, finish: &impl Fn(&mut Self) -> Outcome) -> Outcome {
         let pattern = self.pattern;
         let is_open = |&slot: &Slot| {
             self.slots[slot].is_none() && matches!(pattern.variables[slot], Variable::Op(_))
         };
         if !(0..pattern.rewrite).any(|slot| is_open(&slot)) {
-            finish(&mut self)?;
-            return Ok(self);
+            return finish(self);
         }
         let mut miss = Miss::Part(root.name(), "lacks a neighbour that the pattern describes");
         let lead = (0..pattern.rewrite).filter(is_open).find_map(|slot| {
@@ -56,7 +54,10 @@ impl<'a> Bindings<'a> {
                 match tried.search_users(root, finish) {
                     Err(fatal @ (Miss::Raised(_) | Miss::Broke(_))) => return Err(fatal),
                     Err(other) => miss = other,
-                    found => return found,
+                    Ok(()) => {
+                        *self = tried;
+                        return Ok(());
+                    }
                 }
             }
         }
@@ -64,6 +65,7 @@ impl<'a> Bindings<'a> {
     }
 
     /// What the variable stands for, if that is known by now.
+    #[inline]
     pub fn get(&self, slot: Slot) -> Option<Bound> {
         if let Some(bound) = &self.slots[slot] {
             return Some(bound.clone());
@@ -95,6 +97,7 @@ impl<'a> Bindings<'a> {
     }
 
     /// An op stands for its results.
+    #[inline]
     pub fn values(&self, slot: Slot) -> Option<SmallVec<[Value; 4]>> {
         match self.get(slot)? {
             Bound::Value(value) => Some(smallvec![value]),

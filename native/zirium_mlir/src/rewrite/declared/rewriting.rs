@@ -14,9 +14,9 @@ pub(crate) trait Setting {
     fn boundary(&self) -> Option<Op>;
     /// `None` unless it becomes exactly one.
     fn ty(&self, matched: Type) -> Option<Type>;
-    /// Whether `values` can give what stands for it: one value, or any number in a range.
+    /// Whether `add_values` can give what stands for it: one value, or any number in a range.
     fn admits(&self, matched: Value, in_range: bool) -> bool;
-    fn values(&self, matched: Value) -> SmallVec<[Value; 4]>;
+    fn add_values(&self, matched: Value, values: &mut SmallVec<[Value; 4]>);
 }
 
 pub(crate) struct Unconverted(pub Option<Op>);
@@ -34,15 +34,16 @@ impl Setting for Unconverted {
         true
     }
 
-    fn values(&self, matched: Value) -> SmallVec<[Value; 4]> {
-        smallvec![matched]
+    fn add_values(&self, matched: Value, values: &mut SmallVec<[Value; 4]>) {
+        values.push(matched);
     }
 }
 
 impl Declared {
     /// Only `Miss::Broke` may leave the IR changed.
     pub(crate) fn apply(&self, root: Op, editor: &mut Editor, setting: &impl Setting) -> Outcome {
-        let mut bindings = Bindings::search(self, root, &|bindings| {
+        let mut bindings = Bindings::new(self);
+        bindings.search(root, &|bindings| {
             let mut calculations = self.calculations.iter();
             calculations.try_for_each(|it| bindings.calculate(it, setting))?;
             bindings.check_conversions(setting)?;
@@ -101,6 +102,13 @@ impl Bindings<'_> {
     fn check_conversions(&self, setting: &impl Setting) -> Outcome {
         let pattern = self.pattern;
         let check = |&slot: &Slot| {
+            if let Some(Bound::Value(value)) = self.slots[slot] {
+                let admits =
+                    !pattern.is_matched(slot) || setting.admits(value, pattern.is_range(slot));
+                return admits
+                    .then_some(())
+                    .ok_or_else(|| not_one_to_one(value.ty()));
+            }
             let matched = pattern.is_matched(slot).then(|| self.values(slot));
             let mut values = matched.flatten().into_iter().flatten();
             match values.find(|&it| !setting.admits(it, pattern.is_range(slot))) {
@@ -216,9 +224,11 @@ impl Bindings<'_> {
             match (self.values(slot), &self.pattern.variables[slot]) {
                 (_, Variable::Range { parts, .. }) => all.extend(self.all_values(parts, setting)?),
                 (Some(values), _) if self.pattern.is_matched(slot) => {
-                    all.extend(values.into_iter().flat_map(|it| setting.values(it)));
+                    values
+                        .iter()
+                        .for_each(|&it| setting.add_values(it, &mut all));
                 }
-                (Some(values), _) => all.extend(values),
+                (Some(values), _) => values.iter().for_each(|&it| all.push(it)),
                 (None, _) => return Err(Miss::Broke("it uses a result that its op lacks".into())),
             }
         }

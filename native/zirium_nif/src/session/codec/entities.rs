@@ -2,7 +2,7 @@
 
 use super::{Bytes, FromTerm, IntoTerm};
 use crate::session::Call;
-use crate::terms::{Error, HandleFault, Parts, Result, atoms, kinds};
+use crate::terms::{Error, HandleFault, Parts, Result, Word, atoms, kinds};
 use rustler::{Atom, Term};
 use zirium_mlir::ffi::Interned;
 use zirium_mlir::{
@@ -16,23 +16,28 @@ pub struct Module(pub Op);
 
 impl<'a> Call<'a> {
     #[inline(never)]
-    fn read_interned<T: Interned>(&mut self, handle: Term<'a>, kind: Atom) -> Result<T> {
-        let parts = Parts::read(handle, &[kind])?;
+    fn read_interned<T: Interned>(&mut self, handle: Word<'a>, kind: Atom) -> Result<T> {
+        let parts = Parts::read(handle.term(self.env), &[kind])?;
         self.check_anchor(parts)?;
         let found = self.session().interner.get(parts.id);
         found.ok_or_else(|| Error::handle(HandleFault::WrongKind, kind))
     }
 
     #[inline(never)]
-    fn read_node(&mut self, handle: Term<'a>, kinds: &[Atom]) -> Result<Node> {
-        let parts = Parts::read(handle, kinds)?;
+    fn read_node(&mut self, handle: Word<'a>, kinds: &[Atom]) -> Result<Node> {
+        let parts = Parts::read(handle.term(self.env), kinds)?;
         self.resolve(parts)
     }
 
     #[inline(never)]
-    fn node_handle(&mut self, node: Node, kind: Atom) -> Term<'a> {
+    fn node_word(&mut self, node: Node, kind: Atom) -> Word<'a> {
         let (anchor, id) = self.issue(node);
-        self.make_handle(kind, anchor, id)
+        Word::of(self.make_handle(kind, anchor, id))
+    }
+
+    #[inline(always)]
+    fn node_handle(&mut self, node: Node, kind: Atom) -> Term<'a> {
+        self.node_word(node, kind).term(self.env)
     }
 }
 
@@ -54,12 +59,14 @@ impl<'a> IntoTerm<'a> for Context {
 macro_rules! interned {
     ($($Entity:ident => $kind:ident),+) => {$(
         impl<'a> FromTerm<'a> for $Entity {
+            #[inline(always)]
             fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-                call.read_interned(term, kinds::$kind())
+                call.read_interned(Word::of(term), kinds::$kind())
             }
         }
 
         impl<'a> IntoTerm<'a> for $Entity {
+            #[inline(always)]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 let (id, anchor) = (call.session().interner.id_of(self), call.context_term());
                 call.make_handle(kinds::$kind(), anchor, id)
@@ -73,8 +80,9 @@ interned!(Type => ty, Attribute => attribute, Location => location);
 macro_rules! nodes {
     ($($Entity:ident => [$kind:ident $(, $other:ident)*]),+) => {$(
         impl<'a> FromTerm<'a> for $Entity {
+            #[inline(always)]
             fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-                match call.read_node(term, &[kinds::$kind() $(, kinds::$other())*])? {
+                match call.read_node(Word::of(term), &[kinds::$kind() $(, kinds::$other())*])? {
                     Node::$Entity(entity) => Ok(entity),
                     _ => Err(Error::handle(HandleFault::WrongKind, kinds::$kind())),
                 }
@@ -82,6 +90,7 @@ macro_rules! nodes {
         }
 
         impl<'a> IntoTerm<'a> for $Entity {
+            #[inline(always)]
             fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
                 call.node_handle(self.into(), kinds::$kind())
             }
@@ -92,10 +101,11 @@ macro_rules! nodes {
 nodes!(Op => [operation, module], Block => [block], Region => [region], Value => [value]);
 
 impl<'a> FromTerm<'a> for Node {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         use kinds::{block, module, operation, region, value};
         let kinds = [operation(), module(), value(), block(), region()];
-        call.read_node(term, &kinds)
+        call.read_node(Word::of(term), &kinds)
     }
 }
 
@@ -112,7 +122,7 @@ impl<'a> IntoTerm<'a> for Node {
 
 impl<'a> FromTerm<'a> for Module {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
-        match call.read_node(term, &[kinds::module(), kinds::operation()])? {
+        match call.read_node(Word::of(term), &[kinds::module(), kinds::operation()])? {
             Node::Op(op) if op.is_module() => Ok(Module(op)),
             _ => Err(Error::handle(HandleFault::WrongKind, kinds::module())),
         }
@@ -129,7 +139,7 @@ impl<'a> IntoTerm<'a> for Module {
 impl<'a> FromTerm<'a> for OpOperand {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let kind = kinds::op_operand();
-        let owner = call.read_node(term, &[kind])?;
+        let owner = call.read_node(Word::of(term), &[kind])?;
         let index = term.map_get(atoms::index()).and_then(Term::decode);
         match (owner, index) {
             (Node::Op(op), Ok(index)) => op.op_operand(index),
@@ -148,6 +158,7 @@ impl<'a> IntoTerm<'a> for OpOperand {
 
 /// Read from a binary or an atom.
 impl<'a> FromTerm<'a> for Identifier {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         if !call.has_context() {
             refuse!("expected a handle before the name");
@@ -164,6 +175,7 @@ impl<'a> IntoTerm<'a> for Identifier {
 
 /// `{name, attribute}`.
 impl<'a> FromTerm<'a> for NamedAttribute {
+    #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let (name, value) = call.decode(term)?;
         Ok(Self { name, value })

@@ -197,6 +197,16 @@ impl<'a, T: IntoTerm<'a>, E: IntoTerm<'a>> IntoTerm<'a> for std::result::Result<
 }
 
 impl<'a> Call<'a> {
+    /// Fills a list in place, since moving one that was just written stalls the CPU.
+    #[inline(always)]
+    pub fn decode_into<A: smallvec::Array<Item: FromTerm<'a>>>(
+        &mut self,
+        list: Term<'a>,
+        items: &mut SmallVec<A>,
+    ) -> Result<()> {
+        self.decode_each(list, |item| items.push(item))
+    }
+
     #[inline(always)]
     fn decode_each<T: FromTerm<'a>>(
         &mut self,
@@ -259,7 +269,7 @@ impl<'a, A: smallvec::Array<Item: FromTerm<'a>>> FromTerm<'a> for SmallVec<A> {
     #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let mut items = Self::new();
-        call.decode_each(term, |item| items.push(item))?;
+        call.decode_into(term, &mut items)?;
         Ok(items)
     }
 }

@@ -1,6 +1,5 @@
 //! What stands behind a handle: its anchor keeps things alive, and its id names one of them.
 
-mod addresses;
 mod anchor;
 mod resolve;
 mod table;

@@ -3,7 +3,6 @@
 //! An arena is a set of detached trees, its roots, that may use each other's values and blocks.
 //! No pointer in the IR ever leads from one arena to another, so each is freed alone and whole.
 
-use super::addresses::Addresses;
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 use smallvec::SmallVec;
@@ -68,7 +67,8 @@ struct Members {
 pub struct Table {
     slots: Vec<Slot>,
     free: Vec<u32>,
-    by_node: Addresses,
+    /// By address, which no two live nodes share.
+    by_node: FxHashMap<usize, u32>,
     /// The held slots. Their handles work, but a callback is lent others for the same nodes.
     aside: FxHashMap<Node, SmallVec<[u32; 1]>>,
     arenas: Slab<Members>,
@@ -89,7 +89,7 @@ impl Table {
 
     #[inline]
     pub fn find(&self, node: Node) -> Option<(u64, &Slot)> {
-        let index = self.by_node.get(node.address())?;
+        let &index = self.by_node.get(&node.address())?;
         let slot = &self.slots[index as usize];
         Some((slot.id(index), slot))
     }
@@ -127,7 +127,7 @@ impl Table {
         if next != END {
             self.slots[next as usize].previous = index;
         }
-        self.by_node.add(node.address(), index);
+        self.by_node.insert(node.address(), index);
         owner.inspect(|&depth| self.lend(depth, id));
         id
     }
@@ -158,7 +158,7 @@ impl Table {
 
     #[inline(always)]
     pub fn set_owner(&mut self, node: Node, owner: Owner) {
-        if let Some(index) = self.by_node.get(node.address())
+        if let Some(&index) = self.by_node.get(&node.address())
             && self.slots[index as usize].owner != owner
         {
             self.change_owner(index, owner);
@@ -183,7 +183,7 @@ impl Table {
     /// Says whether the arena is now responsible for freeing the node, which must have an id.
     #[inline]
     pub fn set_root(&mut self, node: Node, is_root: bool) {
-        if let Some(index) = self.by_node.get(node.address()) {
+        if let Some(&index) = self.by_node.get(&node.address()) {
             let slot = &mut self.slots[index as usize];
             let members = &mut self.arenas[slot.arena.0];
             members.roots += usize::from(is_root);
@@ -194,15 +194,15 @@ impl Table {
 
     /// Makes the handles of `from` refer to `to`, which has none.
     pub fn redirect(&mut self, from: Node, to: Node) {
-        if let Some(index) = self.by_node.remove(from.address()) {
+        if let Some(index) = self.by_node.remove(&from.address()) {
             self.slots[index as usize].node = Some(to);
-            self.by_node.replace(to.address(), index);
+            self.by_node.insert(to.address(), index);
         }
     }
 
     /// Makes the handles of one node stale.
     pub fn forget(&mut self, node: Node) {
-        if let Some(index) = self.by_node.remove(node.address()) {
+        if let Some(index) = self.by_node.remove(&node.address()) {
             self.release(index);
         }
         if !self.aside.is_empty() {
@@ -243,7 +243,7 @@ impl Table {
         for node in nodes {
             let slots = self.aside.entry(node).or_default();
             let shared = slots.len();
-            slots.extend(self.by_node.remove(node.address()));
+            slots.extend(self.by_node.remove(&node.address()));
             let hold = |(position, &index)| Held {
                 index,
                 node,
@@ -286,7 +286,7 @@ impl Table {
                 Some(node) if is_shared => self.aside.entry(node).or_default().push(index),
                 Some(node) => {
                     // A callback may have made an op last, by giving it to something that does.
-                    if let Some(lent) = self.by_node.replace(node.address(), index) {
+                    if let Some(lent) = self.by_node.insert(node.address(), index) {
                         let is_root = self.slots[lent as usize].is_root;
                         self.release(lent);
                         self.set_root(node, is_root);
@@ -474,7 +474,7 @@ impl Table {
         self.garbage.extend(self.roots(arena));
         for index in self.members(arena).collect::<Vec<_>>() {
             let node = self.slots[index as usize].node;
-            node.inspect(|node| _ = self.by_node.remove(node.address()));
+            node.inspect(|node| _ = self.by_node.remove(&node.address()));
             self.release(index);
         }
         self.arenas.remove(arena.0);
@@ -516,7 +516,7 @@ impl Table {
             if let Some((node, &Slot { arena, owner, .. })) = self.get(id)
                 && owner == Some(depth)
             {
-                self.by_node.remove(node.address());
+                self.by_node.remove(&node.address());
                 self.release(id as u32);
                 self.collect(arena);
             }
@@ -525,6 +525,6 @@ impl Table {
 
     /// The live slots and arenas.
     pub fn census(&self) -> (usize, usize) {
-        (self.by_node.count(), self.arenas.len())
+        (self.by_node.len(), self.arenas.len())
     }
 }
