@@ -3,6 +3,8 @@ defmodule Zirium.Runtime.Kept do
   # The small types, attributes and locations that a run of callbacks has made, which the next will most
   # likely ask for again. Sparing that one call saves a pattern 5% of its instructions.
 
+  @within for name <- ~w(Context Type), do: Module.concat(Beaver.MLIR, name)
+
   @typedoc "An atom or a small integer, which is quick to find. There must be few of each."
   @type key :: atom() | integer()
 
@@ -20,7 +22,7 @@ defmodule Zirium.Runtime.Kept do
 
   @doc "What `make` gives, or gave before. `within` is a context, or one of its types."
   @spec fetch(term(), key(), key(), (() -> handle)) :: handle when handle: struct()
-  def fetch(%{ref: anchor} = _within, group, key, make) do
+  def fetch(%{__struct__: kind, ref: anchor} = _within, group, key, make) when kind in @within do
     case :erlang.get(__MODULE__) do
       {^anchor, %{^group => %{^key => handle}}} ->
         handle
@@ -36,5 +38,5 @@ defmodule Zirium.Runtime.Kept do
     end
   end
 
-  def fetch(_no_handle, _group, _key, make), do: make.()
+  def fetch(_other, _group, _key, make), do: make.()
 end
