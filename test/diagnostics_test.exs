@@ -16,6 +16,10 @@ defmodule Zirium.DiagnosticsTest do
 
     defop one(), results: [Type.i32()], traits: [:pure], fold: &fold_one/2
     defop dated(), verify: &Diagnostic.emit(Operation.location(&1), "is dated", :warning)
+    deftype relic(), verify: &warn_of_relic/1
+
+    defp warn_of_relic(type),
+      do: Diagnostic.emit(MLIR.Location.unknown(ctx: MLIR.context(type)), "is a relic", :warning)
 
     defp fold_one(_op, _constants), do: Attribute.integer(Type.i64(), 1)
 
@@ -36,6 +40,8 @@ defmodule Zirium.DiagnosticsTest do
   @misfolding ~s|func.func @f() -> i32 {\n  %0 = "noisy.one"() : () -> i32\n  return %0 : i32\n}|
   @misfolded "but folded to '1 : i64'"
   @dated ~s|"noisy.dated"() : () -> ()|
+  # The parser makes the type, and so has it checked.
+  @relic "func.func private @f(!noisy.relic)"
   @idle """
   module attributes {transform.with_named_sequence} {
     transform.named_sequence @idle(%op: !transform.any_op {transform.consumed}) { transform.yield }
@@ -80,6 +86,10 @@ defmodule Zirium.DiagnosticsTest do
         log = capture_log(run)
         assert log =~ "[warning]" and occurrences(log, "is dated") == 1
       end
+    end
+
+    test "the warning of the parser", %{ctx: ctx} do
+      assert capture_log(fn -> MLIR.Module.create!(@relic, ctx: ctx) end) =~ "is a relic"
     end
 
     test "nothing that it returns", %{ctx: ctx} do
@@ -162,9 +172,10 @@ defmodule Zirium.DiagnosticsTest do
   end
 
   describe "a batch" do
-    test "gives the warnings of verifying, each once" do
+    test "gives the warnings of parsing and verifying, each once" do
       opts = [dialects: [Noisy], steps: [& &1, & &1]]
-      [ok: dated] = Batch.run([@dated], opts)
+      [ok: dated, ok: relic] = Batch.run([@dated, @relic], opts)
+      assert [%{severity: :warning, kind: :syntax, message: "is a relic"}] = relic.diagnostics
       assert [%{severity: :warning, kind: :verification, message: "is dated"}] = dated.diagnostics
 
       [ok: read] = Batch.run([@dated], [registry: DialectRegistry.baseline()] ++ opts)
@@ -197,6 +208,7 @@ defmodule Zirium.DiagnosticsTest do
       assert_diagnostics @dated, [warning: "is dated"], ctx: ctx
       assert_diagnostics @dated, [warning: "is dated"], ctx: ctx, steps: ["cse", & &1]
       assert_diagnostics @idle, [warning: "is not consumed"], ctx: ctx
+      assert_diagnostics @relic, [warning: "is a relic"], ctx: ctx
       assert_expected_diagnostics @dated <> " // expected-warning {{is dated}}", ctx: ctx
       assert_diagnostics @misfolding, [error: @misfolded], ctx: ctx, steps: "canonicalize"
       assert_raise ExUnit.AssertionError, fn -> assert_diagnostics @dated, [], ctx: ctx end

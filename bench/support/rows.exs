@@ -82,6 +82,13 @@ defmodule Bench.Rows do
         source,
         lowering(:declared),
         1.3
+      ),
+      against_cpp(
+        "The same without loops, all defpat, over C++",
+        "mixed",
+        Workloads.mixed(@functions, div(@length, 8), false),
+        lowering(:declared),
+        1.3
       )
     ]
   end

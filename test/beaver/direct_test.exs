@@ -19,7 +19,8 @@ defmodule Beaver.DirectTest do
   use Zirium.Case, dialects: [Beaver.DirectTest.Watch]
   use Beaver
 
-  alias Beaver.MLIR.Dialect.{Arith, Tensor}
+  alias Beaver.MLIR.{Attribute, Type}
+  alias Beaver.MLIR.Dialect.{Arith, SCF, Tensor}
 
   test "remembered types follow the operands and attributes, and wrong ones are still refused", %{
     ctx: ctx
@@ -74,6 +75,56 @@ defmodule Beaver.DirectTest do
 
     assert length(MLIR.Operation.descendants(MLIR.verify!(built))) == 2
     assert length(MLIR.Value.users(x)) == 1
+  end
+
+  # A region of `count` constants that yields the last.
+  defp constants(ctx, count) do
+    mlir ctx: ctx do
+      region do
+        block do
+          last =
+            Enum.reduce(1..count, nil, fn _, _ -> Arith.constant(value: ~a{1}i8) >>> :infer end)
+
+          SCF.yield(last) >>> []
+        end
+      end
+    end
+  end
+
+  for count <- [1, 61, 62, 63, 3000] do
+    test "an op takes regions of #{count} ops once, in their order", %{ctx: ctx} do
+      source = "func.func @f(%c: i1) -> i8 {\n%0 = arith.constant 0 : i8\nreturn %0 : i8\n}"
+      built = MLIR.Module.create!(source, ctx: ctx)
+
+      choose = fn ip, condition ->
+        regions = [constants(ctx, unquote(count)), constants(ctx, 2)]
+        mlir ip: ip, do: SCF.if(condition, regions) >>> Type.i8()
+      end
+
+      pattern = fn op, [], rewriter ->
+        choice = choose.(rewriter, MLIR.Block.get_arg!(MLIR.Operation.block(op), 0))
+        MLIR.RewriterBase.replace_op(rewriter, op, choice)
+      end
+
+      MLIR.Conversion.Plan.new(mode: :partial)
+      |> MLIR.Conversion.Plan.add_dynamically_legal_op(
+        "arith.constant",
+        &(Attribute.value(&1[:value]) == 1)
+      )
+      |> MLIR.Conversion.Plan.add_legal_dialect("scf")
+      |> MLIR.Conversion.Plan.add_conversion_pattern("arith.constant", pattern)
+      |> MLIR.Conversion.Plan.run!(built)
+
+      mlir ip: built, do: choose.(built, Arith.constant(value: ~a{true}) >>> :infer)
+
+      sizes =
+        for choice <- MLIR.Operation.descendants(MLIR.verify!(built), "scf.if"),
+            region <- MLIR.Operation.regions(choice),
+            block <- Beaver.Walker.blocks(region),
+            do: Enum.count(Beaver.Walker.operations(block)) - 1
+
+      assert sizes == [unquote(count), 2, unquote(count), 2]
+    end
   end
 
   test "a folder is called only when its condition holds", %{ctx: ctx} do

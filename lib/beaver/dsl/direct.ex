@@ -1,9 +1,9 @@
 defmodule Beaver.DSL.Direct do
   @moduledoc false
-  # Builds an op of values, attributes and types in one native call, without a changeset.
+  # Builds an op of values, attributes, regions and types in one native call, without a changeset.
 
   alias Beaver.{Deferred, MLIR}
-  alias Beaver.MLIR.{Attribute, ODS, Type, Value}
+  alias Beaver.MLIR.{Attribute, ODS, Region, Type, Value}
   alias Zirium.Runtime.{Native, Packing}
 
   import Packing, only: [packed: 1]
@@ -19,8 +19,9 @@ defmodule Beaver.DSL.Direct do
         ) :: term()
   def build(ip, location, ctx, name, arguments, results) when is_map(ip) do
     with true <- plain_results?(results),
-         {operands, attributes} <- split(arguments, [], []) do
-      Native.op_build(ip, location, name, operands, types(results, ctx), made(attributes, ctx))
+         {operands, attributes, regions} <- split(arguments, [], [], []) do
+      {results, attributes} = {types(results, ctx), made(attributes, ctx)}
+      Native.op_build(ip, location, name, operands, results, attributes, regions)
     else
       _other -> nil
     end
@@ -29,22 +30,27 @@ defmodule Beaver.DSL.Direct do
   def build(_no_ip, _location, _ctx, _name, _arguments, _results), do: nil
 
   # These loops run for each op, where `Enum` and closures cost more than the work.
-  defp split([%Value{ref: ref, id: id} | rest], values, attributes),
-    do: split(rest, [packed(kind: Value, ref: ref, id: id) | values], attributes)
+  defp split([%Value{ref: ref, id: id} | rest], values, attributes, regions),
+    do: split(rest, [packed(kind: Value, ref: ref, id: id) | values], attributes, regions)
 
-  defp split([{name, value} = attribute | rest], values, attributes)
+  defp split([{name, value} = attribute | rest], values, attributes, regions)
        when is_atom(name) and name not in [nil, :loc] do
     (match?(%Attribute{}, value) or is_function(value, 1)) and
-      not ODS.Attributes.snake_case?(name) and split(rest, values, [attribute | attributes])
+      not ODS.Attributes.snake_case?(name) and
+      split(rest, values, [attribute | attributes], regions)
   end
 
-  defp split([list], values, attributes) when is_list(list), do: split(list, values, attributes)
+  defp split([%Region{} = region | rest], values, attributes, regions),
+    do: split(rest, values, attributes, regions ++ [region])
 
-  defp split([list | rest], values, attributes) when is_list(list),
-    do: split(list ++ rest, values, attributes)
+  defp split([list], values, attributes, regions) when is_list(list),
+    do: split(list, values, attributes, regions)
 
-  defp split([], values, attributes), do: {:lists.reverse(values), attributes}
-  defp split(_other, _values, _attributes), do: false
+  defp split([list | rest], values, attributes, regions) when is_list(list),
+    do: split(list ++ rest, values, attributes, regions)
+
+  defp split([], values, attributes, regions), do: {:lists.reverse(values), attributes, regions}
+  defp split(_other, _values, _attributes, _regions), do: false
 
   defp made([], _ctx), do: []
 

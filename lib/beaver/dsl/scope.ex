@@ -13,7 +13,7 @@ defmodule Beaver.DSL.Scope do
 
   require Record
 
-  # As a struct it would cost a pattern 3% more instructions.
+  # As a struct it would cost a pattern 2% more instructions.
   Record.defrecordp(:scope, __MODULE__, [
     :ctx,
     :ip,

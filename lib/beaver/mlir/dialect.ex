@@ -37,8 +37,8 @@ defmodule Beaver.MLIR.Dialect do
   end
 
   @doc false
-  # An op in `:except` gets no builder, so that its module can write one. Given only values and
-  # attributes, that must build what the usual one would, since `>>>` then skips it.
+  # An op in `:except` gets no builder, so that its module can write one. Given only values,
+  # attributes and regions, that must build what the usual one would, since `>>>` then skips it.
   @spec functions(dialect: String.t(), ops: [String.t()], except: [String.t()]) ::
           [{atom(), String.t(), String.t() | nil}]
   def functions(options) do

@@ -243,7 +243,9 @@ defmodule Beaver.MLIR.Operation do
   @impl Access
   @spec fetch(MLIR.ir(), name()) :: {:ok, Attribute.t()} | :error
   def fetch(op, name) do
-    case Native.op_attribute(op, Options.name!(name)) do
+    name = if is_atom(name) and name != nil, do: name, else: Options.name!(name)
+
+    case Native.op_attribute(op, name) do
       nil -> :error
       attribute -> {:ok, attribute}
     end

@@ -1,9 +1,9 @@
 defmodule Zirium.Runtime.Kept do
   @moduledoc false
   # The small types, attributes and locations that a run of callbacks has made, which the next will most
-  # likely ask for again. Sparing that one call saves a pattern 5% of its instructions.
+  # likely ask for again. Sparing that one call saves a pattern 4% of its instructions.
 
-  @within for name <- ~w(Context Type), do: Module.concat(Beaver.MLIR, name)
+  @within for name <- ~w(Context Type), do: Module.concat("Beaver.MLIR", name)
 
   @typedoc "An atom or a small integer, which is quick to find. There must be few of each."
   @type key :: atom() | integer()

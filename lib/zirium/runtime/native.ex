@@ -100,7 +100,8 @@ defmodule Zirium.Runtime.Native do
            name(),
            operands :: [packed()],
            results :: [packed()] | nil,
-           attributes :: [{name(), packed()}]
+           attributes :: [{name(), packed()}],
+           [region()]
          ) ::
            operation() | value() | [value()]
 

@@ -11,7 +11,7 @@ defmodule Zirium.Runtime.Packing do
 
   @kinds for name <- ~w(Value Operation Type Attribute Location Context Block Region Module
                         ConversionPatternRewriter PatternRewriter RewriterBase),
-             do: Module.concat(Beaver.MLIR, name)
+             do: Module.concat("Beaver.MLIR", name)
 
   @doc "Whether a struct is a handle that has only a `ref` and an `id`."
   defguard is_packable(kind) when kind in @kinds

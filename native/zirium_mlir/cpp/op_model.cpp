@@ -35,7 +35,7 @@ public:
         acceptProperties(hooks.accept_properties) {}
 
   static OpModel *of(OperationName name) {
-    // Only a model is its own TypeID. Asking for a trait takes 400 instructions.
+    // Only a model is its own TypeID. `hasTrait` takes 400 instructions.
     void *impl = name.getAsOpaquePointer();
     return name.getTypeID().getAsOpaquePointer() == impl
                ? static_cast<OpModel *>(static_cast<Impl *>(impl))

@@ -3,6 +3,7 @@ defmodule Beaver.MLIR.InterfaceProtocolTest do
 
   import ExUnit.CaptureLog
   import Zirium.Dialects
+  import Zirium.IRHelpers, only: [eventually: 1]
 
   alias Beaver.MLIR
   alias Beaver.MLIR.{ConditionallySpeculatable, ExternalInterface, MemoryEffects, Operation}
@@ -130,6 +131,16 @@ defmodule Beaver.MLIR.InterfaceProtocolTest do
       assert stone(ctx, 1, "hang") =~ "did not return within 2000 ms"
       assert stone(ctx, 2, "die") =~ "process is not alive"
       for index <- 1..3, do: assert({:ok, _} = stone(ctx, index))
+    end
+
+    test "keep one process once none is running" do
+      ctx = context(Mill)
+      assert {:ok, _} = stone(ctx, 1, "stone2")
+      runners = for _ <- 1..2, uniq: true, do: elem(assert_received({:ran_in, _}), 1)
+      assert length(runners) == 2
+
+      assert eventually(fn -> Enum.count(runners, &Process.alive?/1) < 2 end)
+      assert {:ok, _} = stone(ctx, 1, "stone2")
     end
 
     test "may cause each other, but not themselves" do

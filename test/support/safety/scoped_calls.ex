@@ -8,7 +8,7 @@ defmodule Zirium.Safety.ScopedCalls do
   alias Beaver.ENIF
   alias Beaver.MLIR.{DominanceInfo, ExecutionEngine, IRRewriter, Operation, PostDominanceInfo}
   alias Beaver.MLIR.{RewritePatternSet, RewriterBase, SymbolTable}
-  alias Beaver.MLIR.Dialect.{Arith, Func, MemRef}
+  alias Beaver.MLIR.Dialect.{Arith, Func, MemRef, SCF}
 
   require Func
 
@@ -19,7 +19,8 @@ defmodule Zirium.Safety.ScopedCalls do
           sum: [:value, :value, :results],
           constant: [:attribute, :results],
           compare: [:value, :value, :small],
-          make_int: [:value, :value],
+          choose: [:value, {:few, :region}, :results],
+          enif: [:integer, {:list, :value}],
           global: [:symbol],
           function_like: [:type]
         ],
@@ -47,8 +48,15 @@ defmodule Zirium.Safety.ScopedCalls do
 
   def sum(ip, left, right, results), do: mlir(ip: ip, do: Arith.addi(left, right) >>> results)
   def constant(ip, value, results), do: mlir(ip: ip, do: Arith.constant(value: value) >>> results)
-  def make_int(ip, env, number), do: mlir(ip: ip, do: ENIF.make_int(env, number) >>> :infer)
+  def choose(ip, test, regions, results), do: mlir(ip: ip, do: SCF.if(test, regions) >>> results)
   def global(ip, bytes), do: mlir(ip: ip, do: MemRef.global(bytes) >>> :infer)
+
+  def enif(ip, choice, values) do
+    names = ENIF.functions()
+    "enif_" <> builder = "#{Enum.at(names, :erlang.phash2(choice, length(names)))}"
+    build = &apply(ENIF, String.to_atom(builder), [&1])
+    mlir(ip: ip, do: build.(values) >>> :infer)
+  end
 
   def compare(ip, left, right, choice) do
     predicate = Arith.operator_to_predicate(Enum.at([:==, :<, :>=, :=], choice))

@@ -2,6 +2,7 @@ defmodule Zirium.Runtime.Host.Pool do
   @moduledoc false
   # Hands each request to a runner that is free, and starts one if none is. So any number of
   # callbacks cost this process and one runner, and one that hangs or dies holds up no other.
+  # Further runners end when the pool is idle.
 
   # The default heap would be collected after every callback.
   @heap_words 8192
@@ -38,7 +39,9 @@ defmodule Zirium.Runtime.Host.Pool do
       idle_after ->
         # An old doorbell would keep its context alive.
         :erlang.garbage_collect()
-        loop(runner, free, busy, :infinity)
+        {kept, spare} = Enum.split(free, 1)
+        Enum.each(spare, &send(&1, :zirium_release))
+        loop(runner, kept, busy, :infinity)
     end
   end
 

@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 use zirium_mlir::ir::OpState;
 use zirium_mlir::{Block, Location, NamedAttribute, Node, Op, OpName, Region, Type, Value};
 
-natives!(quick: [op_create / 7, op_build / 6, location_at / 2]);
+natives!(quick: [op_create / 7, op_build / 7, location_at / 2]);
 
-/// Inserting a larger op may need a worker, and by then it is too late to ask for one.
+/// A larger op needs a worker, and once it is made it is too late to ask for one.
 const MOST_PARTS: usize = 32;
 
 type Few<T> = SmallVec<[T; 4]>;
@@ -166,6 +166,7 @@ fn create(call: &mut Call, state: &OpState) -> Result<Op> {
     Ok(op)
 }
 
+#[allow(clippy::too_many_arguments)]
 fn op_build<'a>(
     call: &mut Call<'a>,
     destination: Destination<'a>,
@@ -174,12 +175,20 @@ fn op_build<'a>(
     operands: Term<'a>,
     results: Option<Term<'a>>,
     attributes: Term<'a>,
+    regions: Vec<Region>,
 ) -> Result<Built> {
     let mut inputs = Inputs::default();
     inputs.read(call, operands, results, attributes)?;
-    call.needs_worker_if(inputs.count() > MOST_PARTS)?;
-    let state = inputs.state(call.op_name(name)?, location);
+    let is_large = |&region: &Region| !Node::Region(region).is_small();
+    call.needs_worker_if(
+        inputs.count() + regions.len() > MOST_PARTS || regions.iter().any(is_large),
+    )?;
+    let state = OpState {
+        regions: &regions,
+        ..inputs.state(call.op_name(name)?, location)
+    };
     if let Destination::Rewriter(rewriter) = destination
+        && regions.is_empty()
         && let known = recall(call, &state)
         && let results @ Some(_) = state.results.or(known.as_deref())
         && state.name.model().is_none_or(|it| it.is_light())
@@ -190,6 +199,7 @@ fn op_build<'a>(
             .map(Built);
     }
     let op = create(call, &state)?;
+    call.commit();
     match destination {
         Destination::End(block) => block_insert(call, block, None, op),
         Destination::Rewriter(rewriter) => rewriter_insert(call, rewriter, op),

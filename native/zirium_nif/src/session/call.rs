@@ -24,6 +24,7 @@ pub struct Call<'a> {
     pub work: usize,
     /// The last handle that the call has made. Elixir must unpack them.
     packed: Option<Word<'a>>,
+    is_committed: bool,
     held: Option<Held<'a>>,
 }
 
@@ -96,6 +97,7 @@ impl<'a> Call<'a> {
             ticket: None,
             work: 1,
             packed: None,
+            is_committed: false,
             held: None,
         }
     }
@@ -174,13 +176,18 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn needs_worker_if(&self, condition: bool) -> Result<()> {
         // An answer cannot start again, and its callback took longer to build it than we to read.
-        if condition && self.ticket.is_none() && !self.is_answer {
+        if condition && self.ticket.is_none() && !self.is_answer && !self.is_committed {
             return Err(Error::needs_worker());
         }
         Ok(())
     }
 
-    /// The same for a call that is about to copy so many bytes.
+    /// Says that the call has changed something, and so must end where it is.
+    pub fn commit(&mut self) {
+        self.is_committed = true;
+    }
+
+    /// Like `needs_worker_if`, for a call that is about to copy so many bytes.
     #[inline(always)]
     pub fn needs_worker_for_bytes(&self, count: usize) -> Result<()> {
         self.needs_worker_if(count > 1 << 17)

@@ -65,11 +65,15 @@ impl<'a> Bindings<'a> {
     }
 
     /// What the variable stands for, if that is known by now.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, slot: Slot) -> Option<Bound> {
-        if let Some(bound) = &self.slots[slot] {
-            return Some(bound.clone());
+        match &self.slots[slot] {
+            Some(bound) => Some(bound.clone()),
+            None => self.derive(slot),
         }
+    }
+
+    fn derive(&self, slot: Slot) -> Option<Bound> {
         match self.pattern.variables[slot] {
             Variable::Constant(ref constant) => Some(constant.clone()),
             Variable::Result { op, index } => self.op(op)?.result(index).map(Bound::Value),
@@ -133,7 +137,7 @@ impl<'a> Bindings<'a> {
         self.bind_operands(shape, op)
     }
 
-    fn bind_attributes(&mut self, shape: &Shape, op: Op) -> Outcome {
+    fn bind_attributes(&mut self, shape: &'a Shape, op: Op) -> Outcome {
         for &(name, slot) in &shape.attributes {
             let miss = |problem| Miss::Attribute(op.name(), name, problem);
             let found = op.attribute_named(name).ok_or_else(|| miss("is missing"))?;
@@ -149,15 +153,15 @@ impl<'a> Bindings<'a> {
         Ok(())
     }
 
-    fn bind_types(&mut self, shape: &Shape, op: Op) -> Outcome {
+    fn bind_types(&mut self, shape: &'a Shape, op: Op) -> Outcome {
         let miss = |problem| Miss::Part(op.name(), problem);
-        let types: SmallVec<[_; 4]> = op.results().map(Value::ty).collect();
-        let spans = self.spans(&shape.types, types.len(), op, "resultSegmentSizes");
+        let spans = self.spans(&shape.types, op.result_count(), op, "resultSegmentSizes");
         let spans = spans.ok_or_else(|| miss("has another number of results"))?;
+        let ty = |index| op.result(index).expect("a span is within the count").ty();
         for (&slot, span) in shape.types.iter().zip(spans) {
             let found = match self.pattern.is_range(slot) {
-                true => Bound::Types(types[span].to_vec()),
-                false => Bound::Type(types[span.start]),
+                true => Bound::Types(span.map(ty).collect()),
+                false => Bound::Type(ty(span.start)),
             };
             if !self.unify(slot, found) {
                 return Err(miss("has a result of another type"));
@@ -166,19 +170,22 @@ impl<'a> Bindings<'a> {
         Ok(())
     }
 
-    fn bind_operands(&mut self, shape: &Shape, op: Op) -> Outcome {
-        let values: SmallVec<[_; 4]> = op.operands().collect();
+    fn bind_operands(&mut self, shape: &'a Shape, op: Op) -> Outcome {
+        let mut values = SmallVec::<[_; 4]>::new();
+        op.operands().for_each(|it| values.push(it));
         let spans = self.spans(&shape.operands, values.len(), op, "operandSegmentSizes");
         let spans = spans.ok_or_else(|| Miss::Part(op.name(), "has another number of operands"))?;
         for (&slot, span) in shape.operands.iter().zip(spans) {
             let miss = |maker| Miss::Operand(op.name(), span.start, maker);
             let values = &values[span.clone()];
-            let (found, types) = match self.pattern.is_range(slot) {
-                true => (
-                    Bound::Values(values.to_vec()),
-                    Bound::Types(values.iter().map(|it| it.ty()).collect()),
-                ),
-                false => (Bound::Value(values[0]), Bound::Type(values[0].ty())),
+            let is_range = self.pattern.is_range(slot);
+            let found = match is_range {
+                true => Bound::Values(values.to_vec()),
+                false => Bound::Value(values[0]),
+            };
+            let types = || match is_range {
+                true => Bound::Types(values.iter().map(|it| it.ty()).collect()),
+                false => Bound::Type(values[0].ty()),
             };
             let owner = self.pattern.owner(slot);
             if owner != slot {
@@ -199,7 +206,7 @@ impl<'a> Bindings<'a> {
                 return Err(miss(None));
             }
             if let Variable::Operand { ty: Some(ty), .. } = self.pattern.variables[slot]
-                && !self.unify(ty, types)
+                && !self.unify(ty, types())
             {
                 return Err(Miss::Part(op.name(), "has an operand of another type"));
             }
@@ -209,37 +216,38 @@ impl<'a> Bindings<'a> {
 
     /// Deals `count` operands or results out to the variables, by the op's `sizes` if it has one
     /// for each, and otherwise with one range taking the rest.
+    #[inline(always)]
     fn spans(
         &self,
-        slots: &[Slot],
+        slots: &'a [Slot],
         count: usize,
         op: Op,
         sizes: &str,
-    ) -> Option<SmallVec<[Range<usize>; 4]>> {
-        let is_range = |slot: Slot| self.pattern.is_range(slot);
-        let ranges = slots.iter().filter(|&&it| is_range(it)).count();
+    ) -> Option<impl Iterator<Item = Range<usize>> + use<'a>> {
+        let pattern = self.pattern;
+        let ranges = slots.iter().filter(|&&it| pattern.is_range(it)).count();
         let rest = count.checked_sub(slots.len() - ranges)?;
-        let sizes = (ranges > 0)
-            .then(|| op.attribute(sizes)?.as_sizes())
-            .flatten();
-        let sizes = sizes.filter(|it| it.len() == slots.len());
-        if ranges > 1 && sizes.is_none() {
-            return None;
-        }
-        let (mut spans, mut start) = (SmallVec::new(), 0);
-        for (index, &slot) in slots.iter().enumerate() {
-            let size = match sizes {
-                Some(sizes) => usize::try_from(sizes[index]).ok()?,
-                None if is_range(slot) => rest,
+        let sizes = (ranges > 0).then(|| op.attribute(sizes)?.as_sizes());
+        let sizes = sizes.flatten().filter(|it| it.len() == slots.len());
+        let fits = match sizes {
+            Some(sizes) => {
+                let suits = |(&slot, &size)| size == 1 || (size >= 0 && pattern.is_range(slot));
+                let total: i64 = sizes.iter().map(|&it| i64::from(it)).sum();
+                slots.iter().zip(sizes).all(suits) && total == count as i64
+            }
+            None => ranges == 1 || (ranges == 0 && rest == 0),
+        };
+        let mut end = 0;
+        let span = move |(index, &slot): (usize, &Slot)| {
+            let start = end;
+            end += match sizes {
+                Some(sizes) => sizes[index] as usize,
+                None if ranges > 0 && pattern.is_range(slot) => rest,
                 None => 1,
             };
-            if size != 1 && !is_range(slot) {
-                return None;
-            }
-            spans.push(start..start + size);
-            start += size;
-        }
-        (start == count).then_some(spans)
+            start..end
+        };
+        fits.then(|| slots.iter().enumerate().map(span))
     }
 }
 

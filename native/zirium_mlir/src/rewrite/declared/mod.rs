@@ -99,6 +99,8 @@ pub struct Declared {
     root: Slot,
     /// The variables from here on are those of the rewrite.
     rewrite: Slot,
+    /// The matched variables that the rewrite uses.
+    inputs: Vec<Slot>,
     calculations: Vec<Calculation>,
     removals: Vec<Removal>,
     functions: Option<Functions>,

@@ -57,6 +57,7 @@ impl Declared {
             variables: reader.variables,
             root: root.expect("a pattern that verifies has an op"),
             rewrite: first_of_rewrite,
+            inputs: Vec::new(),
             calculations: reader.calculations,
             removals: reader.removals,
             functions,
@@ -67,6 +68,7 @@ impl Declared {
         let described = format!("PDL pattern for {root}");
         declared.name = (pattern.context()).identifier(given.unwrap_or(described.as_bytes()));
         declared.check_removals()?;
+        declared.inputs = declared.find_inputs();
         Ok(declared)
     }
 

@@ -6,6 +6,7 @@ use super::{Bound, Calculation, Declared, Miss, Purpose, Removal, Shape, Slot, V
 use crate::edit::{Editor, Point};
 use crate::ir::OpState;
 use crate::{Location, NamedAttribute, Node, Op, Type, Value};
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 /// How the rewrite sees what was matched.
@@ -61,6 +62,26 @@ impl Declared {
         bindings.remove(editor, setting)
     }
 
+    /// The values and types that the rewrite takes from the match, each once.
+    pub(super) fn find_inputs(&self) -> Vec<Slot> {
+        let mut used = Vec::new();
+        for variable in &self.variables[self.rewrite..] {
+            match variable {
+                Variable::Op(shape) => used.extend(shape.operands.iter().chain(&shape.types)),
+                Variable::Range { parts, .. } => used.extend(parts),
+                _ => {}
+            }
+        }
+        for removal in &self.removals {
+            if let Removal::Replace(_, replacements) = removal {
+                used.extend(replacements);
+            }
+        }
+        let mut seen = FxHashSet::default();
+        used.retain(|&slot| self.is_matched(slot) && seen.insert(slot));
+        used
+    }
+
     fn is_matched(&self, slot: Slot) -> bool {
         self.owner(slot) < self.rewrite && !matches!(self.variables[slot], Variable::Computed)
     }
@@ -100,36 +121,17 @@ impl Bindings<'_> {
     }
 
     fn check_conversions(&self, setting: &impl Setting) -> Outcome {
-        let pattern = self.pattern;
-        let check = |&slot: &Slot| {
-            if let Some(Bound::Value(value)) = self.slots[slot] {
-                let admits =
-                    !pattern.is_matched(slot) || setting.admits(value, pattern.is_range(slot));
-                return admits
-                    .then_some(())
-                    .ok_or_else(|| not_one_to_one(value.ty()));
-            }
-            let matched = pattern.is_matched(slot).then(|| self.values(slot));
-            let mut values = matched.flatten().into_iter().flatten();
-            match values.find(|&it| !setting.admits(it, pattern.is_range(slot))) {
-                Some(value) => Err(not_one_to_one(value.ty())),
-                None => self.types(slot, setting).map(drop),
-            }
-        };
-        for variable in &pattern.variables[pattern.rewrite..] {
-            match variable {
-                Variable::Op(it) => it.operands.iter().chain(&it.types).try_for_each(check)?,
-                Variable::Range { parts, .. } => parts.iter().try_for_each(check)?,
-                _ => {}
+        for &slot in &self.pattern.inputs {
+            let in_range = self.pattern.is_range(slot);
+            let Some(values) = self.values(slot) else {
+                self.types(slot, setting)?;
+                continue;
+            };
+            if let Some(value) = values.iter().find(|&&it| !setting.admits(it, in_range)) {
+                return Err(not_one_to_one(value.ty()));
             }
         }
-        pattern
-            .removals
-            .iter()
-            .try_for_each(|removal| match removal {
-                Removal::Replace(_, replacements) => replacements.iter().try_for_each(check),
-                Removal::Erase(_) => Ok(()),
-            })
+        Ok(())
     }
 
     /// Two parts of a pattern may match one op, which must not be removed twice or used afterwards.
@@ -141,11 +143,10 @@ impl Bindings<'_> {
                 Removal::Replace(op, replacements) => (*op, &replacements[..]),
             };
             let Some(op) = self.op(slot) else { continue };
-            let kept: SmallVec<[_; 4]> = replacements
-                .iter()
-                .filter_map(|&it| self.values(it))
-                .flatten()
-                .collect();
+            let mut kept = SmallVec::<[_; 4]>::new();
+            for values in replacements.iter().filter_map(|&it| self.values(it)) {
+                kept.extend_from_slice(&values);
+            }
             let mut used = kept.iter().filter_map(|it| it.defining_op()).chain([op]);
             if used.any(|it| {
                 removed
@@ -170,14 +171,15 @@ impl Bindings<'_> {
 
     /// That of all the ops that matched.
     fn location(&self, root: Op) -> Location {
-        let others = (0..self.pattern.rewrite)
+        let matched = (0..self.pattern.rewrite)
             .rev()
             .filter_map(|slot| self.op(slot));
-        let ops = [root].into_iter().chain(others.filter(|&op| op != root));
-        match &ops.map(Op::location).collect::<SmallVec<[_; 4]>>()[..] {
-            &[only] => only,
-            several => Location::fused(root.context(), several, None),
+        let mut others = matched.filter(|&op| op != root).peekable();
+        if others.peek().is_none() {
+            return root.location();
         }
+        let ops = [root].into_iter().chain(others);
+        Location::fused(root.context(), &Vec::from_iter(ops.map(Op::location)), None)
     }
 
     /// The types as the rewrite sees them. `None` if the variable stands for none.
@@ -210,7 +212,7 @@ impl Bindings<'_> {
         let mut all = SmallVec::new();
         for &slot in slots {
             match self.types(slot, setting)? {
-                Some(types) => all.extend(types),
+                Some(types) => types.iter().for_each(|&it| all.push(it)),
                 None => return Ok(None),
             }
         }
