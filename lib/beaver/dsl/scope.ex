@@ -8,8 +8,8 @@ defmodule Beaver.DSL.Scope do
 
   alias Beaver.{Deferred, MLIR, Options, SSA}
   alias Beaver.DSL.Direct
-  alias Zirium.Runtime.{Kept, Native}
   alias Beaver.MLIR.{Block, Builtin, Location, Operation, Region, RewriterBase}
+  alias Zirium.Runtime.{Kept, Native}
 
   require Record
 

@@ -55,7 +55,7 @@ pub struct Outcome {
     pub trace: Vec<Trial>,
 }
 
-/// How much native work a pattern does.
+/// How much native work a pattern does. A driver goes back to its worker before any that is long.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
     /// It calls back.

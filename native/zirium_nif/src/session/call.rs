@@ -182,7 +182,8 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    /// Says that the call has changed something, and so must end where it is.
+    /// Says that the call has changed something, and so must end where it is. What is left to do
+    /// must be short, and must not call back.
     pub fn commit(&mut self) {
         self.is_committed = true;
     }

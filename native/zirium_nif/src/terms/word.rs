@@ -1,7 +1,8 @@
 //! A term without its environment, and the few things that every call does with one.
 //!
 //! Rustler's `Term` has a byte and its padding, and copying that stalls the CPU. Keeping words on
-//! the path of every call saves an Elixir pattern a tenth of its time.
+//! the path of every call saves an Elixir pattern a tenth of its time, and not turning them back into
+//! terms for tuples, lists and integers saves the one with changesets 5% more.
 #![allow(unsafe_code)]
 
 use rustler::sys::{self, ErlNifTerm};

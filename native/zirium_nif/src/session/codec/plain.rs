@@ -197,7 +197,7 @@ impl<'a, T: IntoTerm<'a>, E: IntoTerm<'a>> IntoTerm<'a> for std::result::Result<
 }
 
 impl<'a> Call<'a> {
-    /// Fills a list in place, since moving one that was just written stalls the CPU.
+    /// Adds the items of a list to `items`.
     #[inline(always)]
     pub fn decode_into<A: smallvec::Array<Item: FromTerm<'a>>>(
         &mut self,
