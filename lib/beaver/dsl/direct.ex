@@ -17,7 +17,7 @@ defmodule Beaver.DSL.Direct do
           list(),
           term()
         ) :: term()
-  def build(ip, location, ctx, name, arguments, results) when is_map(ip) do
+  def build(%_{} = ip, location, ctx, name, arguments, results) do
     with true <- plain_results?(results),
          {operands, attributes, regions} <- split(arguments, [], [], []) do
       {results, attributes} = {types(results, ctx), made(attributes, ctx)}

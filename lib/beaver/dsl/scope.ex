@@ -9,7 +9,7 @@ defmodule Beaver.DSL.Scope do
   alias Beaver.{Deferred, MLIR, Options, SSA}
   alias Beaver.DSL.Direct
   alias Beaver.MLIR.{Block, Builtin, Location, Operation, Region, RewriterBase}
-  alias Zirium.Runtime.{Kept, Native}
+  alias Zirium.Runtime.{Dictionary, Kept, Native}
 
   require Record
 
@@ -64,15 +64,8 @@ defmodule Beaver.DSL.Scope do
   def after_module(outer), do: scope(outer, detached?: true)
 
   @spec with_ambient(t(), (() -> result)) :: result when result: var
-  def with_ambient(scope(ctx: ctx, ip: ip, loc: loc), fun) do
-    outer = Process.put(__MODULE__, scope(ctx: ctx, ip: ip, loc: loc))
-
-    try do
-      fun.()
-    after
-      if outer, do: Process.put(__MODULE__, outer), else: Process.delete(__MODULE__)
-    end
-  end
+  def with_ambient(scope(ctx: ctx, ip: ip, loc: loc), fun),
+    do: Dictionary.bind(__MODULE__, scope(ctx: ctx, ip: ip, loc: loc), fun)
 
   defp ambient(scope, nil), do: Process.get(__MODULE__, scope)
   defp ambient(scope, _ip), do: scope
@@ -260,13 +253,7 @@ defmodule Beaver.DSL.Scope do
 
   defp with_entry(initial, fun) do
     key = {__MODULE__, make_ref()}
-    Process.put(key, initial)
-
-    try do
-      {fun.(key), Process.get(key)}
-    after
-      Process.delete(key)
-    end
+    Dictionary.bind(key, initial, fn -> {fun.(key), Process.get(key)} end)
   end
 
   defp entry!(key) do

@@ -12,7 +12,7 @@ defmodule Zirium.Runtime.Bridge do
 
   @doc "Finishes a native call that failed, or that became a job."
   @spec settle({:error, tuple()} | {:job, reference()}) :: term()
-  def settle({:error, detail}), do: raise(Failure.exception(Packing.unpack(detail)))
+  def settle({:error, detail}), do: raise(exception(detail))
 
   # This process may itself be the host of the job's callbacks.
   def settle({:job, ticket} = job) do
@@ -95,5 +95,6 @@ defmodule Zirium.Runtime.Bridge do
     end
   end
 
-  defp refused(detail), do: caught(:error, Failure.exception(Packing.unpack(detail)), [])
+  defp refused(detail), do: caught(:error, exception(detail), [])
+  defp exception(detail), do: Failure.exception(Packing.unpack(detail))
 end

@@ -1,7 +1,9 @@
 defmodule Zirium.Runtime.Kept do
   @moduledoc false
-  # The small types, attributes and locations that a run of callbacks has made, which the next will most
-  # likely ask for again. Sparing that one call saves a pattern 4% of its instructions.
+  # The small types, attributes and locations that a run of callbacks has made, which the next
+  # will most likely ask for again. Sparing that one call saves a pattern 4% of its instructions.
+
+  alias Zirium.Runtime.Dictionary
 
   @within for name <- ~w(Context Type), do: Module.concat("Beaver.MLIR", name)
 
@@ -10,15 +12,7 @@ defmodule Zirium.Runtime.Kept do
 
   @doc "Keeps what is made in `context` while `fun` runs, during which a job has that context."
   @spec during(reference(), (() -> result)) :: result when result: var
-  def during(context, fun) do
-    outer = Process.put(__MODULE__, {context, %{}})
-
-    try do
-      fun.()
-    after
-      if outer, do: Process.put(__MODULE__, outer), else: Process.delete(__MODULE__)
-    end
-  end
+  def during(context, fun), do: Dictionary.bind(__MODULE__, {context, %{}}, fun)
 
   @doc "What `make` gives, or gave before. `within` is a context, or one of its types."
   @spec fetch(term(), key(), key(), (() -> handle)) :: handle when handle: struct()

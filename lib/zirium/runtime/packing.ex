@@ -18,7 +18,6 @@ defmodule Zirium.Runtime.Packing do
 
   @doc "Packs a handle, or those in a list or a pair. Natives also take any that is left."
   @spec pack(term()) :: term()
-  def pack([last]), do: [pack(last)]
   def pack([head | tail]), do: [pack(head) | pack(tail)]
   def pack({left, right}), do: {pack(left), pack(right)}
 
@@ -33,7 +32,6 @@ defmodule Zirium.Runtime.Packing do
   def unpack({:zirium_operand, owner, index}), do: Map.put(unpack(owner), :index, index)
   def unpack({first, second}), do: {unpack(first), unpack(second)}
   def unpack({first, second, third}), do: {unpack(first), unpack(second), unpack(third)}
-  def unpack([last]), do: [unpack(last)]
   def unpack([head | tail]), do: [unpack(head) | unpack(tail)]
   def unpack(tuple) when is_tuple(tuple), do: List.to_tuple(unpack(Tuple.to_list(tuple)))
   def unpack(map) when is_map(map), do: :maps.map(fn _key, value -> unpack(value) end, map)

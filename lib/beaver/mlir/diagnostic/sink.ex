@@ -6,6 +6,7 @@ defmodule Beaver.MLIR.Diagnostic.Sink do
   require Logger
 
   alias Beaver.MLIR.Diagnostic
+  alias Zirium.Runtime.Dictionary
 
   @levels %{error: :error, warning: :warning, remark: :info, note: :info}
 
@@ -33,15 +34,11 @@ defmodule Beaver.MLIR.Diagnostic.Sink do
   @spec collect(([Diagnostic.any_form()] -> [kept]), (() -> result)) :: {result, [kept]}
         when kept: var, result: var
   def collect(keep, work) do
-    outer = Process.put(__MODULE__, {keep, []})
-
-    try do
+    Dictionary.bind(__MODULE__, {keep, []}, fn ->
       result = work.()
       {_keep, kept} = Process.get(__MODULE__)
       {result, kept |> Enum.reverse() |> Enum.concat()}
-    after
-      if outer, do: Process.put(__MODULE__, outer), else: Process.delete(__MODULE__)
-    end
+    end)
   end
 
   defp log(diagnostic) do

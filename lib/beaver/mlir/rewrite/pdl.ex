@@ -5,7 +5,7 @@ defmodule Beaver.MLIR.Rewrite.PDL do
   require Logger
 
   alias Beaver.MLIR
-  alias Zirium.Runtime.Host
+  alias Zirium.Runtime.{Dictionary, Host}
 
   @type emitter :: (MLIR.Context.t(), MLIR.Block.t() -> term())
   @type entry :: {:pdl, emitter()}
@@ -19,14 +19,11 @@ defmodule Beaver.MLIR.Rewrite.PDL do
           {MLIR.Module.t(), Host.callback() | nil}
   def native({:pdl, emit}, ctx, timeout, manner) do
     module = MLIR.Module.empty(MLIR.Location.unknown(ctx: ctx))
-    outer = Process.put(__MODULE__, {})
 
-    try do
+    Dictionary.bind(__MODULE__, {}, fn ->
       emit.(ctx, MLIR.Module.body(module))
       {module, callback(Process.get(__MODULE__), timeout, manner)}
-    after
-      if outer, do: Process.put(__MODULE__, outer), else: Process.delete(__MODULE__)
-    end
+    end)
   end
 
   @doc "Gives the number by which the pattern that is being written calls `function`."

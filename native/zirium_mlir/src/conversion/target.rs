@@ -76,9 +76,6 @@ impl Target {
 
     pub fn is_legal(&self, op: Op) -> Answer<Option<bool>> {
         let name = op.name();
-        if let Some(fixed) = self.resolved.borrow().get(&name).and_then(|it| it.fixed) {
-            return Ok(Some(fixed));
-        }
         let standing = Rc::clone(self.resolved.borrow_mut().entry(name).or_insert_with(|| {
             let found = self.ops.get(&name);
             let found = found.or_else(|| self.dialects.get(&name.dialect()));
