@@ -51,7 +51,7 @@ impl Fitness {
 }
 
 fn is_upstream(op: Op) -> bool {
-    op.name().is_registered() && op.name().model().is_none()
+    op.name().model().is_none() && op.name().is_registered()
 }
 
 /// Converting an op's regions frees their arguments, and the pattern goes on to use its operands.

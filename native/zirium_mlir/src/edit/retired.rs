@@ -59,8 +59,9 @@ impl Retired {
         node.ancestry().find(|it| self.containers.contains(it))
     }
 
+    #[inline(always)]
     pub fn insert(&mut self, node: Node, replacements: &[Value]) {
-        if matches!(node, Node::Block(_)) || !node.is_leaf() {
+        if matches!(node, Node::Block(_)) || matches!(node, Node::Op(_) if !node.is_leaf()) {
             self.containers.insert(node);
         }
         match replacements {

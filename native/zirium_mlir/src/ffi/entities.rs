@@ -55,6 +55,7 @@ macro_rules! in_melior {
     ($($Entity:ident = $Handle:ty;)+) => {$(
         impl $Entity {
             #[allow(dead_code)]
+            #[inline(always)]
             pub(super) fn melior(self) -> $Handle {
                 // SAFETY: the entity is live, and the handle does not leave its wrapper.
                 unsafe { <$Handle>::from_raw(self.c()) }

@@ -45,30 +45,37 @@ impl Op {
         self.melior().context().ours()
     }
 
+    #[inline]
     pub fn location(self) -> Location {
         self.melior().location().ours()
     }
 
+    #[inline]
     pub fn block(self) -> Option<Block> {
         self.melior().block().map(Ours::ours)
     }
 
+    #[inline]
     pub fn parent(self) -> Option<Op> {
         self.melior().parent_operation().map(Ours::ours)
     }
 
+    #[inline]
     pub fn operand_count(self) -> usize {
         self.melior().operand_count()
     }
 
+    #[inline]
     pub fn result_count(self) -> usize {
         self.melior().result_count()
     }
 
+    #[inline]
     pub fn region_count(self) -> usize {
         self.melior().region_count()
     }
 
+    #[inline]
     pub fn successor_count(self) -> usize {
         self.melior().successor_count()
     }
@@ -78,6 +85,7 @@ impl Op {
         unsafe { mlirOperationSetLocation(self.c(), location.c()) }
     }
 
+    #[inline]
     pub fn name(self) -> OpName {
         // SAFETY: the op is live.
         unsafe { zirium_op_name(self.c()).rust() }
@@ -89,6 +97,7 @@ impl Op {
         unsafe { zirium_op_outermost(self.c()).rust() }
     }
 
+    #[inline]
     pub fn next(self) -> Option<Op> {
         // SAFETY: the op is live.
         unsafe { zirium_op_next(self.c()).rust() }
@@ -105,11 +114,13 @@ impl Op {
         unsafe { mlirOperationIsBeforeInBlock(self.c(), sibling.c()) }
     }
 
+    #[inline]
     fn operand_at(self, index: usize) -> Option<Value> {
         // SAFETY: each caller checks the index.
         unsafe { mlirOperationGetOperand(self.c(), index.c()).rust() }
     }
 
+    #[inline]
     fn result_at(self, index: usize) -> Value {
         // SAFETY: each caller checks the index.
         unsafe { mlirOperationGetResult(self.c(), index.c()).rust() }
@@ -135,6 +146,7 @@ impl Op {
         (index < self.operand_count()).then(|| unsafe { zirium_op_use(self.c(), index).rust() })
     }
 
+    #[inline]
     pub fn result(self, index: usize) -> Option<Value> {
         (index < self.result_count()).then(|| self.result_at(index))
     }
@@ -148,10 +160,12 @@ impl Op {
     }
 
     /// Leaves out operands whose definitions were erased, which verified IR has none of.
+    #[inline]
     pub fn operands(self) -> impl Iterator<Item = Value> {
         (0..self.operand_count()).filter_map(move |index| self.operand_at(index))
     }
 
+    #[inline]
     pub fn results(self) -> impl ExactSizeIterator<Item = Value> {
         (0..self.result_count()).map(move |index| self.result_at(index))
     }

@@ -15,6 +15,7 @@ impl Value {
         self.melior().context().ours()
     }
 
+    #[inline]
     pub fn ty(self) -> Type {
         self.melior().r#type().ours()
     }
@@ -35,10 +36,12 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn is_result(self) -> bool {
         self.melior().is_operation_result()
     }
 
+    #[inline]
     pub fn defining_op(self) -> Option<Op> {
         // SAFETY: the value is a result.
         self.is_result()
@@ -59,11 +62,13 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn first_use(self) -> Option<OpOperand> {
         // SAFETY: the value is live.
         unsafe { mlirValueGetFirstUse(self.c()).rust() }
     }
 
+    #[inline]
     pub fn uses(self) -> impl Iterator<Item = OpOperand> {
         successors(self.first_use(), |operand| operand.next_use())
     }
@@ -90,6 +95,7 @@ impl OpOperand {
         unsafe { mlirOpOperandGetOperandNumber(self.c()) as usize }
     }
 
+    #[inline]
     fn next_use(self) -> Option<OpOperand> {
         // SAFETY: the use is live.
         unsafe { mlirOpOperandGetNextUse(self.c()).rust() }

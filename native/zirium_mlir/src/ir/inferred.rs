@@ -51,7 +51,7 @@ fn follows_from_inputs(state: &OpState) -> bool {
 
 impl Inferred {
     pub fn recall(&self, state: &OpState) -> Option<Types> {
-        if !follows_from_inputs(state) {
+        if !(state.regions.is_empty() && state.successors.is_empty()) {
             return None;
         }
         if let Some(constant @ (.., ty)) = as_constant(state)

@@ -72,7 +72,9 @@ impl Memo {
 
     #[inline]
     pub fn clear(&mut self) {
-        self.0 = None;
+        if self.0.is_some() {
+            self.0 = None;
+        }
     }
 
     /// The items that were kept for this container.

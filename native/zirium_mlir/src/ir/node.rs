@@ -48,6 +48,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn parent(self) -> Option<Node> {
         match self {
             Node::Op(op) => op.block().map(Node::Block),
@@ -82,12 +83,18 @@ impl Node {
     }
 
     /// True of a node and itself.
+    #[inline]
     pub fn contains(self, other: Node) -> bool {
         other.ancestry().any(|ancestor| ancestor == self)
     }
 
     /// True when work on the whole subtree is as small as work on one op.
+    #[inline(always)]
     pub fn is_leaf(self) -> bool {
+        matches!(self, Node::Op(op) if op.region_count() == 0) || self.is_hollow()
+    }
+
+    fn is_hollow(self) -> bool {
         match self {
             Node::Op(op) => op.regions().all(|region| region.first_block().is_none()),
             Node::Block(block) => block.first_op().is_none(),
@@ -97,6 +104,7 @@ impl Node {
     }
 
     /// True when the subtree has few enough ops and blocks to be walked on any thread.
+    #[inline]
     pub fn is_small(self) -> bool {
         self.is_leaf() || self.fits(&mut 64)
     }

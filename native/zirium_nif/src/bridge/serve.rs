@@ -148,9 +148,8 @@ fn begin<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64) -> Option<Term<'a>>
     home.shared.publish_borrower(call.session());
 
     let arguments = with_exchange(call, |exchange, call| {
-        let arguments = exchange.arguments(call);
         call.pin_initial_cursor();
-        Ok(arguments)
+        Ok(exchange.arguments(call))
     });
     let arguments = arguments.unwrap_or_else(|error| error.into_term(call));
     Some((serial, key, arguments).into_term(call))

@@ -94,7 +94,10 @@ fn handle_identity<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<usize> {
         _ if kind == kinds::attribute() => call.decode::<Attribute>(term)?.address(),
         _ if kind == kinds::location() => call.decode::<Location>(term)?.address(),
         _ if kind == kinds::op_operand() => call.decode::<OpOperand>(term)?.address(),
-        _ if parts.id & crate::session::handles::BORROWED != 0 => call.find_loan(parts)?.0,
+        _ if parts.id & crate::session::handles::BORROWED != 0 => {
+            call.check_anchor(parts)?;
+            call.loan_of(parts)?.0
+        }
         _ if kind == kinds::rewriter_base() => {
             call.decode::<super::rewriter::Rewriter>(term)?;
             std::ptr::from_ref(call.check_anchor(parts)?).addr()

@@ -87,10 +87,11 @@ impl<'a> Rewriter<'a> {
                 Err(Error::handle(HandleFault::Stale, parts.kind))
             }
             Anchor::Rewriter { cursor, .. } => Ok(Self::Own(cursor)),
-            _ => call.find_loan(parts).map(Self::Lent),
+            _ => call.loan_of(parts).map(Self::Lent),
         }
     }
 
+    #[inline(always)]
     fn set(self, call: &mut Call, point: Option<Point>) {
         let cursor = call.cursor_at(point);
         match self {
@@ -99,6 +100,7 @@ impl<'a> Rewriter<'a> {
         }
     }
 
+    #[inline(always)]
     fn point(self, call: &mut Call) -> Result<Option<Point>> {
         let cursor = match self {
             Self::Lent(loan) => call.session().scopes[loan.0].cursor,
@@ -114,6 +116,7 @@ impl<'a> Rewriter<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn required_point(self, call: &mut Call) -> Result<Point> {
         match self.point(call)? {
             Some(point) => Ok(point),

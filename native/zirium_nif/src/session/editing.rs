@@ -23,6 +23,23 @@ struct Right {
 impl Session {
     #[inline(always)]
     fn right_to_change(&self, node: Node) -> Result<Right> {
+        if let Some(guard) = self.guards.last().filter(|it| it.drives)
+            && let Some(scope) = self.scopes.get(guard.scope)
+            && let Access::Rewrite(editor) = &scope.grant.access
+            && editor.is_at_match(node)
+            && (guard.root == guard.top
+                || editor.matched().is_some_and(|it| guard.root != it.into()))
+        {
+            return Ok(Right {
+                top: guard.top,
+                watcher: Some(guard.scope),
+                limit: Some(guard.root),
+            });
+        }
+        self.search_right(node)
+    }
+
+    fn search_right(&self, node: Node) -> Result<Right> {
         let top = node.top();
         let Some(guard) = self.guards.iter().rfind(|guard| guard.top == top) else {
             ensure!(
@@ -149,7 +166,8 @@ impl Call<'_> {
             users += value.uses().take(QUICK_USES + 1).count()
         });
         self.needs_worker_if(users > QUICK_USES)?;
-        let (session, top) = (self.session(), node.top());
+        let session = self.session();
+        let top = session.right_to_change(node)?.top;
         if session.guards.iter().any(|guard| guard.top != top) {
             let mut users = Vec::new();
             for_each_value(node, |value| users.extend(value.users()));

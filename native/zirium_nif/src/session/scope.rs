@@ -97,20 +97,23 @@ impl<'a> FromTerm<'a> for Loan {
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
         let kind =
             kind_of(term).ok_or_else(|| Error::expected("a handle that the callback was given"))?;
-        call.find_loan(Parts::read(term, &[kind])?)
+        let parts = Parts::read(term, &[kind])?;
+        call.check_anchor(parts)?;
+        call.loan_of(parts)
     }
 }
 
 impl<'a> Call<'a> {
+    /// For a handle whose anchor has been checked.
     #[inline(always)]
-    pub fn find_loan(&mut self, parts: Parts<'a>) -> Result<Loan> {
-        self.check_anchor(parts)?;
+    pub fn loan_of(&mut self, parts: Parts<'a>) -> Result<Loan> {
         let mut scopes = self.session().scopes.iter();
         let position = scopes.rposition(|scope| scope.serial | BORROWED == parts.id);
         let revoked = || Error::handle(HandleFault::Revoked, parts.kind);
         position.map(Loan).ok_or_else(revoked)
     }
 
+    #[inline(always)]
     pub fn cursor_at(&mut self, point: Option<Point>) -> Cursor {
         let node = point.map(|it| it.before.map_or(it.block.into(), Node::Op));
         node.map_or(Cursor::Unset, |node| Cursor::At(self.issue_id(node)))
@@ -121,6 +124,9 @@ impl<'a> Call<'a> {
         if let Access::Rewrite(editor) = &self.innermost_scope().grant.access {
             let matched = editor.matched().and_then(|op| Point::before(op).ok());
             let point = matched.or_else(|| editor.rewriter().point());
+            if matched.is_some() {
+                self.lend_from_guarded();
+            }
             self.innermost_scope().cursor = self.cursor_at(point);
         }
     }

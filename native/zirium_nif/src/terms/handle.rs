@@ -19,14 +19,14 @@ pub struct Parts<'a> {
 /// The struct, the anchor and the id of what may be a handle.
 #[inline(always)]
 fn fields(handle: Term<'_>) -> Option<[Word<'_>; 3]> {
+    let tag = Word::atom(atoms::zirium_handle());
     match Word::of(handle).items(handle.get_env()) {
-        Some(&[tag, kind, anchor, id]) if tag.is(atoms::zirium_handle()) => {
-            Some([kind, anchor, id])
-        }
+        Some(&[first, kind, anchor, id]) if first == tag => Some([kind, anchor, id]),
         _ => struct_fields(handle.get_env(), Word::of(handle)),
     }
 }
 
+#[cold]
 #[inline(never)]
 fn struct_fields<'a>(env: Env<'a>, handle: Word<'a>) -> Option<[Word<'a>; 3]> {
     let field = |key| handle.term(env).map_get(key).ok().map(Word::of);

@@ -87,8 +87,14 @@ impl Pace {
         match self.steps_left.load(Relaxed) {
             0 => {}
             left if left > 1 && !may_be_long => self.steps_left.store(left - 1, Relaxed),
-            _ => _ = self.pauser.pause(Pause::NeedsWorker),
+            _ => self.move_to_worker(),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn move_to_worker(&self) {
+        self.pauser.pause(Pause::NeedsWorker);
     }
 }
 

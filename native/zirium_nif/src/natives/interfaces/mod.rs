@@ -188,6 +188,7 @@ fn interface_attach(call: &mut Call, _: Context, attachments: Vec<Attachment>) -
     // An interface adds to what its ops must satisfy.
     call.session().table.forget_verified();
     call.session().memo.clear();
+    call.session().inferred = Default::default();
     for attachment in attachments {
         if let Some(host) = attachment.host {
             call.session().keep_host(host);

@@ -14,7 +14,8 @@ const QUICK_MERGE_SIZE: usize = 4096;
 /// Where the IR among a call's arguments lives. What the call returns lives there too.
 #[derive(Default)]
 pub struct Origins<'a> {
-    arenas: SmallVec<[Arena; 2]>,
+    first: Option<Arena>,
+    others: SmallVec<[Arena; 1]>,
     /// An anchor's term and key, to be reused in the handles that the call returns.
     anchor: Option<(Word<'a>, usize)>,
     borrowed: bool,
@@ -23,16 +24,27 @@ pub struct Origins<'a> {
 impl Origins<'_> {
     #[inline(always)]
     fn add(&mut self, arena: Arena, borrowed: bool) {
-        if !self.arenas.contains(&arena) {
-            self.arenas.push(arena);
-        }
         self.borrowed |= borrowed;
+        if *self.first.get_or_insert(arena) != arena {
+            self.add_other(arena);
+        }
+    }
+
+    #[cold]
+    fn add_other(&mut self, arena: Arena) {
+        if !self.others.contains(&arena) {
+            self.others.push(arena);
+        }
     }
 
     #[inline(always)]
-    fn set(&mut self, arena: Arena) {
-        self.arenas.clear();
-        self.arenas.push(arena);
+    fn set(&mut self, arena: Option<Arena>) {
+        self.first = arena;
+        self.others.clear();
+    }
+
+    fn arenas(&self) -> SmallVec<[Arena; 2]> {
+        self.first.iter().chain(&self.others).copied().collect()
     }
 }
 
@@ -140,6 +152,7 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[inline(always)]
     fn add_slot(&mut self, node: Node) -> (u64, Arena) {
         let (arena, borrowed) = self.place_of(node);
         let session = self.session();
@@ -150,9 +163,14 @@ impl<'a> Call<'a> {
 
     #[inline(always)]
     fn place_of(&mut self, node: Node) -> (Arena, bool) {
-        if let [arena] = self.origins.arenas[..] {
-            return (arena, self.origins.borrowed);
+        match self.origins.first {
+            Some(arena) if self.origins.others.is_empty() => (arena, self.origins.borrowed),
+            _ => self.search_place_of(node),
         }
+    }
+
+    #[inline(never)]
+    fn search_place_of(&mut self, node: Node) -> (Arena, bool) {
         let session = self.session();
         match session.table.find(node.top()) {
             Some((_, slot)) => (slot.arena, slot.owner.is_some()),
@@ -189,36 +207,39 @@ impl<'a> Call<'a> {
     /// Joins the arenas of the call's arguments. Do it before linking them in any way.
     #[inline(always)]
     pub fn unite(&mut self) -> Result<()> {
-        match self.origins.arenas.len() {
-            0 | 1 => Ok(()),
-            _ => self.merge_origins(),
+        match self.origins.others.is_empty() {
+            true => Ok(()),
+            false => self.merge_origins(),
         }
     }
 
     fn merge_origins(&mut self) -> Result<()> {
-        let mut large = 0;
-        for index in 0..self.origins.arenas.len() {
-            let arena = self.origins.arenas[index];
-            large += usize::from(self.session().table.size(arena) > QUICK_MERGE_SIZE);
-        }
+        let (arenas, table) = (self.origins.arenas(), &self.session().table);
+        let is_large = |&&arena: &&Arena| table.size(arena) > QUICK_MERGE_SIZE;
+        let large = arenas.iter().filter(is_large).count();
         self.needs_worker_if(large > 1)?;
 
-        while let [first, .., last] = self.origins.arenas[..] {
-            self.origins.arenas.pop();
-            self.origins.arenas[0] = self.session().table.merge(first, last);
-        }
+        let table = &mut self.session().table;
+        let merged = arenas.into_iter().reduce(|a, b| table.merge(a, b));
+        self.origins.set(merged);
         Ok(())
+    }
+
+    /// Says that what the call goes on to lend is in the IR of the innermost job.
+    pub(in crate::session) fn lend_from_guarded(&mut self) {
+        let arena = self.session().guarded_arena();
+        arena.inspect(|&arena| self.origins.add(arena, true));
     }
 
     /// A callback may merge the arenas of the call's arguments into others. Anchors follow that.
     pub fn pin_origins(&mut self) -> SmallVec<[usize; 2]> {
-        let arenas = self.origins.arenas.clone().into_iter();
+        let arenas = self.origins.arenas().into_iter();
         let table = &mut self.session().table;
         arenas.filter_map(|arena| table.pin(arena)).collect()
     }
 
     pub fn unpin_origins(&mut self, pins: SmallVec<[usize; 2]>) {
-        self.origins.arenas.clear();
+        self.origins.set(None);
         for pin in pins {
             let arena = self.session().table.unpin(pin);
             self.origins.add(arena, false);
@@ -238,7 +259,7 @@ impl<'a> Call<'a> {
     /// It is freed when its last handle is collected.
     pub fn adopt(&mut self, root: impl Into<Node>) {
         let (_, id) = self.adopt_alone(root.into(), None);
-        self.origins.arenas.clear();
+        self.origins.set(None);
         self.origins.borrowed = false;
         self.include(id);
     }
@@ -253,13 +274,13 @@ impl<'a> Call<'a> {
     /// Takes over a new detached tree that was built from the call's arguments, which must have
     /// been united. In a callback it belongs to the scope, and goes with it unless inserted.
     pub fn adopt_built(&mut self, root: impl Into<Node>) {
-        let (root, origin) = (root.into(), self.origins.arenas.first().copied());
+        let (root, origin) = (root.into(), self.origins.first);
         let session = self.session();
         session.memo.before_change(root);
         let arena = origin.unwrap_or_else(|| session.table.new_arena());
         let owner = session.current_owner();
         session.table.insert_root(root, arena, owner);
-        self.origins.set(arena);
+        self.origins.set(Some(arena));
         self.lend_what_is_built();
     }
 

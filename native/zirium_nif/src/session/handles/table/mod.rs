@@ -3,6 +3,12 @@
 //! An arena is a set of detached trees, its roots, that may use each other's values and blocks.
 //! No pointer in the IR ever leads from one arena to another, so each is freed alone and whole.
 
+mod held;
+mod lent;
+
+pub use held::Held;
+
+use lent::Recent;
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 use smallvec::SmallVec;
@@ -43,15 +49,6 @@ impl Slot {
     }
 }
 
-/// A slot that a run has set aside. It stays taken until the run's end, even if its node goes.
-pub struct Held {
-    index: u32,
-    /// The node that it had at the start.
-    pub node: Node,
-    /// A run around this one holds it too.
-    is_shared: bool,
-}
-
 struct Members {
     /// The head of a list that runs through the slots.
     first: u32,
@@ -75,6 +72,7 @@ pub struct Table {
     anchors: Slab<Arena>,
     /// For each open scope, the ids that it may still own.
     lent: Vec<Vec<u64>>,
+    recent: Recent,
     /// Trees that nothing can reach any more, to be freed on a worker.
     garbage: Vec<Node>,
 }
@@ -87,14 +85,21 @@ impl Table {
         (u64::from(slot.generation) == generation).then_some((slot.node?, slot))
     }
 
+    #[inline(always)]
+    fn index_of(&self, node: Node) -> Option<u32> {
+        let filed = || self.by_node.get(&node.address()).copied();
+        self.recent.find(node).or_else(filed)
+    }
+
     #[inline]
     pub fn find(&self, node: Node) -> Option<(u64, &Slot)> {
-        let &index = self.by_node.get(&node.address())?;
+        let index = self.index_of(node)?;
         let slot = &self.slots[index as usize];
         Some((slot.id(index), slot))
     }
 
     /// Gives an id to a node that has none.
+    #[inline(always)]
     pub fn insert(&mut self, node: Node, arena: Arena, owner: Owner) -> u64 {
         self.add(node, arena, owner, false)
     }
@@ -107,29 +112,33 @@ impl Table {
     #[inline(always)]
     fn add(&mut self, node: Node, arena: Arena, owner: Owner, is_root: bool) -> u64 {
         let index = self.free.pop().unwrap_or_else(|| self.grow());
-        let members = &mut self.arenas[arena.0];
+        let slot = &mut self.slots[index as usize];
+        (slot.node, slot.arena, slot.owner, slot.is_root) = (Some(node), arena, owner, is_root);
+        let id = slot.id(index);
+        if is_root {
+            self.arenas[arena.0].roots += 1;
+        }
+        match owner {
+            Some(depth) => self.add_recent(depth, node, index),
+            None => self.file(node.address(), index),
+        }
+        id
+    }
+
+    /// Enters a slot in the index, and in the lists of its arena and its owner.
+    fn file(&mut self, address: usize, index: u32) {
+        let slot = &mut self.slots[index as usize];
+        let members = &mut self.arenas[slot.arena.0];
         let next = std::mem::replace(&mut members.first, index);
         members.slots += 1;
-        members.borrowed += usize::from(owner.is_some());
-        members.roots += usize::from(is_root);
-        let slot = &mut self.slots[index as usize];
-        *slot = Slot {
-            arena,
-            owner,
-            is_root,
-            node: Some(node),
-            generation: slot.generation,
-            doubts: slot.doubts,
-            previous: END,
-            next,
-        };
-        let id = slot.id(index);
+        members.borrowed += usize::from(slot.owner.is_some());
+        (slot.previous, slot.next) = (END, next);
+        let (id, owner) = (slot.id(index), slot.owner);
         if next != END {
             self.slots[next as usize].previous = index;
         }
-        self.by_node.insert(node.address(), index);
+        self.by_node.insert(address, index);
         owner.inspect(|&depth| self.lend(depth, id));
-        id
     }
 
     #[cold]
@@ -148,34 +157,6 @@ impl Table {
     }
 
     #[inline(always)]
-    fn lend(&mut self, depth: u16, id: u64) {
-        let depth = usize::from(depth);
-        if self.lent.len() <= depth {
-            self.lent.resize_with(depth + 1, Vec::new);
-        }
-        self.lent[depth].push(id);
-    }
-
-    #[inline(always)]
-    pub fn set_owner(&mut self, node: Node, owner: Owner) {
-        if let Some(&index) = self.by_node.get(&node.address())
-            && self.slots[index as usize].owner != owner
-        {
-            self.change_owner(index, owner);
-        }
-    }
-
-    fn change_owner(&mut self, index: u32, owner: Owner) {
-        let slot = &mut self.slots[index as usize];
-        let members = &mut self.arenas[slot.arena.0];
-        members.borrowed += usize::from(owner.is_some());
-        members.borrowed -= usize::from(slot.owner.is_some());
-        slot.owner = owner;
-        let id = slot.id(index);
-        owner.inspect(|&depth| self.lend(depth, id));
-    }
-
-    #[inline(always)]
     pub fn is_root(&self, node: Node) -> bool {
         self.find(node).is_some_and(|(_, slot)| slot.is_root)
     }
@@ -183,7 +164,7 @@ impl Table {
     /// Says whether the arena is now responsible for freeing the node, which must have an id.
     #[inline]
     pub fn set_root(&mut self, node: Node, is_root: bool) {
-        if let Some(&index) = self.by_node.get(&node.address()) {
+        if let Some(index) = self.index_of(node) {
             let slot = &mut self.slots[index as usize];
             let members = &mut self.arenas[slot.arena.0];
             members.roots += usize::from(is_root);
@@ -194,6 +175,7 @@ impl Table {
 
     /// Makes the handles of `from` refer to `to`, which has none.
     pub fn redirect(&mut self, from: Node, to: Node) {
+        self.file_recent();
         if let Some(index) = self.by_node.remove(&from.address()) {
             self.slots[index as usize].node = Some(to);
             self.by_node.insert(to.address(), index);
@@ -201,8 +183,11 @@ impl Table {
     }
 
     /// Makes the handles of one node stale.
+    #[inline(always)]
     pub fn forget(&mut self, node: Node) {
-        if let Some(index) = self.by_node.remove(&node.address()) {
+        if let Some(index) = self.recent.take(node) {
+            self.vacate(index);
+        } else if let Some(index) = self.by_node.remove(&node.address()) {
             self.release(index);
         }
         if !self.aside.is_empty() {
@@ -237,97 +222,18 @@ impl Table {
         }
     }
 
-    /// Sets aside the slots of these nodes, until `settle`.
-    pub fn hold(&mut self, nodes: FxHashSet<Node>) -> Vec<Held> {
-        let mut held = Vec::new();
-        for node in nodes {
-            let slots = self.aside.entry(node).or_default();
-            let shared = slots.len();
-            slots.extend(self.by_node.remove(&node.address()));
-            let hold = |(position, &index)| Held {
-                index,
-                node,
-                is_shared: position < shared,
-            };
-            held.extend(slots.iter().enumerate().map(hold));
-        }
-        held
-    }
-
-    /// Makes the held handles of a node stale, unless `settle` gives them another.
-    pub fn lose_held(&mut self, node: Node, in_doubt: bool) {
-        for index in self.aside.remove(&node).unwrap_or_default() {
-            let slot = &mut self.slots[index as usize];
-            (slot.node, slot.doubts) = (None, slot.doubts | u32::from(in_doubt));
-        }
-    }
-
-    /// Ends a run. `outcome` gets each slot's first node and its present one, and gives its next.
-    pub fn settle(
-        &mut self,
-        held: Vec<Held>,
-        outcome: impl Fn(Node, Option<Node>) -> Option<Node>,
-    ) {
-        // One slot's next node may have the address of another's present one.
-        let mut next = Vec::with_capacity(held.len());
-        for slot in &held {
-            let present = self.slots[slot.index as usize].node.take();
-            present.inspect(|it| _ = self.aside.remove(it));
-            next.push(outcome(slot.node, present));
-        }
-        for (
-            Held {
-                index, is_shared, ..
-            },
-            node,
-        ) in held.into_iter().zip(next)
-        {
-            match node {
-                Some(node) if is_shared => self.aside.entry(node).or_default().push(index),
-                Some(node) => {
-                    // A callback may have made an op last, by giving it to something that does.
-                    if let Some(lent) = self.by_node.insert(node.address(), index) {
-                        let is_root = self.slots[lent as usize].is_root;
-                        self.release(lent);
-                        self.set_root(node, is_root);
-                    }
-                }
-                None if is_shared => continue,
-                None => {
-                    self.release(index);
-                    continue;
-                }
-            }
-            let slot = &mut self.slots[index as usize];
-            (slot.node, slot.doubts) = (node, slot.doubts & !1);
-        }
-        if self.aside.is_empty() {
-            self.aside = FxHashMap::default();
-        }
-    }
-
-    /// Whether a stale id may name something that is still there.
-    pub fn is_in_doubt(&self, id: u64) -> bool {
-        self.slots.get(id as u32 as usize).is_some_and(|slot| {
-            let age = slot.generation.checked_sub(((id & !BORROWED) >> 32) as u32);
-            age.is_some_and(|age| slot.doubts.checked_shr(age).is_some_and(|it| it & 1 == 1))
-        })
-    }
-
-    #[inline(always)]
+    /// Frees a slot that is filed, and has been taken out of the index.
     fn release(&mut self, index: u32) {
-        let slot = &mut self.slots[index as usize];
-        let members = &mut self.arenas[slot.arena.0];
+        let Slot {
+            arena,
+            owner,
+            previous,
+            next,
+            ..
+        } = self.slots[index as usize];
+        let members = &mut self.arenas[arena.0];
         members.slots -= 1;
-        members.borrowed -= usize::from(slot.owner.is_some());
-        members.roots -= usize::from(slot.is_root);
-        slot.node = None;
-        slot.generation += 1;
-        slot.doubts <<= 1;
-        if slot.generation < GENERATIONS {
-            self.free.push(index);
-        }
-        let Slot { previous, next, .. } = *slot;
+        members.borrowed -= usize::from(owner.is_some());
         match previous {
             END => members.first = next,
             _ => self.slots[previous as usize].next = next,
@@ -335,12 +241,30 @@ impl Table {
         if next != END {
             self.slots[next as usize].previous = previous;
         }
+        self.vacate(index);
+    }
+
+    /// Frees a slot that is in no list, and gives its arena.
+    #[inline(always)]
+    fn vacate(&mut self, index: u32) -> Arena {
+        let slot = &mut self.slots[index as usize];
+        if slot.is_root {
+            self.arenas[slot.arena.0].roots -= 1;
+        }
+        (slot.node, slot.is_root) = (None, false);
+        slot.generation += 1;
+        slot.doubts <<= 1;
+        if slot.generation < GENERATIONS {
+            self.free.push(index);
+        }
+        slot.arena
     }
 
     fn members(&self, arena: Arena) -> impl Iterator<Item = u32> {
         let link = |index: u32| (index != END).then_some(index);
         let first = link(self.arenas[arena.0].first);
         std::iter::successors(first, move |&index| link(self.slots[index as usize].next))
+            .chain(self.recent_in(arena))
     }
 
     pub fn new_arena(&mut self) -> Arena {
@@ -365,6 +289,10 @@ impl Table {
         } else {
             (other, one)
         };
+        for index in self.recent.indices() {
+            let arena = &mut self.slots[index as usize].arena;
+            *arena = if *arena == gone { kept } else { *arena };
+        }
         let gone = self.arenas.remove(gone.0);
         let members = &mut self.arenas[kept.0];
         let mut index = gone.first;
@@ -465,7 +393,9 @@ impl Table {
     #[inline(always)]
     pub fn collect(&mut self, arena: Arena) {
         let unreachable = |it: &Members| it.anchors.is_empty() && it.borrowed == 0;
-        if self.arenas.get(arena.0).is_some_and(unreachable) {
+        if self.arenas.get(arena.0).is_some_and(unreachable)
+            && self.recent_in(arena).next().is_none()
+        {
             self.discard(arena);
         }
     }
@@ -488,43 +418,11 @@ impl Table {
         std::mem::take(&mut self.garbage)
     }
 
-    fn owned_by(&self, depth: u16) -> impl Iterator<Item = (Node, &Slot)> {
-        let ids = self.lent.get(usize::from(depth)).into_iter().flatten();
-        let slots = ids.filter_map(|&id| self.get(id));
-        slots.filter(move |(_, slot)| slot.owner == Some(depth))
-    }
-
-    /// How many ids the scope at `depth` has been lent.
-    pub fn lent_count(&self, depth: u16) -> usize {
-        self.lent.get(usize::from(depth)).map_or(0, Vec::len)
-    }
-
-    pub fn owns_roots(&self, depth: u16) -> bool {
-        self.owned_by(depth).any(|(_, slot)| slot.is_root)
-    }
-
-    /// The detached trees that the scope at `depth` owns.
-    pub fn roots_owned_by(&self, depth: u16) -> FxHashSet<Node> {
-        let roots = self.owned_by(depth).filter(|(_, slot)| slot.is_root);
-        roots.map(|(node, _)| node).collect()
-    }
-
-    /// Makes every handle of the scope at `depth` stale. It must own no roots.
-    pub fn revoke(&mut self, depth: u16) {
-        let depth_index = usize::from(depth);
-        while let Some(id) = self.lent.get_mut(depth_index).and_then(Vec::pop) {
-            if let Some((node, &Slot { arena, owner, .. })) = self.get(id)
-                && owner == Some(depth)
-            {
-                self.by_node.remove(&node.address());
-                self.release(id as u32);
-                self.collect(arena);
-            }
-        }
-    }
-
     /// The live slots and arenas.
     pub fn census(&self) -> (usize, usize) {
-        (self.by_node.len(), self.arenas.len())
+        (
+            self.by_node.len() + self.recent.indices().len(),
+            self.arenas.len(),
+        )
     }
 }
