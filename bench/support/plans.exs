@@ -24,21 +24,19 @@ defmodule Bench.Plans do
     |> Plan.add_conversion_pattern("mix.const", &constant/3)
     |> Plan.add_conversion_pattern("mix.add", &binary(&1, &2, &3, :add))
     |> Plan.add_conversion_pattern("mix.mul", &binary(&1, &2, &3, :mul))
+    |> Plan.add_conversion_pattern("mix.repeat", &repeat/3)
     |> Plan.add_conversion_pattern("mix.yield", &yield/3)
   end
 
   def get(:declared) do
-    [constant_in_pdl(), add_in_pdl(), mul_in_pdl()]
+    [constant_in_pdl(), add_in_pdl(), mul_in_pdl(), repeat_in_pdl(), yield_in_pdl()]
     |> Enum.reduce(mixed(), &Plan.add_declared_conversion(&2, &1))
-    |> Plan.add_rename("mix.yield", "scf.yield")
   end
 
-  # A `defpat` cannot describe the loop's region.
   defp mixed do
     base(~w(builtin arith scf), "mix")
     |> Plan.add_conversion(&if(to_string(&1) =~ "!mix.num", do: Type.i64(), else: &1))
     |> Plan.add_structural_conversions([:func])
-    |> Plan.add_conversion_pattern("mix.repeat", &repeat/3)
   end
 
   defp flat, do: Plan.add_conversion(base(~w(builtin func arith), "tally"), & &1)
@@ -119,6 +117,26 @@ defmodule Bench.Plans do
     {lhs, rhs, t} = {value(), value(), type()}
     {op, _} = Bench.Mix.mul(lhs, rhs) >>> {:op, t}
     rewrite op, do: replace(op, with: Arith.muli(lhs, rhs) >>> t)
+  end
+
+  defpat repeat_in_pdl() do
+    {times, start, t} = {value(), value(), type()}
+    {op, _} = Bench.Mix.repeat(times, start) >>> {:op, t}
+
+    rewrite op do
+      [zero, one] = for n <- 0..1, do: Arith.constant(value: Attribute.index(n)) >>> Type.index()
+      replace(op, with: SCF.for(zero, times, one, start, regions: op) >>> t)
+    end
+  end
+
+  defpat yield_in_pdl() do
+    next = value()
+    {op, _} = Bench.Mix.yield(next) >>> {:op, []}
+
+    rewrite op do
+      {new, _} = SCF.yield(next) >>> {:op, []}
+      replace(op, with: new)
+    end
   end
 
   defp constant(op, [], rewriter) do

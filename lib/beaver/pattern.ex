@@ -101,7 +101,8 @@ defmodule Beaver.Pattern do
   @doc """
   Ends the pattern with what to do once `root`, an op from `{:op, types}`, has matched.
 
-  With `root when guard`, it rewrites only if the guard holds of the match.
+  With `root when guard`, it rewrites only if the guard holds of the match. A new op with
+  `regions: op` takes the regions of a matched op, which must then be replaced or erased.
   """
   defmacro rewrite(root, do: body) do
     {root, guards} =

@@ -123,6 +123,7 @@ defmodule Beaver.Pattern.PDL do
   @doc "What `>>>` does outside `rewrite`."
   @spec match(SSA.t()) :: term()
   def match(ssa) do
+    if Enum.any?(List.flatten(ssa.arguments), &donor?/1), do: rewriting!(ssa, "regions:")
     {operands, _sizes, attributes} = arguments(ssa)
     declared = SSA.result_types(ssa)
     types = if declared == [:infer], do: [types(ssa)], else: Enum.map(declared, &type(ssa, &1))
@@ -132,7 +133,8 @@ defmodule Beaver.Pattern.PDL do
   @doc "What `>>>` does inside `rewrite`."
   @spec create(SSA.t()) :: term()
   def create(ssa) do
-    {operands, sizes, attributes} = arguments(ssa)
+    {donors, own} = ssa.arguments |> List.flatten() |> Enum.split_with(&donor?/1)
+    {operands, sizes, attributes} = arguments(%{ssa | arguments: own})
 
     attributes =
       if sizes,
@@ -140,8 +142,18 @@ defmodule Beaver.Pattern.PDL do
         else: attributes
 
     types = for declared <- SSA.result_types(ssa), declared != :infer, do: type(ssa, declared)
-    results(ssa, operation(ssa, operands, attributes, types), types)
+    op = operation(ssa, operands, attributes, types)
+
+    for {:regions, donor} <- donors do
+      name = Attribute.string("zirium.take_regions")
+      emit(ssa, "pdl.apply_native_rewrite", [op, donor, name: name])
+    end
+
+    results(ssa, op, types)
   end
+
+  defp donor?({:regions, op}), do: kind(op) == :operation
+  defp donor?(_argument), do: false
 
   # Without a `kind` of result it is a guard.
   defp calculate(here, expression, kind, type) do

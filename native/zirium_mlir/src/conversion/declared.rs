@@ -2,11 +2,11 @@
 
 use super::patterns::attempt;
 use super::progress::{Progress, Refusal};
-use super::{Converter, Hook, Operands, Step, Stop};
-use crate::edit::Rewriter;
+use super::{Converter, Hook, Operands, Retyping, Step, Stop};
+use crate::edit::{Editor, Rewriter};
 use crate::rewrite::PatternSet;
 use crate::rewrite::declared::{Declared, Miss, Setting, Unconverted};
-use crate::{Diagnostic, Op, Result, Type, Value, refuse};
+use crate::{Diagnostic, Op, Region, Result, Type, Value, refuse};
 use smallvec::SmallVec;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -32,6 +32,8 @@ impl Converted<'_> {
 }
 
 impl Setting for Converted<'_> {
+    type RegionPlan = Retyping;
+
     fn boundary(&self) -> Option<Op> {
         Some(self.run_root)
     }
@@ -68,6 +70,14 @@ impl Setting for Converted<'_> {
                 values.extend(current);
             }
         }
+    }
+
+    fn plan_region(&self, matched: Region) -> std::result::Result<Retyping, Type> {
+        Retyping::of(matched, |argument| self.converter.convert_value(argument))
+    }
+
+    fn carry_out(&self, plan: Retyping, region: Region, editor: &mut Editor) -> Result<()> {
+        editor.retype_region(&plan.moved_to(region), self.converter, &mut |_| {})
     }
 }
 

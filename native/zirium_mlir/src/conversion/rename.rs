@@ -5,9 +5,7 @@ use super::{Converter, Retyping, Step};
 use crate::builtin::TypeForm;
 use crate::edit::{Editor, Point};
 use crate::ir::OpState;
-use crate::{
-    Attribute, Diagnostic, Identifier, NamedAttribute, Op, OpName, Region, Result, Type, Value,
-};
+use crate::{Attribute, Diagnostic, Identifier, NamedAttribute, Op, OpName, Result, Type, Value};
 use smallvec::SmallVec;
 
 pub struct Rename {
@@ -98,18 +96,11 @@ fn replace(
     retypings: Vec<Retyping>,
     converter: Option<Converter>,
 ) -> Result<()> {
-    let empty: Vec<_> = op.regions().map(|_| Region::create()).collect();
-    let regions = &empty;
-    let created = OpState { regions, ..state }.create();
-    empty.into_iter().for_each(Region::free);
-    let created = created?;
+    let created = state.create_with_empty_regions(op.region_count())?;
     editor.insert_op(created, Point::before(op)?)?;
-
-    for ((from, to), retyping) in op.regions().zip(created.regions()).zip(retypings) {
-        for block in from.blocks().collect::<Vec<_>>() {
-            editor.move_block(block, to, None)?;
-        }
-        if let Some(converter) = converter {
+    editor.move_regions(op, created)?;
+    if let Some(converter) = converter {
+        for (to, retyping) in created.regions().zip(retypings) {
             editor.retype_region(&retyping.moved_to(to), converter, &mut |_| {})?;
         }
     }

@@ -85,6 +85,16 @@ impl Editor {
         Ok(())
     }
 
+    /// Moves the blocks of each of `donor`'s regions to the end of the same region of `taker`.
+    pub(crate) fn move_regions(&mut self, donor: Op, taker: Op) -> Result<()> {
+        for (from, to) in donor.regions().zip(taker.regions()) {
+            while let Some(block) = from.first_block() {
+                self.move_block(block, to, None)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Takes an op out of its block. The caller then owns it.
     pub fn detach_op(&mut self, op: Op) -> Result<()> {
         ensure!(
@@ -96,6 +106,7 @@ impl Editor {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn check_destination(&self, moved: Node, destination: Node) -> Result<()> {
         ensure!(
             matches!(moved, Node::Op(op) if op.region_count() == 0) || !moved.contains(destination),

@@ -33,9 +33,14 @@ impl Editor {
     }
 
     /// Whether `op` may go, with these existing values among its replacements.
-    pub(crate) fn check_may_give_way(&self, op: Op, values: &[Value]) -> Result<()> {
+    pub(crate) fn check_may_give_way(
+        &self,
+        op: Op,
+        values: &[Value],
+        will_be_emptied: bool,
+    ) -> Result<()> {
         match values {
-            [] if self.matched == Some(op) && op.region_count() == 0 => Ok(()),
+            [] if self.matched == Some(op) && (op.region_count() == 0 || will_be_emptied) => Ok(()),
             _ => self.check_replacement(op, op.result_count(), values),
         }
     }

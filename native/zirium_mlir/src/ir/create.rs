@@ -67,6 +67,16 @@ impl<'a> OpState<'a> {
         .create_as_given()
     }
 
+    /// Like `create`, with so many empty regions in place of those that it has.
+    #[inline]
+    pub(crate) fn create_with_empty_regions(&self, count: usize) -> Result<Op> {
+        let empty: Vec<_> = (0..count).map(|_| Region::create()).collect();
+        let regions = &empty;
+        let created = OpState { regions, ..*self }.create();
+        empty.into_iter().for_each(Region::free);
+        created
+    }
+
     fn create_as_given(&self) -> Result<Op> {
         self.check_attribute_names()?;
         let op = match self.results {

@@ -17,8 +17,7 @@ pub(super) struct Bindings<'a> {
 impl<'a> Bindings<'a> {
     #[inline(always)]
     pub fn new(pattern: &'a Declared) -> Self {
-        let mut slots = SmallVec::new();
-        slots.resize_with(pattern.variables.len(), || None);
+        let slots = pattern.variables.iter().map(|_| None).collect();
         Self { pattern, slots }
     }
 
@@ -31,20 +30,23 @@ impl<'a> Bindings<'a> {
     /// An op that the root does not depend on is looked for among the users of a known value.
     fn search_users(&mut self, root: Op, finish: &impl Fn(&mut Self) -> Outcome) -> Outcome {
         let pattern = self.pattern;
-        let is_open = |&slot: &Slot| {
-            self.slots[slot].is_none() && matches!(pattern.variables[slot], Variable::Op(_))
-        };
-        if !(0..pattern.rewrite).any(|slot| is_open(&slot)) {
+        let is_open = |slot: &Slot| self.slots[*slot].is_none();
+        if !pattern.matched_ops.iter().any(is_open) {
             return finish(self);
         }
         let mut miss = Miss::Part(root.name(), "lacks a neighbour that the pattern describes");
-        let lead = (0..pattern.rewrite).filter(is_open).find_map(|slot| {
-            let mut operands = pattern.shape(slot).operands.iter();
-            Some((
-                slot,
-                operands.find_map(|&it| self.values(it)?.first().copied())?,
-            ))
-        });
+        let lead = pattern
+            .matched_ops
+            .iter()
+            .copied()
+            .filter(is_open)
+            .find_map(|slot| {
+                let mut operands = pattern.shape(slot).operands.iter();
+                Some((
+                    slot,
+                    operands.find_map(|&it| self.several_values(it)?.first().copied())?,
+                ))
+            });
         let Some((slot, value)) = lead else {
             return Err(miss);
         };
@@ -100,9 +102,26 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    /// An op stands for its results.
-    #[inline]
-    pub fn values(&self, slot: Slot) -> Option<SmallVec<[Value; 4]>> {
+    /// Visits the values that a variable stands for, as an op does for its results. False if it
+    /// stands for something else, or is not known yet.
+    #[inline(always)]
+    pub fn each_value(&self, slot: Slot, mut visit: impl FnMut(Value)) -> bool {
+        match (&self.slots[slot], &self.pattern.variables[slot]) {
+            (&Some(Bound::Value(value)), _) => visit(value),
+            (None, &Variable::Result { op, index }) => {
+                let result = self.op(op).and_then(|op| op.result(index));
+                return result.map(visit).is_some();
+            }
+            (Some(Bound::Type(_)), _) => return false,
+            _ => match self.several_values(slot) {
+                Some(values) => values.into_iter().for_each(visit),
+                None => return false,
+            },
+        }
+        true
+    }
+
+    fn several_values(&self, slot: Slot) -> Option<SmallVec<[Value; 4]>> {
         match self.get(slot)? {
             Bound::Value(value) => Some(smallvec![value]),
             Bound::Values(values) => Some(values.into()),
@@ -112,6 +131,7 @@ impl<'a> Bindings<'a> {
     }
 
     /// False if the variable stands for something else.
+    #[inline(always)]
     pub fn unify(&mut self, slot: Slot, found: Bound) -> bool {
         if matches!(&self.pattern.variables[slot], Variable::Constant(it) if *it != found) {
             return false;

@@ -6,6 +6,7 @@
 mod expression;
 mod matching;
 mod read;
+mod regions;
 mod rewriting;
 
 pub use expression::Datum;
@@ -40,6 +41,8 @@ struct Shape {
     operands: Vec<Slot>,
     attributes: Vec<(Identifier, Slot)>,
     types: Vec<Slot>,
+    /// The matched op whose regions a new one takes.
+    regions_of: Option<Slot>,
 }
 
 enum Variable {
@@ -92,6 +95,20 @@ enum Removal {
     Replace(Slot, Vec<Slot>),
 }
 
+impl Removal {
+    fn op(&self) -> Slot {
+        let (Self::Erase(op) | Self::Replace(op, _)) = *self;
+        op
+    }
+
+    fn replacements(&self) -> &[Slot] {
+        match self {
+            Self::Erase(_) => &[],
+            Self::Replace(_, replacements) => replacements,
+        }
+    }
+}
+
 pub struct Declared {
     pub name: Identifier,
     pub benefit: u32,
@@ -99,6 +116,7 @@ pub struct Declared {
     root: Slot,
     /// The variables from here on are those of the rewrite.
     rewrite: Slot,
+    matched_ops: Vec<Slot>,
     /// The matched variables that the rewrite uses.
     inputs: Vec<Slot>,
     calculations: Vec<Calculation>,
@@ -156,8 +174,7 @@ impl Declared {
     }
 
     pub(crate) fn matches_root_alone(&self) -> bool {
-        let matched = self.variables[..self.rewrite].iter();
-        matched.filter(|it| matches!(it, Variable::Op(_))).count() == 1
+        self.matched_ops.len() == 1
     }
 
     fn shape(&self, slot: Slot) -> &Shape {

@@ -6,8 +6,10 @@ use crate::builtin::AttributeForm;
 use crate::{Op, Result, Value, ensure, refuse};
 use rustc_hash::FxHashMap;
 
-/// The one native function, whose meaning is in the attributes of the op that calls it.
+/// A native function whose meaning is in the attributes of the op that calls it.
 const CALCULATE: &str = "zirium.calculate";
+/// A native function of a new op, and of the matched op whose regions it takes.
+const TAKE_REGIONS: &str = "zirium.take_regions";
 
 #[derive(Default)]
 struct Reader {
@@ -51,7 +53,9 @@ impl Declared {
         let first_of_rewrite = *reader.rewrite.insert(reader.variables.len());
         rewrite.children().try_for_each(|op| reader.read(op))?;
 
+        let is_op = |&slot: &Slot| matches!(reader.variables[slot], Variable::Op(_));
         let mut declared = Self {
+            matched_ops: (0..first_of_rewrite).filter(is_op).collect(),
             name: kind.identifier(),
             benefit: number(pattern, "benefit").unwrap_or(1) as u32,
             variables: reader.variables,
@@ -68,6 +72,7 @@ impl Declared {
         let described = format!("PDL pattern for {root}");
         declared.name = (pattern.context()).identifier(given.unwrap_or(described.as_bytes()));
         declared.check_removals()?;
+        declared.check_donors()?;
         declared.inputs = declared.find_inputs();
         Ok(declared)
     }
@@ -75,13 +80,10 @@ impl Declared {
     fn check_removals(&self) -> Result<()> {
         let mut removed = Vec::new();
         for removal in &self.removals {
-            let (op, replacements) = match removal {
-                Removal::Erase(op) => (*op, &[][..]),
-                Removal::Replace(op, replacements) => {
-                    self.check_count(*op, replacements)?;
-                    (*op, &replacements[..])
-                }
-            };
+            let (op, replacements) = (removal.op(), removal.replacements());
+            if let Removal::Replace(..) = removal {
+                self.check_count(op, replacements)?;
+            }
             let mut used = replacements.iter().chain([&op]).map(|&it| self.owner(it));
             ensure!(
                 !used.any(|it| removed.contains(&it)),
@@ -163,6 +165,9 @@ impl Reader {
             "pdl.replace" => {
                 return self.remove(Removal::Replace(operands[0], operands[1..].to_vec()));
             }
+            "pdl.apply_native_rewrite" if text(op, "name").is_some_and(|it| it == TAKE_REGIONS) => {
+                return self.take_regions(op, &operands);
+            }
             "pdl.apply_native_constraint" | "pdl.apply_native_rewrite" => {
                 self.calculation(op, &operands, &result)?;
                 Variable::Computed
@@ -179,6 +184,20 @@ impl Reader {
     fn remove(&mut self, removal: Removal) -> Result<()> {
         self.removals.push(removal);
         Ok(())
+    }
+
+    fn take_regions(&mut self, call: Op, operands: &[Slot]) -> Result<()> {
+        if let &[taker, donor] = operands
+            && call.result_count() == 0
+            && self.is_created(taker)
+            && !self.is_created(donor)
+            && matches!(self.variables[donor], Variable::Op(_))
+            && let Variable::Op(shape) = &mut self.variables[taker]
+            && shape.regions_of.replace(donor).is_none()
+        {
+            return Ok(());
+        }
+        refuse!("a new op can take the regions of one op, which the pattern has matched")
     }
 
     fn shape(&self, op: Op, slots: &[Slot]) -> Result<Shape> {
@@ -204,6 +223,7 @@ impl Reader {
             operands: operands.to_vec(),
             types: rest[attributes.len()..].to_vec(),
             attributes,
+            regions_of: None,
         })
     }
 

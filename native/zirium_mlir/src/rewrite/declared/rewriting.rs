@@ -5,24 +5,35 @@ use super::matching::{Bindings, Outcome};
 use super::{Bound, Calculation, Declared, Miss, Purpose, Removal, Shape, Slot, Variable};
 use crate::edit::{Editor, Point};
 use crate::ir::OpState;
-use crate::{Location, NamedAttribute, Node, Op, Type, Value};
+use crate::{Location, NamedAttribute, Node, Op, Region, Result, Type, Value};
 use rustc_hash::FxHashSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
+
+type Few<T> = SmallVec<[T; 4]>;
 
 /// How the rewrite sees what was matched.
 pub(crate) trait Setting {
+    /// What is to become of a region's argument types.
+    type RegionPlan;
+
     /// The op that the driver was called on, if a pattern could reach it or what is around it.
     fn boundary(&self) -> Option<Op>;
     /// `None` unless it becomes exactly one.
     fn ty(&self, matched: Type) -> Option<Type>;
     /// Whether `add_values` can give what stands for it: one value, or any number in a range.
     fn admits(&self, matched: Value, in_range: bool) -> bool;
-    fn add_values(&self, matched: Value, values: &mut SmallVec<[Value; 4]>);
+    fn add_values(&self, matched: Value, values: &mut Few<Value>);
+    /// Fails with the type of an argument that does not convert.
+    fn plan_region(&self, matched: Region) -> std::result::Result<Self::RegionPlan, Type>;
+    /// `region` has taken the blocks that the plan was made for.
+    fn carry_out(&self, plan: Self::RegionPlan, region: Region, editor: &mut Editor) -> Result<()>;
 }
 
 pub(crate) struct Unconverted(pub Option<Op>);
 
 impl Setting for Unconverted {
+    type RegionPlan = ();
+
     fn boundary(&self) -> Option<Op> {
         self.0
     }
@@ -35,8 +46,16 @@ impl Setting for Unconverted {
         true
     }
 
-    fn add_values(&self, matched: Value, values: &mut SmallVec<[Value; 4]>) {
+    fn add_values(&self, matched: Value, values: &mut Few<Value>) {
         values.push(matched);
+    }
+
+    fn plan_region(&self, _: Region) -> std::result::Result<(), Type> {
+        Ok(())
+    }
+
+    fn carry_out(&self, (): (), _: Region, _: &mut Editor) -> Result<()> {
+        Ok(())
     }
 }
 
@@ -50,13 +69,23 @@ impl Declared {
             bindings.check_conversions(setting)?;
             bindings.check_removals(editor, setting)
         })?;
+        let gifts = bindings.plan_gifts(setting)?;
         let location = bindings.location(root);
         for slot in self.rewrite..self.variables.len() {
             if let Variable::Op(shape) = &self.variables[slot] {
-                let op = bindings.create(slot, shape, location, setting)?;
+                let gift = gifts.iter().find(|it| it.taker == slot);
+                let regions = gift.map_or(0, |it| it.plans.len());
+                let op = bindings.create((slot, shape), regions, location, setting)?;
                 let inserted = Point::before(root).and_then(|point| editor.insert_op(op, point));
                 inserted.inspect_err(|_| Node::free_all(&[op.into()]))?;
                 bindings.slots[slot] = Some(Bound::Op(op));
+            }
+        }
+        for gift in gifts {
+            let taker = bindings.op(gift.taker).expect("it was just made");
+            editor.move_regions(gift.donor, taker)?;
+            for (plan, region) in gift.plans.into_iter().zip(taker.regions()) {
+                setting.carry_out(plan, region, editor)?;
             }
         }
         bindings.remove(editor, setting)
@@ -72,11 +101,7 @@ impl Declared {
                 _ => {}
             }
         }
-        for removal in &self.removals {
-            if let Removal::Replace(_, replacements) = removal {
-                used.extend(replacements);
-            }
-        }
+        used.extend(self.removals.iter().flat_map(Removal::replacements));
         let mut seen = FxHashSet::default();
         used.retain(|&slot| self.is_matched(slot) && seen.insert(slot));
         used
@@ -104,8 +129,9 @@ impl Bindings<'_> {
                 _ => return Err(said("is not a type")),
             },
             Purpose::Attribute { into, ty } => {
-                let ty = ty.map(|slot| self.types(slot, setting)).transpose()?;
-                let ty = ty.flatten().and_then(|it| it.first().copied());
+                let mut types = Few::new();
+                self.add_types(ty.as_slice(), setting, &mut types)?;
+                let ty = types.first().copied();
                 let context = self
                     .op(self.pattern.root)
                     .expect("the root has matched")
@@ -123,12 +149,14 @@ impl Bindings<'_> {
     fn check_conversions(&self, setting: &impl Setting) -> Outcome {
         for &slot in &self.pattern.inputs {
             let in_range = self.pattern.is_range(slot);
-            let Some(values) = self.values(slot) else {
-                self.types(slot, setting)?;
-                continue;
-            };
-            if let Some(value) = values.iter().find(|&&it| !setting.admits(it, in_range)) {
+            let mut refused = None;
+            let is_values = self.each_value(slot, |value| {
+                refused = refused.or_else(|| (!setting.admits(value, in_range)).then_some(value));
+            });
+            if let Some(value) = refused {
                 return Err(not_one_to_one(value.ty()));
+            } else if !is_values {
+                self.add_types(&[slot], setting, &mut Few::new())?;
             }
         }
         Ok(())
@@ -138,14 +166,12 @@ impl Bindings<'_> {
     fn check_removals(&self, editor: &Editor, setting: &impl Setting) -> Outcome {
         let mut removed = SmallVec::<[Op; 4]>::new();
         for removal in &self.pattern.removals {
-            let (slot, replacements) = match removal {
-                Removal::Erase(op) => (*op, &[][..]),
-                Removal::Replace(op, replacements) => (*op, &replacements[..]),
+            let Some(op) = self.op(removal.op()) else {
+                continue;
             };
-            let Some(op) = self.op(slot) else { continue };
-            let mut kept = SmallVec::<[_; 4]>::new();
-            for values in replacements.iter().filter_map(|&it| self.values(it)) {
-                kept.extend_from_slice(&values);
+            let mut kept = Few::new();
+            for &slot in removal.replacements() {
+                self.each_value(slot, |value| kept.push(value));
             }
             let mut used = kept.iter().filter_map(|it| it.defining_op()).chain([op]);
             if used.any(|it| {
@@ -162,7 +188,7 @@ impl Bindings<'_> {
                     "is not inside the op that is being converted",
                 ));
             }
-            let allowed = editor.check_may_give_way(op, &kept);
+            let allowed = editor.check_may_give_way(op, &kept, self.pattern.is_donor(removal.op()));
             allowed.map_err(|error| Miss::Said(error.to_string()))?;
             removed.push(op);
         }
@@ -171,9 +197,12 @@ impl Bindings<'_> {
 
     /// That of all the ops that matched.
     fn location(&self, root: Op) -> Location {
-        let matched = (0..self.pattern.rewrite)
+        let matched = self
+            .pattern
+            .matched_ops
+            .iter()
             .rev()
-            .filter_map(|slot| self.op(slot));
+            .filter_map(|&slot| self.op(slot));
         let mut others = matched.filter(|&op| op != root).peekable();
         if others.peek().is_none() {
             return root.location();
@@ -182,97 +211,103 @@ impl Bindings<'_> {
         Location::fused(root.context(), &Vec::from_iter(ops.map(Op::location)), None)
     }
 
-    /// The types as the rewrite sees them. `None` if the variable stands for none.
-    fn types(&self, slot: Slot, setting: &impl Setting) -> Outcome<Option<SmallVec<[Type; 4]>>> {
-        let mut types = match (self.get(slot), &self.pattern.variables[slot]) {
-            (Some(Bound::Type(ty)), _) => smallvec![ty],
-            (Some(Bound::Types(types)), _) => SmallVec::from(types),
-            (
-                _,
-                Variable::Range {
-                    parts,
-                    of_types: true,
-                },
-            ) => return self.all_types(parts, setting),
-            _ => return Ok(None),
-        };
-        if self.slots[slot].is_some() && self.pattern.is_matched(slot) {
-            for ty in &mut types {
-                *ty = setting.ty(*ty).ok_or_else(|| not_one_to_one(*ty))?;
-            }
-        }
-        Ok(Some(types))
-    }
-
-    fn all_types(
+    /// Adds the types as the rewrite sees them. False if a variable stands for none.
+    fn add_types(
         &self,
         slots: &[Slot],
         setting: &impl Setting,
-    ) -> Outcome<Option<SmallVec<[Type; 4]>>> {
-        let mut all = SmallVec::new();
+        all: &mut Few<Type>,
+    ) -> Outcome<bool> {
         for &slot in slots {
-            match self.types(slot, setting)? {
-                Some(types) => types.iter().for_each(|&it| all.push(it)),
-                None => return Ok(None),
-            }
-        }
-        Ok(Some(all))
-    }
-
-    /// The values as the rewrite sees them.
-    fn all_values(&self, slots: &[Slot], setting: &impl Setting) -> Outcome<SmallVec<[Value; 4]>> {
-        let mut all = SmallVec::new();
-        for &slot in slots {
-            match (self.values(slot), &self.pattern.variables[slot]) {
-                (_, Variable::Range { parts, .. }) => all.extend(self.all_values(parts, setting)?),
-                (Some(values), _) if self.pattern.is_matched(slot) => {
-                    values
-                        .iter()
-                        .for_each(|&it| setting.add_values(it, &mut all));
+            let (bound, variable) = (&self.slots[slot], &self.pattern.variables[slot]);
+            let types = match (bound, variable) {
+                (Some(Bound::Type(ty)), _) | (None, Variable::Constant(Bound::Type(ty))) => {
+                    std::slice::from_ref(ty)
                 }
-                (Some(values), _) => values.iter().for_each(|&it| all.push(it)),
-                (None, _) => return Err(Miss::Broke("it uses a result that its op lacks".into())),
+                (Some(Bound::Types(types)), _)
+                | (None, Variable::Constant(Bound::Types(types))) => types,
+                (
+                    _,
+                    Variable::Range {
+                        parts,
+                        of_types: true,
+                    },
+                ) if self.add_types(parts, setting, all)? => continue,
+                _ => return Ok(false),
+            };
+            let converts = bound.is_some() && self.pattern.is_matched(slot);
+            for &ty in types {
+                match converts {
+                    true => all.push(setting.ty(ty).ok_or_else(|| not_one_to_one(ty))?),
+                    false => all.push(ty),
+                }
             }
         }
-        Ok(all)
+        Ok(true)
     }
 
+    /// Adds the values as the rewrite sees them.
+    fn add_values(&self, slots: &[Slot], setting: &impl Setting, all: &mut Few<Value>) -> Outcome {
+        for &slot in slots {
+            if let Variable::Range { parts, .. } = &self.pattern.variables[slot] {
+                self.add_values(parts, setting, all)?;
+                continue;
+            }
+            let is_matched = self.pattern.is_matched(slot);
+            let is_known = self.each_value(slot, |value| match is_matched {
+                true => setting.add_values(value, all),
+                false => all.push(value),
+            });
+            if !is_known {
+                return Err(Miss::Broke("it uses a result that its op lacks".into()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the op with so many empty regions.
     fn create(
         &self,
-        slot: Slot,
-        shape: &Shape,
+        (slot, shape): (Slot, &Shape),
+        regions: usize,
         location: Location,
         setting: &impl Setting,
     ) -> Outcome<Op> {
         let name = shape
             .name
             .expect("PDL's verifier asks for the name of a new op");
-        let attribute = |&(name, slot): &(_, Slot)| match self.get(slot) {
-            Some(Bound::Attribute(value)) => Ok(NamedAttribute { name, value }),
-            _ => Err(Miss::Broke(
-                "it uses an attribute that it never matched".into(),
-            )),
-        };
-        let attributes: SmallVec<[_; 4]> = shape
-            .attributes
-            .iter()
-            .map(attribute)
-            .collect::<Outcome<_>>()?;
-        let mut results = self.all_types(&shape.types, setting)?;
-        if shape.types.is_empty() || results.is_none() {
-            results = match self.replaced_by(slot) {
-                _ if name.infers_result_types() => None,
-                Some(old) => old.results().map(|it| setting.ty(it.ty())).collect(),
-                None => results.filter(|_| !self.has_used_results(slot)),
+        let mut attributes = Few::new();
+        for &(name, slot) in &shape.attributes {
+            let Some(Bound::Attribute(value)) = self.get(slot) else {
+                return Err(Miss::Broke(
+                    "it uses an attribute that it never matched".into(),
+                ));
+            };
+            attributes.push(NamedAttribute { name, value });
+        }
+        let mut types = Few::new();
+        let mut has_types = self.add_types(&shape.types, setting, &mut types)?;
+        if shape.types.is_empty() || !has_types {
+            // Inference would look in the regions, which are still empty.
+            let infers = name.infers_result_types() && regions == 0;
+            has_types = match self.replaced_by(slot) {
+                _ if infers => false,
+                Some(old) => {
+                    types = old.results().map_while(|it| setting.ty(it.ty())).collect();
+                    types.len() == old.result_count()
+                }
+                None => has_types && !self.has_used_results(slot),
             };
         }
+        let mut operands = Few::new();
+        self.add_values(&shape.operands, setting, &mut operands)?;
         let state = OpState {
-            operands: &self.all_values(&shape.operands, setting)?,
-            results: results.as_deref(),
+            operands: &operands,
+            results: has_types.then_some(&types),
             attributes: &attributes,
             ..OpState::new(name, location)
         };
-        Ok(state.create()?)
+        Ok(state.create_with_empty_regions(regions)?)
     }
 
     /// The op whose place the new one takes.
@@ -293,29 +328,30 @@ impl Bindings<'_> {
 
     fn remove(&self, editor: &mut Editor, setting: &impl Setting) -> Outcome {
         // Without rollback an op is freed at once, so nothing is looked up after the first has gone.
-        let mut work = SmallVec::<[_; 2]>::new();
-        for removal in &self.pattern.removals {
-            work.push(match removal {
-                Removal::Erase(op) => (*op, None),
-                Removal::Replace(op, with) => (*op, Some(self.all_values(with, setting)?)),
-            });
+        let (removals, mut values, mut ends) = (&self.pattern.removals, Few::new(), Few::new());
+        for removal in removals {
+            self.add_values(removal.replacements(), setting, &mut values)?;
+            ends.push(values.len());
         }
-        for index in 0..work.len() {
-            let op = self.op(work[index].0).expect("every op is known by now");
-            let mut later = work[index + 1..].iter().flat_map(|(slot, values)| {
-                let values = values.iter().flatten().map(|&it| Node::Value(it));
-                values.chain(self.op(*slot).map(Node::Op))
-            });
+        let op_of = |removal: &Removal| self.op(removal.op()).expect("every op is known by now");
+        let mut start = 0;
+        for (index, (removal, &end)) in removals.iter().zip(&ends).enumerate() {
+            let op = op_of(removal);
+            let later_ops = removals[index + 1..].iter().map(|it| Node::Op(op_of(it)));
+            let mut later = later_ops.chain(values[end..].iter().map(|&it| Node::Value(it)));
             if later.any(|it| Node::Op(op).contains(it)) {
                 return Err(Miss::Broke(format!(
                     "it needs '{}' after that has gone",
                     op.name()
                 )));
             }
-            match &work[index].1 {
-                Some(values) => editor.replace_op_retyping(op, values, |_| {})?,
-                None => editor.erase_op(op, |_| {})?,
+            match removal {
+                Removal::Replace(..) => {
+                    editor.replace_op_retyping(op, &values[start..end], |_| {})?
+                }
+                Removal::Erase(_) => editor.erase_op(op, |_| {})?,
             }
+            start = end;
         }
         Ok(())
     }
