@@ -41,6 +41,7 @@ macro_rules! entity {
         impl $Name {
             /// Identifies the entity for as long as it lives.
             #[allow(dead_code)]
+            #[inline]
             pub fn address(self) -> usize {
                 self.0.get()
             }
@@ -52,18 +53,21 @@ macro_rules! entity {
         }
 
         impl ToC<$C> for $Name {
+            #[inline]
             fn c(self) -> $C {
                 Some(self).c()
             }
         }
 
         impl ToC<$C> for Option<$Name> {
+            #[inline]
             fn c(self) -> $C {
                 $C { ptr: self.map_or(0, $Name::address) as _ }
             }
         }
 
         impl IntoRust<Option<$Name>> for $C {
+            #[inline]
             unsafe fn rust(self) -> Option<$Name> {
                 std::num::NonZeroUsize::new(self.ptr as usize).map($Name)
             }
@@ -83,6 +87,7 @@ macro_rules! entity {
 macro_rules! list {
     ($Item:ty, $List:ident $(, $Sink:ident)?) => {
         impl ToC<$List> for &[$Item] {
+            #[inline]
             fn c(self) -> $List {
                 $List { items: self.as_ptr().cast::<<$Item as Twin>::C>(), count: self.len() }
             }
@@ -97,6 +102,7 @@ macro_rules! list {
         }
 
         $(impl ToC<$Sink> for &mut Vec<$Item> {
+            #[inline]
             fn c(self) -> $Sink {
                 unsafe extern "C" fn extend(list: *mut std::ffi::c_void, more: $List) {
                     // SAFETY: this is the vector below, which the sink borrows for the call.
@@ -174,24 +180,28 @@ pub unsafe fn slice<'a, T>(items: *const T, count: usize) -> &'a [T] {
 
 /// The C API takes the length as another argument.
 impl<T: Twin> ToC<*const T::C> for &[T] {
+    #[inline]
     fn c(self) -> *const T::C {
         self.as_ptr().cast()
     }
 }
 
 impl ToC<isize> for usize {
+    #[inline]
     fn c(self) -> isize {
         self.cast_signed()
     }
 }
 
 impl IntoRust<usize> for isize {
+    #[inline]
     unsafe fn rust(self) -> usize {
         self.cast_unsigned()
     }
 }
 
 impl ToC<MlirStringRef> for &[u8] {
+    #[inline]
     fn c(self) -> MlirStringRef {
         MlirStringRef {
             data: self.as_ptr().cast(),
@@ -201,6 +211,7 @@ impl ToC<MlirStringRef> for &[u8] {
 }
 
 impl ToC<MlirStringRef> for &str {
+    #[inline]
     fn c(self) -> MlirStringRef {
         self.as_bytes().c()
     }
