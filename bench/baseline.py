@@ -48,6 +48,7 @@ def run_xdsl(functions: int, length: int) -> None:
     module = ModuleOp([chain(index) for index in range(functions)])
     start = time.perf_counter()
     PatternRewriteWalker(AddOne(), apply_recursively=False).rewrite_module(module)
+    module.verify()
     print(time.perf_counter() - start)
 
     names = Counter(op.name for op in module.walk())
