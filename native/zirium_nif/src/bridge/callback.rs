@@ -149,6 +149,7 @@ impl Callback {
             timeout: self.timeout,
             announced: false,
             relay: self.relay,
+            is_revoked: false,
         };
         session.open_scope(scope);
 
@@ -157,7 +158,9 @@ impl Callback {
         let mut session = turn.shared.lock();
         let waited = waited.unwrap_or_else(|| wait(&turn, &mut session, |_| None));
         let (scope, problem) = session.close_scope();
-        turn.shared.publish_borrower(&session);
+        if matches!(scope.phase, Phase::Open(_)) {
+            turn.shared.publish_borrower(&session);
+        }
         *grant = scope.grant;
         match (waited, scope.phase, problem) {
             (Err(failure), ..) | (_, Phase::Failed(failure), _) => Err(failure),

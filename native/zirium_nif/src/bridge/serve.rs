@@ -98,12 +98,12 @@ fn go_on<'a>(call: &mut Call<'a>, home: Home<'a>, host: u64, answer: Term<'a>) -
             return request;
         }
     }
-    home.shared.poller.announce(host);
+    home.shared.poller().announce(host);
     call.let_go();
     home.shared.signal_worker();
 
     let started = Instant::now();
-    let claimed = home.shared.poller.wait(host, started);
+    let claimed = home.shared.poller().wait(host, started);
     // A timeslice is a millisecond, so each percent is 10 µs.
     let percent = started.elapsed().as_micros() / 10;
     if percent > 0 {

@@ -92,7 +92,8 @@ fn next_step(turn: &Turn, session: &mut Session) -> Next {
     if matches!(scope.phase, Phase::Open(process) if !scope.host.is_served_by(process)) {
         return Next::Done(Err(Failure::HostDown));
     }
-    let waited = scope.posted.get_or_insert_with(Instant::now).elapsed();
+    let now = Instant::now();
+    let waited = now - *scope.posted.get_or_insert(now);
     let Some(time_left) = scope.timeout.checked_sub(waited) else {
         turn.give_up_on(&scope.host, scope.key);
         return Next::Done(Err(Failure::Timeout(scope.timeout)));
@@ -106,7 +107,7 @@ fn next_step(turn: &Turn, session: &mut Session) -> Next {
 }
 
 fn ring(turn: &Turn, (host, pid): (u64, LocalPid)) {
-    if !turn.shared.poller.claim(host) {
+    if !turn.shared.poller().claim(host) {
         let doorbell = (atoms::zirium_callback(), host, turn.context.clone());
         // A host that has died is noticed while waiting.
         _ = OwnedEnv::new().send_and_clear(&pid, |_| doorbell);

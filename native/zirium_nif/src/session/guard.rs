@@ -80,7 +80,7 @@ impl Call<'_> {
             let _outer = Turn::replace(Some(turn));
             Ok(call.unlocked(work))
         });
-        shared.poller.dismiss();
+        shared.poller().dismiss();
         self.unpin_origins(pins);
         result
     }

@@ -1,6 +1,7 @@
 //! A process that runs callbacks.
 
 use crate::terms::atoms;
+use crossbeam_utils::CachePadded;
 use parking_lot::Mutex;
 use rustler::{Env, LocalPid, Monitor, NifUnitEnum, OwnedEnv, Resource, ResourceArc};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -26,7 +27,7 @@ pub struct Host {
     keeper: Option<LocalPid>,
     alive: AtomicBool,
     /// The live processes that have taken a pool's requests.
-    runners: Mutex<Vec<LocalPid>>,
+    runners: CachePadded<Mutex<Vec<LocalPid>>>,
     /// A job gave up on a callback, and the host has not been heard from since.
     overdue: AtomicBool,
 }
@@ -59,7 +60,7 @@ impl Host {
             entry,
             keeper,
             alive: AtomicBool::new(true),
-            runners: Mutex::default(),
+            runners: CachePadded::default(),
             overdue: AtomicBool::new(false),
         });
         if env.monitor(&host, &pid).is_none() {
@@ -71,7 +72,9 @@ impl Host {
     /// Notes that the calling process takes a request, and gives its pid.
     pub fn enter(host: &ResourceArc<Self>, env: Env) -> LocalPid {
         let caller = env.pid();
-        host.overdue.store(false, Relaxed);
+        if host.is_overdue() {
+            host.overdue.store(false, Relaxed);
+        }
         if !host.is_served_by(caller) {
             host.runners.lock().push(caller);
             env.monitor(host, &caller);

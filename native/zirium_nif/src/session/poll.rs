@@ -35,7 +35,6 @@ pub fn poll(started: Instant, ready: impl Fn() -> bool) -> bool {
 
 /// The id of the host that is polling a context for its next request.
 #[derive(Default)]
-#[repr(align(64))]
 pub struct Poller(AtomicU64);
 
 const NO_ONE: u64 = 0;
@@ -61,6 +60,7 @@ impl Poller {
     /// Polls after `announce`. False means that any request will come with a message.
     pub fn wait(&self, host: u64, started: Instant) -> bool {
         poll(started, || self.0.load(SeqCst) != host);
-        self.0.compare_exchange(host, NO_ONE, SeqCst, SeqCst) == Err(host | CLAIMED)
+        self.0.load(SeqCst) == host | CLAIMED
+            || self.0.compare_exchange(host, NO_ONE, SeqCst, SeqCst) == Err(host | CLAIMED)
     }
 }

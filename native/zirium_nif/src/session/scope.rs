@@ -76,6 +76,8 @@ pub struct Scope {
     pub announced: bool,
     /// The reply may resume the driver on its scheduler.
     pub relay: bool,
+    /// The reply has revoked its handles, and has left nothing to free.
+    pub is_revoked: bool,
 }
 
 /// As a callback's argument, a handle of this struct that stands for the scope itself.
@@ -190,13 +192,15 @@ impl Session {
         if is_quick {
             self.table.revoke(depth);
         }
-        is_quick && !self.table.has_garbage()
+        let is_revoked = is_quick && !self.table.has_garbage();
+        self.scopes[usize::from(depth)].is_revoked = is_revoked;
+        is_revoked
     }
 
     /// Ends the innermost scope. The text says how its callback left the IR unsound, if it did.
     pub fn close_scope(&mut self) -> (Scope, Option<String>) {
         let depth = self.current_owner().expect("a scope is open");
-        if self.revoke_early() {
+        if self.scopes[usize::from(depth)].is_revoked || self.revoke_early() {
             return (self.scopes.pop().expect("a scope is open"), None);
         }
         self.memo.clear();

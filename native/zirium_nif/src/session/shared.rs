@@ -5,6 +5,7 @@ use super::handles::{Anchor, AnchorRef};
 use super::poll::Poller;
 use super::{Job, Session, pool};
 use crate::terms::Word;
+use crossbeam_utils::CachePadded;
 use parking_lot::{Mutex, MutexGuard};
 use rustler::{Encoder, Env, LocalPid, Term};
 use std::collections::VecDeque;
@@ -17,22 +18,35 @@ use std::time::Duration;
 /// How long a scheduler waits for a lock that only other quick calls can be holding.
 const QUICK_LOCK_WAIT: Duration = Duration::from_micros(200);
 
+/// A callback without the relay waits for each cache line that both cores write. The padding here
+/// and in `Host`, with the order of `Session`'s fields, saves a folder a seventh of its time.
 pub struct Shared {
-    session: Mutex<Session>,
-    queue: Mutex<Queue>,
+    session: CachePadded<Mutex<Session>>,
+    queue: CachePadded<Mutex<Queue>>,
     /// True from the start of an outermost job to its end.
     in_job: AtomicBool,
+    lease: CachePadded<Lease>,
+    signals: CachePadded<Signals>,
+    pub(super) running: Running,
+    /// Why MLIR crashed. The context then counts as in a job for good.
+    crash: OnceLock<String>,
+}
+
+#[derive(Default)]
+struct Lease {
     /// The process whose callback may use the context now, and the serial of its scope.
     borrower: Mutex<Option<(LocalPid, u64)>>,
     /// There is a borrower, so a job is not holding the session for long.
     is_lent: AtomicBool,
+}
+
+/// All that a worker and a host poll.
+#[derive(Default)]
+struct Signals {
     /// Counts the events that a worker in a callback must look at.
     events: AtomicU64,
     worker_sleeps: AtomicBool,
-    pub poller: Poller,
-    pub(super) running: Running,
-    /// Why MLIR crashed. The context then counts as in a job for good.
-    crash: OnceLock<String>,
+    poller: Poller,
 }
 
 #[derive(Default)]
@@ -48,14 +62,11 @@ struct Queue {
 impl Shared {
     pub fn create(session: Session) -> AnchorRef {
         AnchorRef::new(Anchor::Context(Arc::new(Self {
-            session: Mutex::new(session),
-            queue: Mutex::default(),
+            session: Mutex::new(session).into(),
+            queue: CachePadded::default(),
             in_job: AtomicBool::new(false),
-            borrower: Mutex::default(),
-            is_lent: AtomicBool::new(false),
-            events: AtomicU64::new(0),
-            worker_sleeps: AtomicBool::new(false),
-            poller: Poller::default(),
+            lease: CachePadded::default(),
+            signals: CachePadded::default(),
             running: Running::default(),
             crash: OnceLock::new(),
         })))
@@ -90,7 +101,7 @@ impl Shared {
     /// The session, if the calling process may use it right now.
     #[inline(always)]
     pub fn admit(&self, env: Env) -> Option<MutexGuard<'_, Session>> {
-        if self.in_job.load(Acquire) && !self.is_lent.load(Acquire) {
+        if self.in_job.load(Acquire) && !self.lease.is_lent.load(Acquire) {
             return None;
         }
         self.lock_briefly().filter(|session| {
@@ -100,7 +111,7 @@ impl Shared {
     }
 
     pub fn scope_open_to(&self, env: Env) -> Option<u64> {
-        let (borrower, serial) = (*self.borrower.lock())?;
+        let (borrower, serial) = (*self.lease.borrower.lock())?;
         is_caller(borrower, env).then_some(serial)
     }
 
@@ -110,8 +121,8 @@ impl Shared {
     }
 
     fn lend_to(&self, borrower: Option<(LocalPid, u64)>) {
-        *self.borrower.lock() = borrower;
-        self.is_lent.store(borrower.is_some(), Release);
+        *self.lease.borrower.lock() = borrower;
+        self.lease.is_lent.store(borrower.is_some(), Release);
     }
 
     pub fn begin_job(&self, session: &mut Session) {
@@ -121,7 +132,7 @@ impl Shared {
             .scopes
             .last_mut()
             .into_iter()
-            .for_each(|scope| scope.relay = false);
+            .for_each(|scope| (scope.relay, scope.is_revoked) = (false, false));
         self.in_job.store(true, Release);
         self.publish_borrower(session);
     }
@@ -221,24 +232,28 @@ impl Shared {
         }
     }
 
+    pub fn poller(&self) -> &Poller {
+        &self.signals.poller
+    }
+
     pub fn events(&self) -> u64 {
-        self.events.load(SeqCst)
+        self.signals.events.load(SeqCst)
     }
 
     pub fn signal_worker(&self) {
-        self.events.fetch_add(1, SeqCst);
-        if self.worker_sleeps.load(SeqCst) {
+        self.signals.events.fetch_add(1, SeqCst);
+        if self.signals.worker_sleeps.load(SeqCst) {
             self.queue.lock().worker.iter().for_each(Thread::unpark);
         }
     }
 
     /// Sleeps until an event after `seen`, for at most `limit`.
     pub fn sleep(&self, seen: u64, limit: Duration) {
-        self.worker_sleeps.store(true, SeqCst);
+        self.signals.worker_sleeps.store(true, SeqCst);
         if self.events() == seen {
             thread::park_timeout(limit);
         }
-        self.worker_sleeps.store(false, SeqCst);
+        self.signals.worker_sleeps.store(false, SeqCst);
     }
 }
 

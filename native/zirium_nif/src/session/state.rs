@@ -12,19 +12,21 @@ use zirium_mlir::ffi::Interner;
 use zirium_mlir::ir::Memo;
 use zirium_mlir::{Node, OwnedContext};
 
+/// What each callback writes comes first, in the cache line of the lock.
 #[derive(Default)]
+#[repr(C)]
 pub struct Session {
-    pub table: Table,
-    pub interner: Interner,
-    /// The job at work, and those that wait for it in callbacks.
-    pub running_jobs: usize,
-    pub is_scratch: bool,
     /// The callbacks in progress, outermost first.
     pub scopes: Vec<Scope>,
     pub last_serial: u64,
+    /// The job at work, and those that wait for it in callbacks.
+    pub running_jobs: usize,
     pub memo: Memo,
     /// The work of quick calls that no process has been charged for yet.
     pub(super) uncharged: usize,
+    pub table: Table,
+    pub interner: Interner,
+    pub is_scratch: bool,
     pub(super) names: Names,
     pub inferred: zirium_mlir::ir::Inferred,
     pub(super) guards: Vec<Guard>,

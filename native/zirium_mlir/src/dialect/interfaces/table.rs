@@ -14,6 +14,7 @@ use crate::ffi::interfaces::Upstream;
 use crate::{
     Attribute, Context, Error, Identifier, Location, NamedAttribute, Op, OpName, Type, Value,
 };
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// Says how one method is implemented, if it is.
@@ -459,7 +460,7 @@ interfaces! {
     Folder "folder", Install::on(Holder::SlangOp), {
         /// Declines with an empty list.
         required Fold "fold" {
-            arguments: (Op, Constants),
+            arguments: (Op, SmallVec<[Option<Attribute>; 4]>),
             answer: Vec<Folded>,
             data: NoData,
             on_failure: |_| Vec::new(),

@@ -33,7 +33,7 @@ impl OpModel {
             .methods
             .get::<Fold>()
             .filter(|_| op.is_worth_folding(constants))
-            .map(|_| (op, constants.to_vec()));
+            .map(|_| (op, constants.into()));
         arguments
             .and_then(|it| {
                 self.methods
