@@ -9,7 +9,7 @@ defmodule Beaver.MLIR.Context do
   use Zirium.Runtime.Handle, printable: false
 
   alias Beaver.Options
-  alias Zirium.Runtime.Native
+  alias Zirium.Runtime.{Kept, Native}
 
   @doc """
   Makes a context.
@@ -44,6 +44,7 @@ defmodule Beaver.MLIR.Context do
   @spec destroy(t()) :: :ok
   def destroy(ctx) do
     Native.context_destroy(ctx)
+    Kept.note_lost_context()
   rescue
     error in Beaver.MLIR.HandleError ->
       if error.reason == :crashed, do: :ok, else: reraise(error, __STACKTRACE__)

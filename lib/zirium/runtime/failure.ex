@@ -3,7 +3,7 @@ defmodule Zirium.Runtime.Failure do
   # What native code reports, as exceptions and as text.
 
   alias Beaver.MLIR.HandleError
-  alias Zirium.Runtime.Native
+  alias Zirium.Runtime.{Kept, Native}
 
   @doc "The exception for an error that native code reported."
   @spec exception(tuple()) :: Exception.t()
@@ -15,8 +15,10 @@ defmodule Zirium.Runtime.Failure do
   def exception({:handle, reason, expected, handle}),
     do: %HandleError{reason: reason, expected: expected, handle: handle}
 
-  def exception({:crashed, expected, cause}),
-    do: %HandleError{reason: :crashed, expected: expected, cause: cause}
+  def exception({:crashed, expected, cause}) do
+    Kept.note_lost_context()
+    %HandleError{reason: :crashed, expected: expected, cause: cause}
+  end
 
   def exception({:argument, expected, term}),
     do: %ArgumentError{message: "expected #{expected}, got: #{inspect(term)}"}

@@ -1,5 +1,6 @@
 defmodule Zirium.Runtime.KeptTest do
-  use ExUnit.Case, async: true
+  # Any context that is destroyed has every process forget.
+  use ExUnit.Case, async: false
 
   import Zirium.{IRHelpers, LoweringHelpers}
 
@@ -80,6 +81,17 @@ defmodule Zirium.Runtime.KeptTest do
 
     MLIR.Context.destroy(ctx)
     assert_raise HandleError, fn -> Attribute.integer(i32, 1) end
+  end
+
+  test "a late callback finds that its context has been destroyed", %{ctx: ctx} do
+    i32 = Type.i32(ctx: ctx)
+    makers = [fn -> Attribute.integer(i32, 1) end, fn -> Type.i32(ctx: ctx) end]
+
+    Kept.during(ctx.ref, fn ->
+      Enum.each(makers, & &1.())
+      Task.await(Task.async(fn -> MLIR.Context.destroy(ctx) end))
+      for make <- makers, do: assert(%{reason: :destroyed} = assert_raise(HandleError, make))
+    end)
   end
 
   test "a thing is made once", %{ctx: ctx} do
