@@ -73,7 +73,7 @@ defmodule Beaver.SSA do
       )
       when is_binary(name),
       do:
-        Direct.build(ssa.ip, ssa.loc, ssa.ctx, name, ssa.arguments, ssa.results) ||
+        Direct.build(ssa.ip, ssa.loc, ssa.ctx, name, ssa.arguments, ssa.results, nil) ||
           by_changeset(ssa, name)
 
   def evaluate(%__MODULE__{evaluator: nil} = ssa, name), do: by_changeset(ssa, name)

@@ -15,19 +15,20 @@ defmodule Beaver.DSL.Direct do
           MLIR.Context.t(),
           Native.name(),
           list(),
+          term(),
           term()
         ) :: term()
-  def build(%_{} = ip, location, ctx, name, arguments, results) do
+  def build(%_{} = ip, location, ctx, name, arguments, results, replaced) do
     with true <- plain_results?(results),
          {operands, attributes, regions} <- split(arguments, [], [], []) do
       {results, attributes} = {types(results, ctx), made(attributes, ctx)}
-      Native.op_build(ip, location, name, operands, results, attributes, regions)
+      Native.op_build(ip, location, name, operands, results, attributes, regions, replaced)
     else
       _other -> nil
     end
   end
 
-  def build(_no_ip, _location, _ctx, _name, _arguments, _results), do: nil
+  def build(_no_ip, _location, _ctx, _name, _arguments, _results, _replaced), do: nil
 
   # These loops run for each op, where `Enum` and closures cost more than the work.
   defp split([%Value{ref: ref, id: id} | rest], values, attributes, regions),

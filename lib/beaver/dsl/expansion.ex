@@ -7,6 +7,9 @@ defmodule Beaver.DSL.Expansion do
   # The context names no macro module, so hygiene leaves the variable visible to every macro.
   @variable Macro.var(:scope, :beaver_dsl)
 
+  @rewriters for name <- ~w(RewriterBase PatternRewriter ConversionPatternRewriter),
+                 do: Module.concat(Beaver.MLIR, name)
+
   @doc "The scope at a macro's call site."
   @spec scope(Macro.Env.t()) :: Macro.t()
   def scope(caller) do
@@ -92,31 +95,56 @@ defmodule Beaver.DSL.Expansion do
   defp rewrite({:>>>, meta, [call, results]}),
     do: {{:., meta, [__MODULE__, :build]}, meta, [rewrite(call), rewrite(results)]}
 
+  defp rewrite({:|>, meta, [first, {{:., _, [_, :replace_op]} = function, at, arguments}]}),
+    do: {:|>, meta, [rewrite(first), {rewrite(function), at, rewrite(arguments)}]}
+
+  defp rewrite({{:., _, [module, :replace_op]}, meta, [rewriter, op, {:>>>, _, parts}]})
+       when elem(module, 0) == :__aliases__,
+       do: {{:., meta, [__MODULE__, :replace]}, meta, [module | rewrite([rewriter, op | parts])]}
+
   defp rewrite({form, meta, arguments}), do: {rewrite(form), meta, rewrite(arguments)}
   defp rewrite({left, right}), do: {rewrite(left), rewrite(right)}
   defp rewrite(list) when is_list(list), do: Enum.map(list, &rewrite/1)
   defp rewrite(leaf), do: leaf
 
   @doc "`call >>> results`."
-  defmacro build(call, results) do
+  defmacro build(call, results), do: build(call, results, nil, __CALLER__)
+
+  @doc "`module.replace_op(rewriter, op, call >>> results)`, which one native call can often do."
+  defmacro replace(module, rewriter, op, call, results) do
+    variables = for name <- [:rewriter, :op], do: Macro.unique_var(name, __MODULE__)
+    replacing = if Macro.expand(module, __CALLER__) in @rewriters, do: List.to_tuple(variables)
+
+    quote generated: true do
+      {unquote_splicing(variables)} = {unquote(rewriter), unquote(op)}
+
+      case unquote(build(call, results, replacing, __CALLER__)) do
+        :zirium_replaced -> :ok
+        built -> unquote(module).replace_op(unquote_splicing(variables), built)
+      end
+    end
+  end
+
+  defp build(call, results, replacing, caller) do
     {function, meta, arguments} = call!(call)
     {arguments, body} = pop_body(arguments)
 
-    case body == [] && upstream(function, __CALLER__) do
+    case body == [] && upstream(function, caller) do
       {name, target} ->
         quote do
           Scope.build(
-            unquote(scope(__CALLER__)),
+            unquote(scope(caller)),
             unquote(String.to_atom(name)),
             unquote(arguments),
             unquote(results),
-            unquote(site(__CALLER__)),
-            unquote(target)
+            unquote(site(caller)),
+            unquote(target),
+            unquote(replacing)
           )
         end
 
       _any_function ->
-        {function, Keyword.delete(meta, :no_parens), [ssa(arguments, body, results, __CALLER__)]}
+        {function, Keyword.delete(meta, :no_parens), [ssa(arguments, body, results, caller)]}
     end
   end
 

@@ -110,12 +110,19 @@ defmodule Beaver.DSL.Scope do
 
   def location(scope(loc: location), _site), do: location
 
-  @doc "`>>>` for an op that was known when it was compiled, and whose function is `otherwise`."
-  @spec build(t(), atom(), list(), term(), site(), {module(), atom()}) :: term()
-  def build(scope, name, arguments, results, site, {module, otherwise}) do
-    scope(evaluator: evaluator, ip: ip, loc: loc, ctx: ctx) = scope
+  @doc """
+  `>>>` for an op that was known when it was compiled, and whose function is `otherwise`.
 
-    (evaluator == nil && Direct.build(ip, loc || site, ctx, name, arguments, results)) ||
+  `replacing` is a rewriter and the op that it will replace with the new one. If that is done here
+  too, it gives `:zirium_replaced`.
+  """
+  @spec build(t(), atom(), list(), term(), site(), {module(), atom()}, {term(), term()} | nil) ::
+          term()
+  def build(scope, name, arguments, results, site, {module, otherwise}, replacing) do
+    scope(evaluator: evaluator, ip: ip, loc: loc, ctx: ctx) = scope
+    replaced = with {rewriter, op} <- replacing, do: if(rewriter === ip, do: op)
+
+    (evaluator == nil && Direct.build(ip, loc || site, ctx, name, arguments, results, replaced)) ||
       apply(module, otherwise, [ssa(scope, arguments, results, nil, site)])
   end
 

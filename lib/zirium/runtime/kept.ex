@@ -1,7 +1,7 @@
 defmodule Zirium.Runtime.Kept do
   @moduledoc false
   # The small types, attributes and locations that a run of callbacks has made, which the next
-  # will most likely ask for again. Sparing that one call saves a pattern 4% of its instructions.
+  # will most likely ask for again. Sparing that one call saves a pattern 3% of its instructions.
 
   alias Zirium.Runtime.Dictionary
 

@@ -101,9 +101,10 @@ defmodule Zirium.Runtime.Native do
            operands :: [packed()],
            results :: [packed()] | nil,
            attributes :: [{name(), packed()}],
-           [region()]
+           [region()],
+           replaced :: op() | term()
          ) ::
-           operation() | value() | [value()]
+           operation() | value() | [value()] | :zirium_replaced
 
   native op_name(op()) :: String.t()
   native op_location(op()) :: location()

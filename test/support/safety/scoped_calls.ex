@@ -34,7 +34,8 @@ defmodule Zirium.Safety.ScopedCalls do
       {__MODULE__, :dominates?, [:ir, :op, :op]},
       {__MODULE__, :post_dominates?, [:ir, :block, :block]},
       {__MODULE__, :clone_before, [:op, :op]},
-      {__MODULE__, :excursion, [:rewriter, :op]}
+      {__MODULE__, :excursion, [:rewriter, :op]},
+      {__MODULE__, :replace_with_sum, [:rewriter, :op, :small, :value, :results]}
     ]
   end
 
@@ -50,6 +51,14 @@ defmodule Zirium.Safety.ScopedCalls do
   def constant(ip, value, results), do: mlir(ip: ip, do: Arith.constant(value: value) >>> results)
   def choose(ip, test, regions, results), do: mlir(ip: ip, do: SCF.if(test, regions) >>> results)
   def global(ip, bytes), do: mlir(ip: ip, do: MemRef.global(bytes) >>> :infer)
+
+  def replace_with_sum(rewriter, op, choice, value, results) do
+    if choice > 0, do: MLIR.RewriterBase.set_insertion_point_before(rewriter, op)
+
+    mlir ip: rewriter do
+      MLIR.RewriterBase.replace_op(rewriter, op, Arith.addi(value, value) >>> results)
+    end
+  end
 
   def enif(ip, choice, values) do
     names = ENIF.functions()

@@ -301,7 +301,7 @@ impl Driver for Run {
             && reach != Some(&Reach::Nothing)
         {
             self.progress.note_native(op);
-            may_be_long = reach != Some(&Reach::Root) || !is_slight(op);
+            may_be_long = reach != Some(&Reach::Root) || !op.is_slight();
         }
         (self.step)(may_be_long);
     }
@@ -446,14 +446,6 @@ impl Run {
         };
         self.originals.ops().map(fate).collect()
     }
-}
-
-/// Whether replacing the op takes a moment.
-fn is_slight(op: Op) -> bool {
-    const MOST: usize = 32;
-    op.region_count() == 0
-        && op.operand_count() + op.result_count() <= MOST
-        && op.results().flat_map(|it| it.uses()).nth(MOST).is_none()
 }
 
 impl Drop for Run {

@@ -37,6 +37,19 @@ impl Op {
         crate::dialect::irdl::guard::check_attribute(self, attribute)
     }
 
+    /// Whether replacing the op takes a moment.
+    #[inline]
+    pub fn is_slight(self) -> bool {
+        const MOST: usize = 32;
+        self.region_count() == 0
+            && self.operand_count() + self.result_count() <= MOST
+            && self
+                .results()
+                .map(|it| it.uses().take(MOST + 1).count())
+                .sum::<usize>()
+                <= MOST
+    }
+
     pub fn symbol_name(self) -> Option<Attribute> {
         self.attribute("sym_name")
     }

@@ -2,15 +2,16 @@
 
 use super::block::block_insert;
 use super::operation::op_region;
-use super::rewriter::{Rewriter, rewriter_insert};
+use super::rewriter::{Replacement, Rewriter, rewriter_insert, rewriter_replace_op};
 use crate::session::{Call, FromTerm, IntoTerm};
 use crate::terms::{Result, Word, has_kind, kinds};
 use rustler::Term;
 use smallvec::SmallVec;
+use zirium_mlir::edit::Point;
 use zirium_mlir::ir::OpState;
 use zirium_mlir::{Block, Location, NamedAttribute, Node, Op, OpName, Region, Type, Value};
 
-natives!(quick: [op_create / 7, op_build / 7, location_at / 2]);
+natives!(quick: [op_create / 7, op_build / 8, location_at / 2]);
 
 /// A larger op needs a worker, and once it is made it is too late to ask for one.
 const MOST_PARTS: usize = 32;
@@ -47,16 +48,24 @@ impl<'a> FromTerm<'a> for Site {
     }
 }
 
-/// The op if it has no results, its result if it has one, and otherwise a list.
-struct Built(Op);
+rustler::atoms! { zirium_replaced }
+
+enum Built {
+    /// Becomes the op if it has no results, its result if it has one, and otherwise a list.
+    Op(Op),
+    Replacement,
+}
 
 impl<'a> IntoTerm<'a> for Built {
     #[inline(always)]
     fn into_term(self, call: &mut Call<'a>) -> Term<'a> {
-        match self.0.result_count() {
-            0 => self.0.into_term(call),
-            1 => self.0.result(0).into_term(call),
-            _ => self.0.results().collect::<Few<_>>().into_term(call),
+        let Self::Op(op) = self else {
+            return zirium_replaced().into_term(call);
+        };
+        match op.result_count() {
+            0 => op.into_term(call),
+            1 => op.result(0).into_term(call),
+            _ => op.results().collect::<Few<_>>().into_term(call),
         }
     }
 }
@@ -176,6 +185,7 @@ fn op_build<'a>(
     results: Option<Term<'a>>,
     attributes: Term<'a>,
     regions: Vec<Region>,
+    replaced: Option<Term<'a>>,
 ) -> Result<Built> {
     let mut inputs = Inputs::default();
     inputs.read(call, operands, results, attributes)?;
@@ -194,9 +204,11 @@ fn op_build<'a>(
         && state.name.model().is_none_or(|it| it.is_light())
     {
         let point = rewriter.required_point(call)?;
-        return call
-            .place_new_op(&OpState { results, ..state }, point)
-            .map(Built);
+        let op = call.place_new_op(&OpState { results, ..state }, point)?;
+        return match replaced {
+            Some(replaced) => replace(call, rewriter, replaced, op, point),
+            None => Ok(Built::Op(op)),
+        };
     }
     let op = create(call, &state)?;
     call.commit();
@@ -204,7 +216,25 @@ fn op_build<'a>(
         Destination::End(block) => block_insert(call, block, None, op),
         Destination::Rewriter(rewriter) => rewriter_insert(call, rewriter, op),
     }?;
-    Ok(Built(op))
+    Ok(Built::Op(op))
+}
+
+/// Has `new`, which went to `point`, replace the op there, if that is quick. Otherwise the caller
+/// does it in a call of its own, which costs a pattern 4% more instructions.
+fn replace<'a>(
+    call: &mut Call<'a>,
+    rewriter: Rewriter,
+    replaced: Term<'a>,
+    new: Op,
+    point: Point,
+) -> Result<Built> {
+    call.commit();
+    let old: Op = call.decode(replaced)?;
+    if point.before != Some(old) || !old.is_slight() {
+        return Ok(Built::Op(new));
+    }
+    rewriter_replace_op(call, rewriter, old, Replacement::results_of(new))?;
+    Ok(Built::Replacement)
 }
 
 fn location_at(_: &mut Call, _: zirium_mlir::Context, Site(location): Site) -> Result<Location> {

@@ -25,6 +25,7 @@ macro_rules! natives {
     (@with 5, $($native:ident)+) => { natives!(@define $($native)+ a b c d e); };
     (@with 6, $($native:ident)+) => { natives!(@define $($native)+ a b c d e f); };
     (@with 7, $($native:ident)+) => { natives!(@define $($native)+ a b c d e f g); };
+    (@with 8, $($native:ident)+) => { natives!(@define $($native)+ a b c d e f g h); };
     (@define $speed:ident $function:ident $($argument:ident)*) => {
         #[allow(clippy::too_many_arguments)]
         const _: () = {

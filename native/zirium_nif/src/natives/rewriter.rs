@@ -52,6 +52,15 @@ enum Step {
 /// The values that replace an op: a list of them, or the results of another op.
 pub struct Replacement(pub SmallVec<[Value; 2]>);
 
+impl Replacement {
+    #[inline(always)]
+    pub fn results_of(op: Op) -> Self {
+        let mut values = SmallVec::new();
+        op.results().for_each(|it| values.push(it));
+        Self(values)
+    }
+}
+
 impl<'a> FromTerm<'a> for Replacement {
     #[inline(always)]
     fn from_term(call: &mut Call<'a>, term: Term<'a>) -> Result<Self> {
@@ -59,7 +68,7 @@ impl<'a> FromTerm<'a> for Replacement {
             return call.decode(term).map(Self);
         }
         match call.decode(term)? {
-            Node::Op(op) => Ok(Self(op.results().collect())),
+            Node::Op(op) => Ok(Self::results_of(op)),
             Node::Value(value) => Ok(Self([value].into_iter().collect())),
             _ => Err(Error::handle(HandleFault::WrongKind, kinds::value())),
         }
@@ -203,7 +212,7 @@ fn rewriter_erase_op(call: &mut Call, rewriter: Rewriter, op: Op) -> Result<()> 
     rewriter.step_over(call, op, |call| op_erase(call, op))
 }
 
-fn rewriter_replace_op(
+pub fn rewriter_replace_op(
     call: &mut Call,
     rewriter: Rewriter,
     op: Op,
