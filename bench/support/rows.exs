@@ -84,7 +84,7 @@ defmodule Bench.Rows do
         1.3
       ),
       against_cpp(
-        "The same without loops, all defpat, over C++",
+        "The same without loops, over C++",
         "mixed",
         Workloads.mixed(@functions, div(@length, 8), false),
         lowering(:declared),

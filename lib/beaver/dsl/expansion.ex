@@ -80,7 +80,7 @@ defmodule Beaver.DSL.Expansion do
        else: quote(do: unquote({name, [generated: true], nil}) = unquote(block))
   end
 
-  @doc "Turns each `>>>` in `body` into a call of `build/2`."
+  @doc "Turns each `>>>` in `body` into a call of `build/2` or `replace/5`."
   @spec enable_operator(Macro.t()) :: Macro.t()
   def enable_operator(body) do
     quote do
@@ -95,6 +95,7 @@ defmodule Beaver.DSL.Expansion do
   defp rewrite({:>>>, meta, [call, results]}),
     do: {{:., meta, [__MODULE__, :build]}, meta, [rewrite(call), rewrite(results)]}
 
+  # After a pipe its arguments are not where the next clause looks for them.
   defp rewrite({:|>, meta, [first, {{:., _, [_, :replace_op]} = function, at, arguments}]}),
     do: {:|>, meta, [rewrite(first), {rewrite(function), at, rewrite(arguments)}]}
 

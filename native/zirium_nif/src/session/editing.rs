@@ -23,12 +23,13 @@ struct Right {
 impl Session {
     #[inline(always)]
     fn right_to_change(&self, node: Node) -> Result<Right> {
-        if let Some(guard) = self.guards.last().filter(|it| it.drives)
+        if let Some(guard) = self
+            .guards
+            .last()
+            .filter(|it| it.drives && it.root == it.top)
             && let Some(scope) = self.scopes.get(guard.scope)
             && let Access::Rewrite(editor) = &scope.grant.access
             && editor.is_at_match(node)
-            && (guard.root == guard.top
-                || editor.matched().is_some_and(|it| guard.root != it.into()))
         {
             return Ok(Right {
                 top: guard.top,

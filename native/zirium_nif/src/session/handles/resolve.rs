@@ -225,7 +225,8 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    /// Says that what the call goes on to lend is in the IR of the innermost job.
+    /// Says that what the call goes on to lend is in the IR of the innermost job. Not having to
+    /// find that out saves a pattern 1% of its instructions.
     pub(in crate::session) fn lend_from_guarded(&mut self) {
         let arena = self.session().guarded_arena();
         arena.inspect(|&arena| self.origins.add(arena, true));
