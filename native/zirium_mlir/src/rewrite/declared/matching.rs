@@ -17,7 +17,8 @@ pub(super) struct Bindings<'a> {
 impl<'a> Bindings<'a> {
     #[inline(always)]
     pub fn new(pattern: &'a Declared) -> Self {
-        let slots = pattern.variables.iter().map(|_| None).collect();
+        let mut slots = SmallVec::new();
+        slots.resize_with(pattern.variables.len(), || None);
         Self { pattern, slots }
     }
 
