@@ -85,7 +85,7 @@ void addPatterns(RewritePatternSet &set, const TypeConverter &types) {
   });
 }
 
-LogicalResult convert(ModuleOp module, bool mixed) {
+LogicalResult convert(ModuleOp module, bool mixed, bool byFunction) {
   MLIRContext *context = module.getContext();
   TypeConverter types;
   types.addConversion([&](Type type) -> Type {
@@ -109,8 +109,13 @@ LogicalResult convert(ModuleOp module, bool mixed) {
   }
   ConversionConfig config;
   config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
-  if (failed(applyFullConversion(module, target, std::move(patterns), config)))
-    return failure();
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  SmallVector<Operation *> roots{module};
+  if (byFunction)
+    roots = llvm::to_vector(llvm::make_pointer_range(*module.getBody()));
+  for (Operation *root : roots)
+    if (failed(applyFullConversion(root, target, frozen, config)))
+      return failure();
   return verify(module);
 }
 
@@ -146,6 +151,7 @@ int main(int count, char **arguments) {
   if (count != 6)
     return 2;
   StringRef task = arguments[1];
+  bool byFunction = task.consume_back("-by-function");
   std::string source = read(arguments[2]), printed;
   long idle = statusBytes("VmRSS:"), peak = 0;
 
@@ -185,7 +191,7 @@ int main(int count, char **arguments) {
                            : task == "build"  ? build(*module)
                            : task == "verify"
                                ? verify(*module)
-                               : convert(*module, task == "mixed");
+                               : convert(*module, task == "mixed", byFunction);
     std::chrono::duration<double> time =
         std::chrono::steady_clock::now() - start;
     if (failed(result))

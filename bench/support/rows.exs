@@ -84,11 +84,11 @@ defmodule Bench.Rows do
         1.3
       ),
       against_cpp(
-        "The same without loops, over C++",
-        "mixed",
-        Workloads.mixed(@functions, div(@length, 8), false),
+        "The same, over C++ that goes function by function",
+        "mixed-by-function",
+        source,
         lowering(:declared),
-        1.3
+        nil
       )
     ]
   end

@@ -160,7 +160,7 @@ void zirium_patterns_add_conversion(MlirRewritePatternSet set,
   unwrap(set)->add(std::move(pattern));
 }
 
-bool zirium_conversion_apply(MlirRewritePatternSet set, ZiriumOps ops,
+bool zirium_conversion_apply(MlirFrozenRewritePatternSet set, ZiriumOps ops,
                              ZiriumDriver driver) {
   Owned legality(driver.legality);
   Owned isRecursivelyLegal(driver.is_recursively_legal);
@@ -170,7 +170,7 @@ bool zirium_conversion_apply(MlirRewritePatternSet set, ZiriumOps ops,
       return std::nullopt;
     return answer == ZiriumLegalityLegal;
   };
-  ConversionTarget target(*unwrap(set)->getContext());
+  ConversionTarget target(*unwrap(ops).front()->getContext());
   target.markUnknownOpDynamicallyLegal(isLegal);
   for (OperationName name : unwrap(driver.recursive_ops)) {
     target.addDynamicallyLegalOp(name, isLegal);
@@ -184,7 +184,7 @@ bool zirium_conversion_apply(MlirRewritePatternSet set, ZiriumOps ops,
   config.allowPatternRollback = driver.rollback;
   config.buildMaterializations = driver.build_materializations;
   config.foldingMode = foldingMode(driver.folding);
-  FrozenRewritePatternSet frozen(std::move(*unwrap(set)));
+  const FrozenRewritePatternSet &frozen = *unwrap(set);
   return succeeded(
       driver.full
           ? applyFullConversion(unwrap(ops), target, frozen, config)

@@ -784,7 +784,7 @@ void zirium_patterns_add_conversion(MlirRewritePatternSet set,
                                     MlirStringRef root, unsigned benefit,
                                     MlirIdentifier name,
                                     ZiriumConvertOp rewrite);
-bool zirium_conversion_apply(MlirRewritePatternSet set, ZiriumOps ops,
+bool zirium_conversion_apply(MlirFrozenRewritePatternSet set, ZiriumOps ops,
                              ZiriumDriver driver);
 bool zirium_conversion_legalize(MlirRewriterBase rewriter, MlirOperation op);
 void zirium_conversion_remap(MlirRewriterBase rewriter, MlirValue value,

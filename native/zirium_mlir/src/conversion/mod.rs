@@ -13,6 +13,7 @@ mod patterns;
 mod progress;
 mod props;
 mod rename;
+mod rounds;
 mod run;
 mod structural;
 mod target;

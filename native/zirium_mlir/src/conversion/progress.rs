@@ -159,6 +159,13 @@ impl Progress {
         self.editor.replace(Some(editor));
     }
 
+    /// The driver has returned, and has freed what was replaced.
+    pub fn forget_round(&self) {
+        self.probe.forget_candidates();
+        let mut editor = self.editor.borrow_mut();
+        editor.iter_mut().for_each(|it| it.forget_round());
+    }
+
     /// False if no pattern has run.
     pub fn editor_says(&self, question: impl FnOnce(&Editor) -> bool) -> bool {
         self.editor.borrow().as_deref().is_some_and(question)

@@ -2,6 +2,7 @@
 
 use super::fitness::Fitness;
 use super::progress::{LAST_RESORT, Progress};
+use super::rounds::{self, Round};
 use super::target::Target;
 use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
 use crate::edit::{Editor, blame, can_be_walked};
@@ -9,8 +10,7 @@ use crate::ffi::conversion::{Driver, Event, Folding, Legality, Mode, OwnedConver
 use crate::ir::witness::{self, Witness};
 use crate::rewrite::{Match, OwnedPatterns, Snapshot, Trial};
 use crate::watch::{self, Watcher};
-use crate::{Diagnostic, Identifier, Node, Op, Result, ensure};
-use once_cell::unsync::OnceCell;
+use crate::{Diagnostic, Identifier, Node, Op, OpName, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -40,6 +40,8 @@ pub struct Conversion {
     pub options: Options,
     /// Whether the result may be verified on MLIR's threads, which cannot call back.
     pub may_use_threads: fn() -> bool,
+    /// Whether a hook, or a dialect's callback, may be given IR in mid-run.
+    pub is_observed: bool,
     pub rules: Vec<Rule>,
     pub converters: Vec<ConverterRules>,
     pub patterns: Vec<Pattern>,
@@ -79,7 +81,9 @@ struct Run {
     progress: Rc<Progress>,
     target: Target,
     originals: Snapshot,
-    original_set: OnceCell<FxHashSet<Op>>,
+    /// `None` if the run must be one round.
+    local_roots: Option<FxHashSet<OpName>>,
+    round: RefCell<Round>,
     /// The patterns and the structural rules point at these.
     _converters: Vec<OwnedConverter>,
     /// What the target first said of each op, in an analysis.
@@ -100,19 +104,15 @@ impl Conversion {
         let drives_root = is_isolated && root.result_count() == 0 && is_safe;
         let (run, patterns) = self.prepare(root, step)?;
         let (converted, mut diagnostics) = root.context().capture(|| {
-            let mut ops = if drives_root {
-                vec![root]
-            } else {
-                run.children_to_convert(root)
-            };
-            ops.push(run.finish_line);
-            run.drive(patterns, &ops)
+            let rounds = run.divide(root).unwrap_or_else(|| {
+                let ops = match drives_root {
+                    true => vec![root],
+                    false => run.children_to_convert(root),
+                };
+                vec![Round::whole(root, ops, &run.originals)]
+            });
+            run.drive(patterns, rounds)
         });
-        if converted && let Err(problem) = run.check_result(root) {
-            let problem =
-                Diagnostic::error(root.location(), format!("after the conversion, {problem}"));
-            run.progress.stop_with(problem);
-        }
         let mut succeeded = converted && !run.progress.is_doomed();
         if succeeded && options.verify {
             root.context().enable_threading(may_use_threads());
@@ -176,6 +176,7 @@ impl Conversion {
         let converters: Vec<_> = self.converters.into_iter().enumerate().map(own).collect();
         let borrowed: Vec<_> = converters.iter().map(|converter| converter.get()).collect();
 
+        let local_roots = rounds::local_roots(&self.patterns).filter(|_| !self.is_observed);
         let (patterns, mut target) = (OwnedPatterns::new(context), Target::default());
         let (set, mut structural, mut reaches) = (patterns.get(), Vec::new(), FxHashMap::default());
         let mut note = |name: Identifier, reach: Reach| {
@@ -242,7 +243,8 @@ impl Conversion {
             progress,
             target,
             originals: Snapshot::take(root),
-            original_set: OnceCell::new(),
+            local_roots,
+            round: RefCell::default(),
             _converters: converters,
             first_answers: RefCell::default(),
             in_hand: RefCell::default(),
@@ -257,25 +259,48 @@ impl Conversion {
 }
 
 impl Run {
-    fn drive(&self, patterns: OwnedPatterns, ops: &[Op]) -> bool {
-        let recursive_ops = self.target.recursive_ops();
-        let mode = Mode {
-            full: self.options.full,
-            rollback: self.options.rollback,
-            build_materializations: self.options.build_materializations,
-            folding: self.options.folding,
-            recursive_ops: &recursive_ops,
-        };
-        let converted = patterns.convert(ops, &mode, self);
-        self.progress.props.release();
+    /// Several rounds leave the root out, so the driver must have nothing to do or to say about it.
+    fn divide(&self, root: Op) -> Option<Vec<Round>> {
+        let roots = self.local_roots.as_ref()?;
+        if self.options.analysis || !root.is_module() {
+            return None;
+        }
+        let may_stay = (self.target.is_legal(root).ok()?).unwrap_or(!self.options.full);
+        let is_entered = !self.target.is_recursively_legal(root).ok()?;
+        (may_stay && is_entered).then(|| rounds::divide(root, roots, &self.originals))?
+    }
+
+    /// A round that fails does not end the run, which goes on to find the ops that stay illegal.
+    fn drive(&self, patterns: OwnedPatterns, rounds: Vec<Round>) -> bool {
+        let (patterns, recursive_ops) = (patterns.freeze(), self.target.recursive_ops());
+        let mut converted = true;
+        for round in rounds {
+            let mode = Mode {
+                full: self.options.full,
+                rollback: self.options.rollback,
+                build_materializations: self.options.build_materializations && converted,
+                folding: self.options.folding,
+                recursive_ops: &recursive_ops,
+            };
+            let ops = [&round.ops[..], &[self.finish_line]].concat();
+            self.round.replace(round);
+            converted &= patterns.convert(&ops, &mode, self);
+            self.progress.props.release();
+            if converted && self.progress.editor_says(Editor::has_reshaped) {
+                self.check_round();
+            }
+            self.progress.forget_round();
+        }
         converted
     }
 
     /// The driver empties the uses of what it erases.
-    fn check_result(&self, root: Op) -> Result<()> {
-        match self.progress.editor_says(Editor::has_reshaped) {
-            true => Node::Op(root).check_whole(),
-            false => Ok(()),
+    fn check_round(&self) {
+        for &tree in &self.round.borrow().trees {
+            if let Err(problem) = Node::Op(tree).check_whole() {
+                let message = format!("after the conversion, {problem}");
+                (self.progress).stop_with(Diagnostic::error(tree.location(), message));
+            }
         }
     }
 
@@ -368,8 +393,7 @@ impl Run {
                 return true;
             }
         }
-        let originals = || self.originals.ops().map(|(op, ..)| op).collect();
-        if self.progress.depth() == 0 && self.original_set.get_or_init(originals).contains(&op) {
+        if self.progress.depth() == 0 && self.round.borrow().began_with(op) {
             self.give_up_on(op, None);
             return true;
         }

@@ -44,6 +44,10 @@ impl Probe {
         }
     }
 
+    pub fn forget_candidates(&self) {
+        self.candidates.lock().clear();
+    }
+
     /// Also true if the driver cannot be asked.
     fn has_gone(&self, rewriter: Rewriter, op: Op) -> bool {
         if !can_be_walked(op) {
@@ -62,6 +66,13 @@ impl Editor {
         let mut editor = Self::watched(rewriter, Mode::Conversion { rollback });
         editor.probe = Some(probe);
         editor
+    }
+
+    /// Keeps only what outlasts one call of the driver. New ops may get the addresses of the old.
+    pub fn forget_round(&mut self) {
+        let mut past = std::mem::replace(self, Self::watched(self.rewriter, self.mode));
+        self.probe = past.probe.take();
+        self.authors = std::mem::take(&mut past.authors);
     }
 
     /// Whether a pattern has done more than insert ops and replace those without blocks.

@@ -1,6 +1,6 @@
 //! The dialect conversion driver. It calls back on the thread that runs it.
 
-use super::patterns::OwnedPatterns;
+use super::patterns::FrozenPatterns;
 use super::*;
 
 pub use crate::sys::{ZiriumFolding as Folding, ZiriumLegality as Legality};
@@ -194,9 +194,10 @@ impl PatternSet {
     }
 }
 
-impl OwnedPatterns {
-    /// The ops must verify.
+impl FrozenPatterns {
+    /// The ops must verify, and there must be one.
     pub(crate) fn convert(&self, ops: &[Op], mode: &Mode<'_>, driver: &impl Driver) -> bool {
+        assert!(!ops.is_empty());
         // SAFETY: the shim drops the closures before it returns, and their arguments last for the call.
         unsafe {
             let driver = ZiriumDriver {
@@ -219,7 +220,7 @@ impl OwnedPatterns {
                 erased: callback!(ZiriumErased, move |op, block| driver
                     .erased(op.rust(), block.rust())),
             };
-            zirium_conversion_apply(self.get().c(), ops.c(), driver)
+            zirium_conversion_apply(self.0, ops.c(), driver)
         }
     }
 }

@@ -5,6 +5,9 @@ use super::*;
 /// A set that is destroyed when dropped.
 pub struct OwnedPatterns(PatternSet);
 
+/// A set that drivers can apply, any number of times.
+pub(crate) struct FrozenPatterns(pub(super) MlirFrozenRewritePatternSet);
+
 #[derive(Clone, Copy)]
 pub struct Match {
     pub op: Op,
@@ -31,6 +34,11 @@ impl OwnedPatterns {
         self.0
     }
 
+    pub(crate) fn freeze(self) -> FrozenPatterns {
+        // SAFETY: the set is live, and freezing leaves it empty.
+        FrozenPatterns(unsafe { mlirFreezeRewritePattern(self.0.c()) })
+    }
+
     /// `root` must verify, and be isolated from above. False if the rewrites did not converge.
     pub(crate) fn drive_greedily(
         self,
@@ -44,17 +52,14 @@ impl OwnedPatterns {
         config.set_use_top_down_traversal(options.top_down);
         config.enable_folding(options.fold);
         config.enable_constant_cse(options.cse_constants);
-        // SAFETY: freezing leaves the set empty, and the frozen one is destroyed after its one use.
-        // The shim drops the closure before it returns.
+        let frozen = self.freeze();
+        // SAFETY: the shim drops the closure before it returns.
         unsafe {
-            let frozen = mlirFreezeRewritePattern(self.0.c());
             let erased = callback!(ZiriumErased, move |op, block| erased(
                 op.rust(),
                 block.rust()
             ));
-            let converged = zirium_rewrite_greedily(root.c(), frozen, config.to_raw(), erased);
-            mlirFrozenRewritePatternSetDestroy(frozen);
-            converged
+            zirium_rewrite_greedily(root.c(), frozen.0, config.to_raw(), erased)
         }
     }
 }
@@ -63,6 +68,13 @@ impl Drop for OwnedPatterns {
     fn drop(&mut self) {
         // SAFETY: this is the set's one owner.
         unsafe { mlirRewritePatternSetDestroy(self.0.c()) }
+    }
+}
+
+impl Drop for FrozenPatterns {
+    fn drop(&mut self) {
+        // SAFETY: this is the set's one owner.
+        unsafe { mlirFrozenRewritePatternSetDestroy(self.0) }
     }
 }
 

@@ -32,6 +32,10 @@ impl Drop for OwnHost {
 }
 
 impl Source {
+    pub fn has_functions(&self) -> bool {
+        self.functions.is_some()
+    }
+
     /// `explain` is given each failure of a function.
     pub fn read(
         self,

@@ -77,8 +77,12 @@ impl Session {
         self.hosts.push(host);
     }
 
+    pub fn may_call_back(&self) -> bool {
+        !self.hosts.is_empty()
+    }
+
     pub fn may_use_threads(&self) -> bool {
-        self.threading && self.hosts.is_empty()
+        self.threading && !self.may_call_back()
     }
 
     /// The arena of a node in a tree that has a handle, and whether a scope owns that tree.

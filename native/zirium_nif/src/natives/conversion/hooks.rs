@@ -22,6 +22,7 @@ pub struct Hooks {
     /// The first, of any callback in the run.
     failure: Rc<RefCell<Option<Failure>>>,
     sees_values: Rc<Cell<bool>>,
+    sees_ir: Rc<Cell<bool>>,
 }
 
 enum Operands {
@@ -43,6 +44,17 @@ impl Hooks {
         self.failure.take()
     }
 
+    /// Whether any of the hooks that were made gives its function more than types.
+    pub fn sees_ir(&self) -> bool {
+        self.sees_ir.get()
+    }
+
+    /// A copy for a hook that does.
+    fn seeing_ir(&self) -> Self {
+        self.sees_ir.set(true);
+        self.clone()
+    }
+
     fn settle<T>(&self, answer: Result<T, Failure>, what: &str, location: Location) -> Answer<T> {
         answer.map_err(|failure| {
             location.emit(Severity::Error, &format!("{what} failed: {failure}"));
@@ -52,7 +64,7 @@ impl Hooks {
     }
 
     pub fn judge(&self, callback: Callback) -> Judge {
-        let (hooks, callback) = (self.clone(), callback.relaying());
+        let (hooks, callback) = (self.seeing_ir(), callback.relaying());
         Rc::new(move |op: Op| hooks.settle(callback.call(op), "a legality callback", op.location()))
     }
 
@@ -66,7 +78,7 @@ impl Hooks {
 
     pub fn value_conversion(&self, callback: Callback) -> Convert<Value> {
         self.sees_values.set(true);
-        let hooks = self.clone();
+        let hooks = self.seeing_ir();
         Box::new(move |value: Value| {
             hooks.settle(callback.call(value), "a value conversion", value.location())
         })
@@ -74,7 +86,7 @@ impl Hooks {
 
     /// With `single`, it is asked only for one value at a time.
     pub fn materialization(&self, callback: Callback, single: bool) -> Materialize {
-        let hooks = self.clone();
+        let hooks = self.seeing_ir();
         Box::new(move |request: &Materialization<'_>| {
             if single && request.types.len() != 1 {
                 return Ok(None);
@@ -94,7 +106,7 @@ impl Hooks {
 
     pub fn convert(&self, callback: Callback, one_to_n: bool) -> Hook {
         let callback = callback.relaying();
-        let (hooks, types) = (self.clone(), RefCell::new(None::<Box<dyn Any + Send>>));
+        let (hooks, types) = (self.seeing_ir(), RefCell::new(None::<Box<dyn Any + Send>>));
         Box::new(move |step: Step<'_>| {
             let mut values = step.operands.values.iter().copied();
             let operands = if one_to_n {
@@ -119,7 +131,7 @@ impl Hooks {
     }
 
     pub fn rewrite(&self, callback: Callback) -> Hook {
-        let (hooks, callback) = (self.clone(), callback.relaying());
+        let (hooks, callback) = (self.seeing_ir(), callback.relaying());
         Box::new(move |step: Step<'_>| {
             let arguments = (step.op, Lent(kinds::pattern_rewriter()));
             hooks.lend(&callback, arguments, step, &mut None)
@@ -132,7 +144,10 @@ impl Hooks {
         converter: Option<usize>,
         context: Context,
     ) -> crate::terms::Result<Pattern> {
-        let hooks = self.clone();
+        let hooks = match source.has_functions() {
+            true => self.seeing_ir(),
+            false => self.clone(),
+        };
         let patterns = source.read(context, move |failure| {
             let miss = miss(&failure);
             hooks.failure.borrow_mut().get_or_insert(failure);

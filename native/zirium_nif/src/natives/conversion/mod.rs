@@ -73,6 +73,7 @@ fn conversion_run<'a>(
         return refused(invalid_ir(), error);
     }
     let (context, hooks) = (call.context(), Hooks::default());
+    let dialects_call_back = call.session().may_call_back();
     let described = || {
         let rules = rules.into_iter().map(|it| it.resolve(context, &hooks));
         let patterns = patterns.into_iter().map(|it| it.resolve(context, &hooks));
@@ -87,6 +88,7 @@ fn conversion_run<'a>(
             rules: rules.collect::<Result<_>>()?,
             converters: converters.collect(),
             patterns: patterns.collect::<Result<_>>()?,
+            is_observed: dialects_call_back || hooks.sees_ir(),
         })
     };
     let outcome = call.within(settings.time_limit, |call| {
