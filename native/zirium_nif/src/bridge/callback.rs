@@ -1,6 +1,5 @@
 //! Calling Elixir from a job.
 
-use super::relay;
 use super::wait::wait;
 use crate::session::{
     Call, Cursor, Entry, Exchange, Failure, FromTerm, Grant, Host, IntoTerm, Phase, Scope, Turn,
@@ -69,7 +68,7 @@ impl<'a> FromTerm<'a> for Callback {
 }
 
 impl Callback {
-    /// Lets its reply resume a [`relay::relayed`] driver.
+    /// Lets its reply resume a [`relayed`](super::relay::relayed) driver.
     pub fn relaying(self) -> Self {
         Self {
             relay: true,
@@ -154,7 +153,7 @@ impl Callback {
         session.open_scope(scope);
 
         drop(session);
-        let waited = relay::await_answer();
+        let waited = turn.pause.get().and_then(|pause| pause());
         let mut session = turn.shared.lock();
         let waited = waited.unwrap_or_else(|| wait(&turn, &mut session, |_| None));
         let (scope, problem) = session.close_scope();

@@ -3,7 +3,7 @@
 //! Each answers with a request `{serial, key, arguments}`, with `nil` when there is none, or with
 //! `:retry` when the context was locked for longer than a scheduler may wait.
 
-use super::relay::{self, Driver};
+use super::relay::Driver;
 use crate::session::handles::Origins;
 use crate::session::{Call, Exchange, Failure, Home, Host, IntoTerm, Phase, Scope, crash};
 use crate::terms::{OwnedTerm, RawNif, Result, Word, atoms, raw_nif, tag_of};
@@ -56,12 +56,14 @@ fn reply<'a>(
     answer: Term<'a>,
 ) -> Term<'a> {
     let nothing = atoms::nil().encode(env);
-    let is_open = |home: &Home| home.shared.scope_open_to(env) == Some(serial);
-    let Some(home) = Home::of(context, context).filter(is_open) else {
+    let Some(home) = Home::of(context, context) else {
         return nothing;
     };
-    let Some(session) = home.shared.lock_briefly() else {
-        return atoms::retry().encode(env);
+    let Some(session) = home.shared.admit(env) else {
+        return match home.shared.scope_open_to(env) == Some(serial) {
+            true => atoms::retry().encode(env),
+            false => nothing,
+        };
     };
     if session.borrower().is_none_or(|(_, open)| open != serial) {
         return nothing;
@@ -70,8 +72,7 @@ fn reply<'a>(
     let mut call = Call::new(env);
     call.hold(home, session);
     let work = || Word::of(go_on(&mut call, home, host, answer));
-    let outcome = crash::on_scheduler(env, Some(home.shared), work);
-    let (Ok(next) | Err(next)) = outcome.inspect_err(|_| relay::abandon());
+    let (Ok(next) | Err(next)) = crash::on_scheduler(env, Some(home.shared), work);
     next.term(env)
 }
 

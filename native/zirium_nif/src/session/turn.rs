@@ -14,7 +14,12 @@ pub struct Turn {
     ticket: ResourceArc<Ticket>,
     /// Callbacks that timed out. The job does not wait for them again.
     stuck: OnceLock<Mutex<Vec<Lane>>>,
+    /// Set if the job's driver runs in a fiber.
+    pub pause: OnceLock<Pause>,
 }
+
+/// Pauses a driver until its callback has ended. Outside its fiber it gives `None` at once.
+pub type Pause = Box<dyn Fn() -> Option<Result<(), Failure>> + Send + Sync>;
 
 /// Puts the previous turn back when dropped.
 pub struct OuterTurn(Option<Arc<Turn>>);
@@ -30,6 +35,7 @@ impl Turn {
             shared: Arc::clone(call.shared().expect("the call has a context")),
             ticket: call.ticket.clone().expect("the call is on a worker"),
             stuck: OnceLock::new(),
+            pause: OnceLock::new(),
         })
     }
 

@@ -12,7 +12,6 @@ use super::wait::{Next, wait};
 use crate::session::{Failure, Session, Shared, Turn};
 use fiber::{Fiber, Pauser};
 use parking_lot::MutexGuard;
-use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 use zirium_mlir::conversion::Announce;
@@ -24,11 +23,6 @@ const STEPS_ON_A_SCHEDULER: u32 = 256;
 
 static ENABLED: AtomicBool = AtomicBool::new(false);
 static FIBERS_MADE: AtomicUsize = AtomicUsize::new(0);
-
-thread_local! {
-    /// That of the fiber which this thread is in.
-    static PACE: RefCell<Option<Arc<Pace>>> = const { RefCell::new(None) };
-}
 
 /// What became of the callback that the driver paused for.
 type Waited = Result<(), Failure>;
@@ -70,17 +64,6 @@ pub fn census() -> usize {
     FIBERS_MADE.load(Relaxed)
 }
 
-/// Never inlined, so that a fiber that has changed threads finds its new thread's variable.
-#[inline(never)]
-fn current_pace() -> Option<Arc<Pace>> {
-    PACE.with_borrow(Clone::clone)
-}
-
-/// Pauses the driver until its callback has ended. `None` outside a fiber.
-pub(super) fn await_answer() -> Option<Waited> {
-    current_pace()?.pauser.pause(Pause::Posted)
-}
-
 impl Pace {
     /// Returns on the worker if the step may be long.
     fn step(&self, may_be_long: bool) {
@@ -109,6 +92,9 @@ pub fn relayed<R>(work: impl FnOnce(Announce) -> R) -> R {
     FIBERS_MADE.fetch_add(1, Relaxed);
     let (pace, mut panic) = (Arc::new(Pace::default()), None);
     let own = Arc::clone(&pace);
+    let pause = Box::new(move || own.pauser.pause(Pause::Posted));
+    assert!(turn.pause.set(pause).is_ok(), "a turn has one driver");
+    let own = Arc::clone(&pace);
     let work = || work(Box::new(move |may_be_long| own.step(may_be_long)));
     let result = Fiber::run(limits::get().stack_bytes, &pace.pauser, work, |fiber| {
         let driver = Driver {
@@ -121,11 +107,6 @@ pub fn relayed<R>(work: impl FnOnce(Announce) -> R) -> R {
         panic = driver.finish(&turn);
     });
     panic.map_or(result, |text| panic!("{text}"))
-}
-
-/// For a scheduler that has jumped out of a fiber in which MLIR crashed.
-pub(super) fn abandon() {
-    std::mem::forget(PACE.take());
 }
 
 impl Driver {
@@ -142,9 +123,7 @@ impl Driver {
     }
 
     fn resume(&mut self, waited: Waited) {
-        let outer = PACE.replace(Some(Arc::clone(&self.pace)));
         self.pause = self.fiber.resume(waited);
-        PACE.set(outer);
     }
 
     /// The worker's part: runs the driver whenever no scheduler does. Gives a contained panic.
