@@ -317,7 +317,8 @@ defmodule Zirium.Safety.ConversionGuardsTest do
       RewriterBase.replace_op(rewriter, op, insert(rewriter, "done.a", []))
     end
 
-    plan = Plan.add_conversion_pattern(plan(folding_mode: :after_patterns), "t.a", sink)
+    plan = Plan.add_legal_op(plan(folding_mode: :after_patterns), "cf.br")
+    plan = Plan.add_conversion_pattern(plan, "t.a", sink)
     module = parse(MLIR.Context.create(allow_unregistered: true), source)
     assert Operation.name(Operation.parent(find(Plan.run!(plan, module), "done.a"))) == "t.holder"
   end

@@ -368,7 +368,12 @@ impl Driver for Run {
         let mut in_hand = self.in_hand.borrow_mut();
         in_hand.truncate(depth);
         in_hand.push((op, answer.is_some()));
-        answer.map_or(Legality::NoOpinion, |_| Legality::Illegal)
+        // A partial conversion would call its retry a success, and go on to the ops inside.
+        let is_retried = self.retrying.borrow().last().is_some_and(|it| it.0 == op);
+        match answer.is_some() || is_retried {
+            true => Legality::Illegal,
+            false => Legality::NoOpinion,
+        }
     }
 }
 

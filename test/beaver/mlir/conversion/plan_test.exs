@@ -195,6 +195,33 @@ defmodule Beaver.MLIR.Conversion.PlanTest do
     assert {:error, %Error{}} = run.(:never, &decline/3)
   end
 
+  for folding <- [:never, :before_patterns, :after_patterns], rollback <- [true, false] do
+    describe "a partial conversion with folding #{folding} and rollback: #{rollback}" do
+      @opts [mode: :partial, folding_mode: folding, rollback: rollback]
+
+      test "does not take a new op that no rule covers for legal", %{ctx: ctx} do
+        plan = Plan.add_conversion_pattern(base_plan(@opts), "t.double", become("other.twice"))
+        assert {:error, error} = Plan.run(plan, parse(ctx, doubling()))
+        assert Exception.message(error) =~ "'other.twice'"
+      end
+
+      test "tries an op once, however many that no rule covers are around it", %{ctx: ctx} do
+        text =
+          Enum.reduce(1..5, ~s|"t.a"() : () -> ()|, fn _, it ->
+            ~s|"u.r"() ({#{it}}) : () -> ()|
+          end)
+
+        plan = Plan.add_conversion_pattern(base_plan(@opts), "t.a", &decline/3)
+
+        assert {{:error, error}, [%{calls: 1}]} = Plan.run_with_report(plan, parse(ctx, text))
+        assert [_, _] = String.split(Exception.message(error), "failed to legalize")
+
+        assert {:ok, %{converted: [], illegal: [_], unknown: [_, _, _, _, _]}} =
+                 Plan.analyze(plan, parse(ctx, text))
+      end
+    end
+  end
+
   describe "materializations" do
     setup %{ctx: ctx} do
       plan =
