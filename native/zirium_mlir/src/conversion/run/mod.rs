@@ -1,16 +1,19 @@
 //! One conversion, from its description to its outcome.
 
+mod last_resort;
+mod prepare;
+
 use super::fitness::Fitness;
-use super::progress::{LAST_RESORT, Progress};
+use super::progress::Progress;
 use super::rounds::{self, Round};
 use super::target::Target;
-use super::{Body, ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, Verdict, explain};
-use crate::edit::{Editor, blame, can_be_walked};
+use super::{ConverterRules, Fate, Pattern, PatternStats, Refusal, Rule, explain};
+use crate::edit::{Editor, blame};
 use crate::ffi::conversion::{Driver, Event, Folding, Legality, Mode, OwnedConverter};
-use crate::ir::witness::{self, Witness};
-use crate::rewrite::{Match, OwnedPatterns, Snapshot, Trial};
-use crate::watch::{self, Watcher};
-use crate::{Diagnostic, Identifier, Node, Op, OpName, Result, ensure};
+use crate::ir::witness::Witness;
+use crate::rewrite::{OwnedPatterns, Snapshot, Trial};
+use crate::watch::Watcher;
+use crate::{Diagnostic, Node, Op, OpName, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -145,117 +148,6 @@ impl Conversion {
             trace: run.progress.trace.take(),
         })
     }
-
-    fn llvm_converter(&self) -> Option<usize> {
-        self.patterns.iter().find_map(|pattern| match pattern {
-            Pattern::Llvm { converter, .. } => Some(*converter),
-            _ => None,
-        })
-    }
-
-    fn prepare(self, root: Op, step: Announce) -> Result<(Rc<Run>, OwnedPatterns)> {
-        let (options, context) = (self.options, root.context());
-        let progress = Rc::new(Progress::new(
-            options.rollback,
-            options.timed,
-            options.analysis,
-        ));
-        if options.trace {
-            progress.trace.start();
-        }
-        let llvm = self.llvm_converter();
-        if llvm.is_some() {
-            // Upstream's patterns declare such functions as `malloc` there.
-            ensure!(
-                root.outermost().is_module(),
-                "lowering to 'llvm' needs a module around the ops"
-            );
-            context.require_dialect("llvm")?;
-        }
-        let own = |(index, rules)| OwnedConverter::new(rules, root, llvm == Some(index), &progress);
-        let converters: Vec<_> = self.converters.into_iter().enumerate().map(own).collect();
-        let borrowed: Vec<_> = converters.iter().map(|converter| converter.get()).collect();
-
-        let local_roots = rounds::local_roots(&self.patterns).filter(|_| !self.is_observed);
-        let (patterns, mut target) = (OwnedPatterns::new(context), Target::default());
-        let (set, mut structural, mut reaches) = (patterns.get(), Vec::new(), FxHashMap::default());
-        let mut note = |name: Identifier, reach: Reach| {
-            let widest = reaches.entry(name.bytes().as_ptr()).or_insert(reach);
-            *widest = reach.max(*widest);
-        };
-        for pattern in self.patterns {
-            match pattern {
-                Pattern::Rooted {
-                    name,
-                    root: op,
-                    benefit,
-                    body,
-                } => {
-                    match body {
-                        Body::Rename { .. } => note(name, Reach::Root),
-                        _ => note(name, Reach::Nothing),
-                    }
-                    body.add_to(set, (name, op, benefit), &borrowed, &progress, root)?;
-                }
-                Pattern::Declared {
-                    patterns,
-                    converter,
-                } => {
-                    let converter = converter.map(|index| borrowed[index]);
-                    for pattern in patterns {
-                        match pattern.matches_root_alone() {
-                            true => note(pattern.name, Reach::Root),
-                            false => note(pattern.name, Reach::Wide),
-                        }
-                        super::declared::add(pattern, set, converter, &progress, root)?;
-                    }
-                }
-                Pattern::Llvm {
-                    converter,
-                    dialects,
-                } => {
-                    let converter = borrowed[converter];
-                    super::llvm::add(&dialects, set, converter, context)?;
-                    target.last_word =
-                        Some(Box::new(move |op| super::llvm::is_legal(op, converter)));
-                }
-                Pattern::Structural { converter, family } => {
-                    structural.push((family, borrowed[converter]));
-                    let rules = family.add_to(set, context, borrowed[converter])?;
-                    rules.into_iter().for_each(|rule| target.add(rule));
-                }
-            }
-        }
-        // These come last, so that a user's rule for an op overrides the structural one.
-        self.rules.into_iter().for_each(|rule| target.add(rule));
-
-        let run = Rc::new(Run {
-            options,
-            step,
-            watcher: watch::current(),
-            witness: witness::current(),
-            fitness: Fitness {
-                folds: options.folding != Folding::Never,
-                structural,
-            },
-            finish_line: Op::create_module(root.location()),
-            reaches,
-            progress,
-            target,
-            originals: Snapshot::take(root),
-            local_roots,
-            round: RefCell::default(),
-            _converters: converters,
-            first_answers: RefCell::default(),
-            in_hand: RefCell::default(),
-            retrying: RefCell::default(),
-            stuck: RefCell::default(),
-        });
-        let shared = Rc::clone(&run);
-        let name = context.identifier(LAST_RESORT.as_bytes());
-        set.add(None, 0, name, move |found| shared.last_resort(found))?;
-        Ok((run, patterns))
-    }
 }
 
 impl Run {
@@ -374,106 +266,6 @@ impl Driver for Run {
             true => Legality::Illegal,
             false => Legality::NoOpinion,
         }
-    }
-}
-
-impl Run {
-    /// Runs when no pattern converts an op. Left to itself the driver would stop at the first such
-    /// op, or abort the process if it cannot roll back.
-    fn last_resort(&self, &Match { op, rewriter }: &Match) -> bool {
-        // Deeper down, a pattern of the retry has changed the op in place and waits for it.
-        let retry = (op, self.progress.depth());
-        if self.retrying.borrow().last() == Some(&retry) {
-            return false;
-        }
-        if self.progress.is_stopped() {
-            return true;
-        }
-        // The driver folds after patterns only if they all fail, this one included.
-        if self.options.folding == Folding::AfterPatterns && can_be_walked(op) {
-            self.retrying.borrow_mut().push(retry);
-            let folded = rewriter.legalize(op);
-            self.retrying.borrow_mut().pop();
-            if folded {
-                return true;
-            }
-        }
-        if self.progress.depth() == 0 && self.round.borrow().began_with(op) {
-            self.give_up_on(op, None);
-            return true;
-        }
-        if self.options.rollback {
-            self.progress.refuse(Refusal::Produced(op.name()));
-            return false;
-        }
-        let name = op.name();
-        let message = format!("failed to legalize new operation '{name}', and rollback is off");
-        self.progress
-            .stop_with(Diagnostic::error(op.location(), message));
-        true
-    }
-
-    fn give_up_on(&self, op: Op, reason: Option<Refusal>) {
-        let mut attempts = self.progress.take_attempts();
-        let unconverted = self.unconverted_operand_type(op);
-        for attempt in &mut attempts {
-            if let (Refusal::NotCalled, found) = (&attempt.refusal, unconverted) {
-                attempt.refusal = found.map_or(Refusal::Declined, Refusal::Unconverted);
-            }
-        }
-        attempts.extend(reason.map(|refusal| super::Attempt {
-            pattern: "any".into(),
-            refusal,
-        }));
-
-        let is_illegal = self.in_hand.borrow().first() == Some(&(op, true));
-        let verdict = if is_illegal || self.options.full {
-            self.progress.doom();
-            Verdict::Illegal(attempts)
-        } else if self.options.analysis {
-            Verdict::Unknown(attempts)
-        } else {
-            return;
-        };
-        let (name, location) = (op.name(), op.location());
-        self.stuck.borrow_mut().push((
-            op,
-            Fate {
-                name,
-                location,
-                verdict,
-            },
-        ));
-    }
-
-    /// The driver does not call a pattern whose operand types do not convert.
-    fn unconverted_operand_type(&self, op: Op) -> Option<crate::Type> {
-        let mut types = op.operands().chain(op.results()).map(|value| value.ty());
-        types.find(|ty| self.progress.was_declined(*ty))
-    }
-
-    fn fates(&self) -> Vec<Fate> {
-        let stuck = self.stuck.take();
-        if !self.options.analysis {
-            return stuck.into_iter().map(|(_, fate)| fate).collect();
-        }
-        let mut stuck: FxHashMap<_, _> = stuck.into_iter().collect();
-        let answers = self.first_answers.borrow();
-        let fate = |(op, name, location)| {
-            stuck.remove(&op).unwrap_or_else(|| {
-                let verdict = match (self.progress.converted_by(op), answers.get(&op)) {
-                    // The driver never asks about what is inside a recursively legal op.
-                    (None, None | Some(Some(true))) => Verdict::Legal,
-                    (pattern, _) => Verdict::Converted(pattern),
-                };
-                Fate {
-                    name,
-                    location,
-                    verdict,
-                }
-            })
-        };
-        self.originals.ops().map(fate).collect()
     }
 }
 
