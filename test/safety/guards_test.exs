@@ -233,6 +233,36 @@ defmodule Zirium.Safety.GuardsTest do
     assert "#{function}" =~ "func.func private @f(i32)"
   end
 
+  test "nor does it during a conversion or after one, also inside a pass", %{ctx: ctx} do
+    test = self()
+
+    spare = fn ->
+      function = find(parse(ctx, "func.func private @f(i32)"), "func.func")
+      send(test, Calls.run_pipeline(function, "convert-to-llvm"))
+    end
+
+    plan =
+      Plan.add_conversion_pattern(Plan.new(mode: :partial), "t.a", fn _, _, _ ->
+        spare.()
+        :no_match
+      end)
+
+    convert = fn root ->
+      Plan.run!(plan, root)
+      spare.()
+    end
+
+    in_pass = &Calls.run_pipeline(&1, {"convert", "builtin.module", convert})
+
+    for run <- [convert, in_pass] do
+      run.(parse(ctx, ~s|"t.a"() : () -> ()|))
+
+      for _moment <- [:during, :after] do
+        assert_received {:ok, _, [{:warning, _, "'func.func' is not converted" <> _, _} | _]}
+      end
+    end
+  end
+
   test "a transform script cannot reach above the op that it runs on", %{ctx: ctx} do
     outer =
       parse(ctx, """

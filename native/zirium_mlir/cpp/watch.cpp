@@ -21,16 +21,19 @@ void listParts(T whole, ZiriumAttributeSink attributes, ZiriumTypeSink types) {
 
 extern "C" {
 
-void zirium_handle_actions(MlirContext context, ZiriumOnAction handler) {
+bool zirium_handle_actions(MlirContext context, ZiriumOnAction handler) {
+  auto forward = [handler](Step step, const tracing::Action &action) {
+    auto *run = dyn_cast<PassExecutionAction>(&action);
+    ArrayRef<IRUnit> units = action.getContextIRUnits();
+    handler(wrap(action.getTag()),
+            wrap(run ? run->getPass().getArgument() : StringRef()),
+            wrap(units.empty() ? nullptr : dyn_cast<Operation *>(units[0])),
+            ZiriumStep{&step});
+  };
+  bool hadOne = unwrap(context)->hasActionHandler();
   unwrap(context)->registerActionHandler(
-      [handler = Owned(handler)](Step step, const tracing::Action &action) {
-        auto *run = dyn_cast<PassExecutionAction>(&action);
-        ArrayRef<IRUnit> units = action.getContextIRUnits();
-        handler(wrap(action.getTag()),
-                wrap(run ? run->getPass().getArgument() : StringRef()),
-                wrap(units.empty() ? nullptr : dyn_cast<Operation *>(units[0])),
-                ZiriumStep{&step});
-      });
+      handler ? MLIRContext::HandlerTy(forward) : nullptr);
+  return hadOne;
 }
 
 void zirium_step_run(ZiriumStep step) { (*static_cast<Step *>(step.ptr))(); }

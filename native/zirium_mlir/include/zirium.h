@@ -950,10 +950,12 @@ void zirium_task_run(ZiriumTask task);
 
 ZIRIUM_HANDLE(ZiriumStep);
 // `pass` is empty unless the action is a pass.
-ZIRIUM_CALLBACK(ZiriumOnAction, void, MlirStringRef tag, MlirStringRef pass,
-                MlirOperation, ZiriumStep);
+typedef void (*ZiriumOnAction)(MlirStringRef tag, MlirStringRef pass,
+                               MlirOperation, ZiriumStep);
 
-void zirium_handle_actions(MlirContext context, ZiriumOnAction handler);
+/// The handler may be null, and has no state, so it may be replaced while it
+/// runs. Says whether there was one.
+bool zirium_handle_actions(MlirContext context, ZiriumOnAction handler);
 void zirium_step_run(ZiriumStep step);
 void zirium_type_parts(MlirType type, ZiriumAttributeSink attributes,
                        ZiriumTypeSink types);

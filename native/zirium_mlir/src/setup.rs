@@ -26,7 +26,7 @@ impl OwnedContext {
         let context = Self::bare(upstream_dialects);
         context.get().print_uncaptured();
         crate::threads::attach(context.get());
-        crate::watch::allow_cancelling(context.get());
+        crate::watch::oversee_drivers(context.get(), true);
         crate::dialect::irdl::replace_collect_matching(context.get());
         context
     }

@@ -1,6 +1,6 @@
 //! Who waits for the work on this thread: they can cancel it, and are told if MLIR crashes in it.
 
-use crate::ffi::actions::{Action, handle_actions};
+use crate::ffi::actions::{Action, Handler, handle_actions};
 use crate::ffi::crash::{self, Report};
 use crate::ir::witness;
 use crate::{Context, Op, Severity};
@@ -49,19 +49,39 @@ pub fn why_cancelled() -> Option<String> {
     WATCHER.with_borrow(|it| it.as_ref()?.why_cancelled())
 }
 
-/// Makes passes and greedy rewrites in `context` wind down once their watcher has cancelled them.
-pub(crate) fn allow_cancelling(context: Context) {
-    handle_actions(context, |action| {
+/// Makes passes and greedy rewrites in `context` wind down once their watcher has cancelled them,
+/// or stops doing so. Gives the setting that it had.
+pub fn oversee_drivers(context: Context, is_on: bool) -> bool {
+    handle_actions::<Overseer>(context, is_on)
+}
+
+/// For our own conversions, which ask their watcher themselves, and whose patterns may end on
+/// another thread. It also saves an Elixir pattern 4% of its time. A job that a callback starts
+/// meanwhile must be overseen again.
+pub(crate) fn unseen<R>(context: Context, work: impl FnOnce() -> R) -> R {
+    struct Outer(Context, bool);
+    impl Drop for Outer {
+        fn drop(&mut self) {
+            oversee_drivers(self.0, self.1);
+        }
+    }
+    let _outer = Outer(context, oversee_drivers(context, false));
+    work()
+}
+
+struct Overseer;
+
+impl Handler for Overseer {
+    fn handle(action: &Action<'_>) {
         run_unless_cancelled(action);
         if action.tag == SWEEP {
             witness::current().inspect(|it| it.after_sweep());
         }
-    });
+    }
 }
 
 fn run_unless_cancelled(action: &Action<'_>) {
     let tag = action.tag;
-    let is_sweep = tag == SWEEP;
     let in_sweep = IN_SWEEP.get();
     // A sweep must run to find that nothing changes any more.
     // A conversion ends by itself, and may abort if a pattern is withheld from it.
@@ -69,11 +89,7 @@ fn run_unless_cancelled(action: &Action<'_>) {
     if may_skip && why_cancelled().is_some() {
         return;
     }
-    // A conversion's pattern may end on another thread, so it must leave this one's state alone.
-    if is_sweep == in_sweep {
-        return run_sparing_root(action);
-    }
-    IN_SWEEP.set(is_sweep);
+    IN_SWEEP.set(tag == SWEEP);
     run_sparing_root(action);
     IN_SWEEP.set(in_sweep);
 }

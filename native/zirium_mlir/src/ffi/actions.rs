@@ -17,17 +17,29 @@ impl Action<'_> {
     }
 }
 
-pub fn handle_actions(context: Context, handler: impl Fn(&Action<'_>) + Send + Sync + 'static) {
-    // SAFETY: threads may share the closure, and its arguments last for the call.
-    unsafe {
-        let handler = callback!(ZiriumOnAction, move |tag, pass, op, step| {
-            handler(&Action {
-                tag: tag.rust(),
-                pass: pass.rust(),
-                op: op.rust(),
+pub trait Handler {
+    fn handle(action: &Action<'_>);
+}
+
+/// Gives the context's actions to `H`, or to no one. Says whether they went to a handler before.
+pub fn handle_actions<H: Handler>(context: Context, is_on: bool) -> bool {
+    unsafe extern "C" fn on_action<H: Handler>(
+        tag: MlirStringRef,
+        pass: MlirStringRef,
+        op: MlirOperation,
+        step: ZiriumStep,
+    ) {
+        // SAFETY: the arguments last for the call.
+        let (tag, pass, op) = unsafe { (tag.rust(), pass.rust(), op.rust()) };
+        callback::contain(|| {
+            H::handle(&Action {
+                tag,
+                pass,
+                op,
                 step,
             })
         });
-        zirium_handle_actions(context.c(), handler);
     }
+    // SAFETY: the context is live, and the function has no state.
+    unsafe { zirium_handle_actions(context.c(), is_on.then_some(on_action::<H>)) }
 }

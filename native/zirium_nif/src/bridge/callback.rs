@@ -1,5 +1,6 @@
 //! Calling Elixir from a job.
 
+use super::relay;
 use super::wait::wait;
 use crate::session::{
     Call, Cursor, Entry, Exchange, Failure, FromTerm, Grant, Host, IntoTerm, Phase, Scope, Turn,
@@ -68,7 +69,7 @@ impl<'a> FromTerm<'a> for Callback {
 }
 
 impl Callback {
-    /// Lets its reply resume a [`relayed`](super::relay::relayed) driver.
+    /// Lets its reply resume a [`relay::relayed`] driver.
     pub fn relaying(self) -> Self {
         Self {
             relay: true,
@@ -153,7 +154,7 @@ impl Callback {
         session.open_scope(scope);
 
         drop(session);
-        let waited = turn.pause.get().and_then(|pause| pause());
+        let waited = relay::await_answer(&turn);
         let mut session = turn.shared.lock();
         let waited = waited.unwrap_or_else(|| wait(&turn, &mut session, |_| None));
         let (scope, problem) = session.close_scope();

@@ -7,6 +7,7 @@ use rustler::{Encoder, Env, LocalPid, Monitor, Resource, ResourceArc, Term};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
+use zirium_mlir::watch::oversee_drivers;
 
 pub type Run = for<'a> fn(&mut Call<'a>, &[Word<'a>]) -> Result<Word<'a>>;
 
@@ -90,11 +91,23 @@ impl Job {
             let _outside_callbacks = Turn::replace(None);
             home.inspect(|home| home.shared.begin_job(call.session()));
             let watched = home.map(|home| self.caller.watch(home.shared));
-            let answer = call.contain(|call| (self.native)(call, &args));
+            let answer = overseen(&mut call, |call| {
+                call.contain(|call| (self.native)(call, &args))
+            });
             let answer = call.conclude(answer).term(env);
             drop(watched);
             home.inspect(|home| home.shared.end_job(call.session()));
             (self.caller.ticket, answer).into_term(&mut call)
         });
     }
+}
+
+/// The job may be nested in a conversion, during which no other driver is overseen.
+fn overseen<'a, R>(call: &mut Call<'a>, work: impl FnOnce(&mut Call<'a>) -> R) -> R {
+    let is_resumed = call.has_context() && !oversee_drivers(call.context(), true);
+    let result = work(call);
+    if is_resumed && call.has_context() {
+        oversee_drivers(call.context(), false);
+    }
+    result
 }

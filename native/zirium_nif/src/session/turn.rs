@@ -5,6 +5,7 @@ use super::host::Lane;
 use super::{Call, Failure, Shared, Ticket};
 use parking_lot::Mutex;
 use rustler::ResourceArc;
+use std::any::Any;
 use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
@@ -14,12 +15,9 @@ pub struct Turn {
     ticket: ResourceArc<Ticket>,
     /// Callbacks that timed out. The job does not wait for them again.
     stuck: OnceLock<Mutex<Vec<Lane>>>,
-    /// Set if the job's driver runs in a fiber.
-    pub pause: OnceLock<Pause>,
+    /// What the bridge keeps of the job's driver, if that runs in a fiber.
+    pub relay: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
-
-/// Pauses a driver until its callback has ended. Outside its fiber it gives `None` at once.
-pub type Pause = Box<dyn Fn() -> Option<Result<(), Failure>> + Send + Sync>;
 
 /// Puts the previous turn back when dropped.
 pub struct OuterTurn(Option<Arc<Turn>>);
@@ -35,7 +33,7 @@ impl Turn {
             shared: Arc::clone(call.shared().expect("the call has a context")),
             ticket: call.ticket.clone().expect("the call is on a worker"),
             stuck: OnceLock::new(),
-            pause: OnceLock::new(),
+            relay: OnceLock::new(),
         })
     }
 

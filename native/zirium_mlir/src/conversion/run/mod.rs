@@ -12,7 +12,7 @@ use crate::edit::{Editor, blame};
 use crate::ffi::conversion::{Driver, Event, Folding, Legality, Mode, OwnedConverter};
 use crate::ir::witness::Witness;
 use crate::rewrite::{OwnedPatterns, Snapshot, Trial};
-use crate::watch::Watcher;
+use crate::watch::{self, Watcher};
 use crate::{Diagnostic, Node, Op, OpName, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -114,7 +114,7 @@ impl Conversion {
                 };
                 vec![Round::whole(root, ops, &run.originals)]
             });
-            run.drive(patterns, rounds)
+            watch::unseen(root.context(), || run.drive(patterns, rounds))
         });
         let mut succeeded = converted && !run.progress.is_doomed();
         if succeeded && options.verify {

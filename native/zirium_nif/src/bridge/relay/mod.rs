@@ -64,6 +64,12 @@ pub fn census() -> usize {
     FIBERS_MADE.load(Relaxed)
 }
 
+/// Pauses the driver until its callback has ended. `None` outside a fiber.
+pub(super) fn await_answer(turn: &Turn) -> Option<Waited> {
+    let pace: &Pace = turn.relay.get()?.downcast_ref()?;
+    pace.pauser.pause(Pause::Posted)
+}
+
 impl Pace {
     /// Returns on the worker if the step may be long.
     fn step(&self, may_be_long: bool) {
@@ -91,9 +97,10 @@ pub fn relayed<R>(work: impl FnOnce(Announce) -> R) -> R {
     };
     FIBERS_MADE.fetch_add(1, Relaxed);
     let (pace, mut panic) = (Arc::new(Pace::default()), None);
-    let own = Arc::clone(&pace);
-    let pause = Box::new(move || own.pauser.pause(Pause::Posted));
-    assert!(turn.pause.set(pause).is_ok(), "a turn has one driver");
+    assert!(
+        turn.relay.set(pace.clone()).is_ok(),
+        "a turn has one driver"
+    );
     let own = Arc::clone(&pace);
     let work = || work(Box::new(move |may_be_long| own.step(may_be_long)));
     let result = Fiber::run(limits::get().stack_bytes, &pace.pauser, work, |fiber| {
