@@ -145,7 +145,6 @@ impl Callback {
             grant: std::mem::take(grant),
             cursor: Cursor::Unset,
             job_depth,
-            posted: None,
             timeout: self.timeout,
             announced: false,
             relay: self.relay,

@@ -6,7 +6,7 @@ use crate::terms::{Error, HandleFault, Parts, Result, kind_of};
 use rustc_hash::FxHashSet;
 use rustler::{Atom, LocalPid, ResourceArc, Term};
 use std::any::Any;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use zirium_mlir::edit::{Editor, Point};
 use zirium_mlir::ir::Crossing;
 use zirium_mlir::{Node, Op};
@@ -69,8 +69,6 @@ pub struct Scope {
     pub cursor: Cursor,
     /// The value of `running_jobs` for the job that made the callback.
     pub job_depth: usize,
-    /// When the worker first saw the request. Most are answered before it does.
-    pub posted: Option<Instant>,
     pub timeout: Duration,
     /// The host has been told of the request.
     pub announced: bool,
