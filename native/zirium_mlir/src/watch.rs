@@ -51,21 +51,19 @@ pub fn why_cancelled() -> Option<String> {
 
 /// Makes passes and greedy rewrites in `context` wind down once their watcher has cancelled them,
 /// or stops doing so. Gives the setting that it had.
-pub fn oversee_drivers(context: Context, is_on: bool) -> bool {
+pub(crate) fn oversee_drivers(context: Context, is_on: bool) -> bool {
     handle_actions::<Overseer>(context, is_on)
 }
 
-/// For our own conversions, which ask their watcher themselves, and whose patterns may end on
-/// another thread. It also saves an Elixir pattern 4% of its time. A job that a callback starts
-/// meanwhile must be overseen again.
-pub(crate) fn unseen<R>(context: Context, work: impl FnOnce() -> R) -> R {
+/// Has that setting while `work` runs, which must not destroy the context.
+pub fn with_oversight<R>(context: Context, is_on: bool, work: impl FnOnce() -> R) -> R {
     struct Outer(Context, bool);
     impl Drop for Outer {
         fn drop(&mut self) {
             oversee_drivers(self.0, self.1);
         }
     }
-    let _outer = Outer(context, oversee_drivers(context, false));
+    let _outer = Outer(context, oversee_drivers(context, is_on));
     work()
 }
 

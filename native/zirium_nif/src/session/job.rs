@@ -7,7 +7,7 @@ use rustler::{Encoder, Env, LocalPid, Monitor, Resource, ResourceArc, Term};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
-use zirium_mlir::watch::oversee_drivers;
+use zirium_mlir::watch::with_oversight;
 
 pub type Run = for<'a> fn(&mut Call<'a>, &[Word<'a>]) -> Result<Word<'a>>;
 
@@ -91,8 +91,11 @@ impl Job {
             let _outside_callbacks = Turn::replace(None);
             home.inspect(|home| home.shared.begin_job(call.session()));
             let watched = home.map(|home| self.caller.watch(home.shared));
-            let answer = overseen(&mut call, |call| {
-                call.contain(|call| (self.native)(call, &args))
+            // A conversion around this job has turned oversight off. Its scope keeps the context.
+            let is_nested = call.has_context() && call.session().has_open_scope();
+            let answer = call.contain(|call| match is_nested {
+                true => with_oversight(call.context(), true, || (self.native)(call, &args)),
+                false => (self.native)(call, &args),
             });
             let answer = call.conclude(answer).term(env);
             drop(watched);
@@ -100,14 +103,4 @@ impl Job {
             (self.caller.ticket, answer).into_term(&mut call)
         });
     }
-}
-
-/// The job may be nested in a conversion, during which no other driver is overseen.
-fn overseen<'a, R>(call: &mut Call<'a>, work: impl FnOnce(&mut Call<'a>) -> R) -> R {
-    let is_resumed = call.has_context() && !oversee_drivers(call.context(), true);
-    let result = work(call);
-    if is_resumed && call.has_context() {
-        oversee_drivers(call.context(), false);
-    }
-    result
 }

@@ -114,7 +114,9 @@ impl Conversion {
                 };
                 vec![Round::whole(root, ops, &run.originals)]
             });
-            watch::unseen(root.context(), || run.drive(patterns, rounds))
+            // The run asks its watcher itself, and a pattern may end on another thread. Going
+            // without oversight also saves an Elixir pattern 4% of its time.
+            watch::with_oversight(root.context(), false, || run.drive(patterns, rounds))
         });
         let mut succeeded = converted && !run.progress.is_doomed();
         if succeeded && options.verify {
