@@ -71,15 +71,10 @@ defmodule Beaver.SSA do
         %__MODULE__{evaluator: nil, filler: nil, ctx: %_{}, loc: %MLIR.Location{}} = ssa,
         name
       )
-      when is_binary(name) and is_struct(ssa.ip) do
-    case Direct.parts(ssa.arguments, ssa.results, ssa.ctx) do
-      {operands, types, attributes, regions} ->
-        Native.op_build(ssa.ip, ssa.loc, name, operands, types, attributes, regions, nil)
-
-      false ->
-        by_changeset(ssa, name)
-    end
-  end
+      when is_binary(name),
+      do:
+        Direct.build(ssa.ip, ssa.loc, ssa.ctx, name, ssa.arguments, ssa.results, nil) ||
+          by_changeset(ssa, name)
 
   def evaluate(%__MODULE__{evaluator: nil} = ssa, name), do: by_changeset(ssa, name)
 

@@ -1,20 +1,34 @@
 defmodule Beaver.DSL.Direct do
   @moduledoc false
-  # Sorts values, attributes, regions and types out for `Native.op_build/8`, without a changeset.
+  # Builds an op of values, attributes, regions and types in one native call, without a changeset.
 
   alias Beaver.{Deferred, MLIR}
   alias Beaver.MLIR.{Attribute, ODS, Region, Type, Value}
-  alias Zirium.Runtime.Packing
+  alias Zirium.Runtime.{Native, Packing}
 
   import Packing, only: [packed: 1]
 
-  @doc "The operands, results, attributes and regions, or `false` if it takes a changeset."
-  @spec parts(list(), term(), MLIR.Context.t()) :: {list(), list() | nil, list(), list()} | false
-  def parts(arguments, results, ctx) do
+  @doc "Gives what `>>>` does, or `nil` if a changeset must sort the arguments out."
+  @spec build(
+          struct() | nil,
+          MLIR.Location.t() | Native.site(),
+          MLIR.Context.t(),
+          Native.name(),
+          list(),
+          term(),
+          term()
+        ) :: term()
+  def build(%_{} = ip, location, ctx, name, arguments, results, replaced) do
     with true <- plain_results?(results),
-         {operands, attributes, regions} <- split(arguments, [], [], []),
-         do: {operands, types(results, ctx), made(attributes, ctx), regions}
+         {operands, attributes, regions} <- split(arguments, [], [], []) do
+      {results, attributes} = {types(results, ctx), made(attributes, ctx)}
+      Native.op_build(ip, location, name, operands, results, attributes, regions, replaced)
+    else
+      _other -> nil
+    end
   end
+
+  def build(_no_ip, _location, _ctx, _name, _arguments, _results, _replaced), do: nil
 
   # These loops run for each op, where `Enum` and closures cost more than the work.
   defp split([%Value{ref: ref, id: id} | rest], values, attributes, regions),

@@ -120,15 +120,10 @@ defmodule Beaver.DSL.Scope do
           term()
   def build(scope, name, arguments, results, site, {module, otherwise}, replacing) do
     scope(evaluator: evaluator, ip: ip, loc: loc, ctx: ctx) = scope
+    replaced = with {rewriter, op} <- replacing, do: if(rewriter === ip, do: op)
 
-    case evaluator == nil and is_struct(ip) and Direct.parts(arguments, results, ctx) do
-      {operands, types, attributes, regions} ->
-        replaced = with {rewriter, op} <- replacing, do: if(rewriter === ip, do: op)
-        Native.op_build(ip, loc || site, name, operands, types, attributes, regions, replaced)
-
-      false ->
-        apply(module, otherwise, [ssa(scope, arguments, results, nil, site)])
-    end
+    (evaluator == nil && Direct.build(ip, loc || site, ctx, name, arguments, results, replaced)) ||
+      apply(module, otherwise, [ssa(scope, arguments, results, nil, site)])
   end
 
   @spec ssa(t(), list(), term(), (t() -> term()) | nil, site()) :: SSA.t()
