@@ -8,22 +8,17 @@ use std::ops::Range;
 
 pub(super) type Outcome<T = ()> = Result<T, Miss>;
 
-const INLINE_SLOTS: usize = 16;
-
 #[derive(Clone)]
 pub(super) struct Bindings<'a> {
     pub pattern: &'a Declared,
-    pub slots: SmallVec<[Option<Bound>; INLINE_SLOTS]>,
+    pub slots: SmallVec<[Option<Bound>; 16]>,
 }
 
 impl<'a> Bindings<'a> {
     #[inline(always)]
     pub fn new(pattern: &'a Declared) -> Self {
-        let count = pattern.variables.len();
-        let slots = match count <= INLINE_SLOTS {
-            true => SmallVec::from_buf_and_len([const { None }; INLINE_SLOTS], count),
-            false => smallvec![None; count],
-        };
+        let mut slots = SmallVec::new();
+        slots.resize_with(pattern.variables.len(), || None);
         Self { pattern, slots }
     }
 
