@@ -76,12 +76,16 @@ defmodule Beaver.MLIR.SurvivingHandlesTest do
   end
 
   test "an erased op's handle is stale although a new op has its address", %{module: module} do
+    # A copy is allocated by the thread that frees the old op. `renew/2` would go to a worker.
+    model = build(MLIR.context(module), "new.read", [], Type.i32())
+    renew = &RewriterBase.replace_op(&1, &2, RewriterBase.clone(&1, model))
+
     # The allocator chooses when to use an address again, so go on until it has.
     assert Enum.any?(1..1000, fn _ ->
              copy = Operation.clone(Operation.from_module(module))
              old = Operation.descendants(copy, "old.read")
              addresses = Enum.map(old, &MLIR.key/1)
-             run(:greedy, copy, &renew/2)
+             run(:greedy, copy, renew)
              assert Enum.all?(old, &MLIR.stale?/1)
              Enum.any?(Operation.descendants(copy, "new.read"), &(MLIR.key(&1) in addresses))
            end)
